@@ -1,0 +1,70 @@
+#include "journal.h"
+
+#include "pcsampler.h"
+#include "x86.h"
+
+void pcsamp_journal_open(struct pcsamp_journal *journal, char *text, pcsamp_word size)
+{
+    journal->text = (pcsamp_word)text;
+    journal->size = size;
+}
+
+static pcsamp_word room(const struct pcsamp_journal *journal)
+{
+    return journal->size - (journal->next - journal->oldest);
+}
+
+/* A character that finds no room makes the entry too long to commit. */
+static void append(struct pcsamp_entry *entry, char character)
+{
+    struct pcsamp_journal *journal = entry->journal;
+
+    if (entry->length >= room(journal)) {
+        entry->length = PCSAMP_UNKNOWN;
+        return;
+    }
+    ((char *)journal->text)[(journal->next + entry->length++) & (journal->size - 1)] = character;
+}
+
+struct pcsamp_entry pcsamp_entry_begin(struct pcsamp_journal *journal, pcsamp_word kind)
+{
+    struct pcsamp_entry entry = {journal, 0};
+
+    pcsamp_entry_number(&entry, kind);
+    return entry;
+}
+
+void pcsamp_entry_number(struct pcsamp_entry *entry, pcsamp_word number)
+{
+    char digits[PCSAMP_NUMBER_MAX];
+    const char *end = pcsamp_encode(digits, number);
+
+    for (const char *digit = digits; digit < end; digit++)
+        append(entry, *digit);
+}
+
+void pcsamp_entry_text(struct pcsamp_entry *entry, const void *bytes, pcsamp_word count)
+{
+    pcsamp_entry_number(entry, count);
+    for (pcsamp_word i = 0; i < count; i++)
+        pcsamp_entry_number(entry, ((const unsigned char *)bytes)[i]);
+}
+
+int pcsamp_entry_commit(struct pcsamp_entry *entry)
+{
+    append(entry, '\n');
+    if (entry->length > PCSAMP_PACKET_MAX)
+        return PCSAMP_ERROR_FULL;
+    compiler_barrier();
+    entry->journal->next += entry->length;
+    return 0;
+}
+
+pcsamp_word pcsamp_text_length(const char *text, pcsamp_word limit)
+{
+    pcsamp_word length = 0;
+
+    while (length < limit && text[length])
+        length++;
+    return length;
+}

@@ -1,0 +1,22 @@
+/* Which addresses can be read without a fault, in a kernel whose memory map we were not told. */
+#ifndef PCSAMP_MEMORY_H
+#define PCSAMP_MEMORY_H
+
+#include "format.h"
+
+/* Finds where the page tables can be read. Not for the tick. */
+void pcsamp_memory_prepare(void);
+
+/* Whether the address is mapped, by trying it under an IDT of our own. Not for the tick. */
+int pcsamp_memory_probe(pcsamp_word address);
+
+enum pcsamp_mapping {
+    PCSAMP_UNMAPPED,
+    PCSAMP_MAPPED,
+    PCSAMP_MAPPING_UNKNOWN /* the page tables are out of reach */
+};
+
+/* What the live page tables say. Safe in the tick, on any CPU. */
+enum pcsamp_mapping pcsamp_memory_lookup(pcsamp_word address);
+
+#endif

@@ -1,0 +1,87 @@
+/* The instructions that C has no words for. */
+#ifndef PCSAMP_X86_H
+#define PCSAMP_X86_H
+
+#include "format.h"
+
+enum {
+    EFLAGS_INTERRUPTS = 1 << 9,
+    EFLAGS_VIRTUAL_8086 = 1 << 17,
+    EFLAGS_HAS_CPUID = 1 << 21,
+    PAGE_BYTES = 4096
+};
+
+/* x86 keeps stores in order, so only the compiler has to be told. */
+static inline void compiler_barrier(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
+static inline void port_write(unsigned short port, unsigned char value)
+{
+    __asm__ volatile("outb %0, %1" : : "a"(value), "Nd"(port));
+}
+
+static inline unsigned char port_read(unsigned short port)
+{
+    unsigned char value;
+    __asm__ volatile("inb %1, %0" : "=a"(value) : "Nd"(port));
+    return value;
+}
+
+static inline pcsamp_word read_eflags(void)
+{
+    pcsamp_word eflags;
+    __asm__ volatile("pushfl; popl %0" : "=r"(eflags));
+    return eflags;
+}
+
+static inline void write_eflags(pcsamp_word eflags)
+{
+    __asm__ volatile("pushl %0; popfl" : : "r"(eflags) : "memory", "cc");
+}
+
+/* Returns what to give write_eflags afterwards. */
+static inline pcsamp_word disable_interrupts(void)
+{
+    pcsamp_word eflags = read_eflags();
+    __asm__ volatile("cli" ::: "memory");
+    return eflags;
+}
+
+static inline unsigned short read_cs(void)
+{
+    unsigned short selector;
+    __asm__("movw %%cs, %0" : "=r"(selector));
+    return selector;
+}
+
+static inline pcsamp_word read_cr3(void)
+{
+    pcsamp_word value;
+    __asm__ volatile("movl %%cr3, %0" : "=r"(value));
+    return value;
+}
+
+/* Faults on a CPU without a TSC: ask pcsamp_image.run.cycle_khz first. */
+static inline unsigned long long read_tsc(void)
+{
+    unsigned long long cycles;
+    __asm__ volatile("rdtsc" : "=A"(cycles));
+    return cycles;
+}
+
+/* What SIDT stores and LIDT loads. */
+struct __attribute__((packed)) table_register {
+    unsigned short limit;
+    pcsamp_word base;
+};
+
+static inline struct table_register read_idtr(void)
+{
+    struct table_register idtr;
+    __asm__ volatile("sidt %0" : "=m"(idtr));
+    return idtr;
+}
+
+#endif

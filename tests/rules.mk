@@ -1,0 +1,15 @@
+# `make test`: pytest runs everything, the cmocka programs of tests/unit included.
+
+UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/*_test.c))
+
+# A unit test that needs more objects lists them as prerequisites, in a rules.mk of its own.
+build/tests/unit/%_test: tests/unit/%_test.c build/sanitized/libhost.a
+	$(call step,CC)
+	$(Q)$(CC) $(HOST_CPPFLAGS) -I. $(UNIT_FLAGS) $(SANITIZE) -Wall -Wextra -MMD -MP $< \
+	    $(filter %.o,$^) build/sanitized/libhost.a $(HOST_LIBS) -lcmocka -o $@
+
+.PHONY: test test-programs
+test-programs: all $(PCSAMP)-sanitized $(UNIT_TESTS)
+
+test: test-programs ## run the tests; T='-k name' picks some
+	CROSS=$(CROSS) /usr/bin/python3 -m pytest -n auto $(T)
