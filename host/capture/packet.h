@@ -1,0 +1,47 @@
+/* Takes the numbers and texts out of one packet of a capture. */
+#ifndef CAPTURE_PACKET_H
+#define CAPTURE_PACKET_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "format.h"
+
+typedef struct {
+    const char *next, *end;
+    bool malformed; /* set by a read that fails; it gives 0, and so does every later one */
+} Packet;
+
+static inline bool packet_has_more(const Packet *packet)
+{
+    return packet->next < packet->end;
+}
+
+static inline guint32 packet_reject(Packet *packet)
+{
+    packet->malformed = true;
+    packet->next = packet->end;
+    return 0;
+}
+
+static inline guint32 packet_number(Packet *packet)
+{
+    guint32 number = 0;
+
+    for (guint shift = 0; shift < 32 && packet_has_more(packet); shift += 4) {
+        guint digit = (guint)(guchar)*packet->next++ - PCSAMP_LEADING_DIGIT;
+        if (digit >= 16) {
+            digit -= 16;
+            return digit < 64 ? number | digit << shift : packet_reject(packet);
+        }
+        number |= digit << shift;
+    }
+    return packet_reject(packet);
+}
+
+/* The bytes, with a NUL after them, for the caller to free. `length` may be NULL. */
+char *packet_text(Packet *packet, guint32 *length);
+/* Fills a struct of words. Those that the packet lacks become 0. */
+void packet_words(Packet *packet, void *words, gsize size);
+
+#endif

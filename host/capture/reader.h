@@ -1,0 +1,33 @@
+/* Finds the captures and histograms in a console log, from its bytes as they come.
+ * It keeps no samples: they go to a listener. It can join a stream in the middle. */
+#ifndef CAPTURE_READER_H
+#define CAPTURE_READER_H
+
+#include "capture/capture.h"
+#include "capture/packet.h"
+
+/* Any of these may be NULL. `count` is 1 except in a histogram. */
+typedef struct {
+    void (*sample)(void *context, Capture *capture, const CaptureSample *sample, guint64 count);
+    /* A packet of kind PCSAMP_PACKET_FIRST_FOR_CODE or above, after its kind. */
+    void (*code_packet)(void *context, Capture *capture, guint32 kind, Packet *packet);
+    void *context;
+} CaptureListener;
+
+typedef struct CaptureReader CaptureReader;
+
+CaptureReader *capture_reader_new(CaptureListener listener);
+void capture_reader_free(CaptureReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CaptureReader, capture_reader_free)
+
+/* Damage is counted, and is no error. Input that is past a limit is one. */
+bool capture_reader_feed(CaptureReader *reader, const void *bytes, gsize size, GError **error);
+/* The log has ended: reads a last line that has no line end. */
+bool capture_reader_finish(CaptureReader *reader, GError **error);
+
+/* Of Capture, in the log's order. */
+const GPtrArray *capture_reader_captures(const CaptureReader *reader);
+/* What the log holds instead, when it holds no capture. */
+const char *capture_reader_why_none(const CaptureReader *reader);
+
+#endif

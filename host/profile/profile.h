@@ -1,0 +1,147 @@
+/* The profile: named stacks with their counts, and an account of the run.
+ * Every view and export reads this and nothing else. All of its text is valid UTF-8 with no control
+ * characters. An `index` is the item's place in its array in Profile. */
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "format.h"
+#include "program/program.h"
+
+typedef struct {
+    guint index;
+    const char *path;
+    const char *name; /* the path's last part */
+    guint32 offset;   /* the address at run time less the address in the file */
+    const Program *program;
+} Module;
+
+typedef enum {
+    FUNCTION_COMPILED,
+    FUNCTION_GENERATED,
+    FUNCTION_UNKNOWN, /* "[unknown: ...]": stands for all addresses with one reason */
+    FUNCTION_MARKER   /* "[idle]" as a leaf; "[cut stack]" or "[corrupt stack]" as a root */
+} FunctionKind;
+
+typedef struct {
+    guint index;
+    FunctionKind kind;
+    const char *name;       /* demangled, and unique in the profile: "helper (a.c)" */
+    const char *plain_name; /* before it was made unique */
+    const char *symbol;     /* as the linker knows it */
+    const char *why;        /* for FUNCTION_UNKNOWN, the cause and the cure; otherwise NULL */
+    const Module *module;   /* or NULL */
+    const char *file;       /* or NULL; equal paths are one pointer */
+    guint line;             /* of its definition, or 0 */
+    bool only_inlined;      /* it was never seen as a function of its own */
+    guint64 self, total;    /* samples; a function counts once a sample in `total` */
+} Function;
+
+typedef struct {
+    const Function *function;
+    const char *file; /* or NULL */
+    guint line;       /* or 0 */
+} Frame;
+
+/* A piece of machine code with a name: a symbol, or one load of a generated method. */
+typedef struct {
+    guint32 address, size;  /* the address is in the file's terms, if it has a module */
+    const guint8 *bytes;    /* or NULL */
+    const Module *module;   /* NULL for generated code */
+    const Section *section; /* likewise */
+    const void *method;     /* the code map's own, for generated code */
+} Code;
+
+/* Locations share an address when different code was there. */
+typedef struct {
+    guint index;
+    guint32 address;      /* at run time: a sampled PC, or a return address less one */
+    guint32 file_address; /* the same byte in its module's file, or in its Code */
+    const Module *module; /* or NULL */
+    const Code *code;     /* or NULL */
+    bool idle;            /* just after a hlt; then frames[0] is "[idle]" */
+    guint frame_count;    /* at least 1 */
+    Frame frames[];       /* innermost first: inlined functions, and last the real one */
+} Location;
+
+typedef struct {
+    guint index;
+    const char *name; /* unique among the tasks, or among the marks */
+    guint32 id;       /* a task's */
+} Label;
+
+/* No two stacks are alike in all but their counts; several may have the same locations. */
+typedef struct {
+    guint index;
+    guint cpu;
+    guint flags; /* enum pcsamp_sample_flag, but never _UNORDERED */
+    guint depth; /* at least 1 */
+    guint64 count;
+    const Label *task, *mark;    /* or NULL */
+    const Location *locations[]; /* the leaf first */
+} Stack;
+
+typedef struct {
+    double time; /* seconds of sampling before it; sample periods if the rate is unknown */
+    const Stack *stack;
+} Sample;
+
+/* Of the whole run, whatever the filters. taken = kept + overwritten + dropped + lost. */
+typedef struct {
+    const char *clock; /* one of PCSAMP_CLOCK_NAMES, or "unknown" */
+    guint flags;       /* enum pcsamp_run_flag */
+    guint32 rate_asked, seed, depth, cpus;
+    double rate;     /* achieved, in samples a second on each CPU; 0 if unknown */
+    double duration; /* seconds; 0 if unknown */
+    double overhead; /* the sampler's share of that, from 0 to 1; negative if unknown */
+    double sending;  /* the part of that share that went on sending a stream */
+    guint64 taken, kept, overwritten, dropped, lost;
+    gint64 missed; /* ticks that never came; negative if unknown */
+    guint64 damaged_lines;
+    guint64 idle, approximate, cut, corrupt; /* among those kept */
+    bool complete;
+    bool from_histogram;
+    guint captures_in_log, captures_taken;
+} Account;
+
+/* One capture's history of generated code and remaps. */
+typedef struct {
+    struct CodeMap *map;
+    GHashTable *tasks; /* its label numbers to Label */
+} CodeHistory;
+
+typedef struct {
+    Account account;
+    guint64 samples;  /* that passed the filters: the sum of the stacks' counts */
+    double period;    /* the seconds that one sample stands for; 0 if unknown */
+    bool has_callers; /* some stack has one */
+    const struct ProfileOptions *options;
+
+    GPtrArray *modules;   /* of Module; the program is the first */
+    GPtrArray *functions; /* of Function: only those on some stack */
+    GPtrArray *locations; /* of Location: likewise */
+    GPtrArray *stacks;    /* of Stack */
+    GPtrArray *tasks;     /* of Label */
+    GPtrArray *marks;     /* of Label */
+    GArray *timeline;     /* of Sample, by time; NULL unless asked for, and for a histogram */
+    GArray *histories;    /* of CodeHistory, for each capture that has one */
+    GPtrArray *warnings;  /* of text: why to trust it less */
+
+    GStringChunk *strings;
+    GPtrArray *codes;
+} Profile;
+
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* A printable copy that lives as long as the profile; equal texts are one pointer. Keeps NULL. */
+const char *profile_text(Profile *profile, const char *text);
+void profile_warn(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets `frames`, an array of const Frame *, to all of the stack's, the outermost first. */
+void stack_frames(const Stack *stack, GPtrArray *frames);
+
+#endif

@@ -1,0 +1,53 @@
+/* A program's file: ELF, a.out, or the output of `nm -n`. Addresses are those it was linked for. */
+#ifndef PROGRAM_PROGRAM_H
+#define PROGRAM_PROGRAM_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *name; /* as the linker knows it */
+    const char *file; /* the source or object file that a local symbol came from, or NULL */
+    guint32 address;
+    guint32 size; /* a label reaches to the next symbol or its section's end */
+    guint32 section;
+    bool is_code, is_global, is_label;
+    bool is_ambiguous; /* another code symbol has this name */
+} Symbol;
+
+typedef struct {
+    const char *name;
+    guint32 address, size;
+    guint32 load_address; /* differs for an overlay, and in a higher-half kernel */
+    const guint8 *bytes;  /* NULL if the file has none */
+    bool is_code, is_writable;
+    bool is_overlay;    /* another section has some of its addresses */
+    GPtrArray *symbols; /* of Symbol: the code, by address, one for each */
+} Section;
+
+typedef struct {
+    char *path;
+    GArray *sections; /* of Section: those that take memory */
+    GArray *symbols;  /* of Symbol: data too; empty if the program is stripped */
+    GStringChunk *strings;
+    GBytes *contents;
+    struct Elf *elf;         /* NULL for the other kinds */
+    struct SourceMap *lines; /* NULL without DWARF */
+} Program;
+
+/* A stripped binary takes its names from NAME.syms or `syms` beside it, if there is one. */
+Program *program_open(const char *path, GError **error);
+/* The same from bytes alone. The path is for messages. */
+Program *program_parse(const char *path, GBytes *contents, GError **error);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* These give NULL if there is none. Where overlays share the address, the first is given. */
+const Symbol *program_symbol_named(const Program *program, const char *name);
+const Section *program_section_at(const Program *program, guint32 address);
+const Section *program_section_loaded_at(const Program *program, guint32 load_address);
+const Symbol *section_symbol_at(const Section *section, guint32 address);
+/* NULL unless the file has all of them. */
+const guint8 *section_bytes(const Section *section, guint32 address, guint32 size);
+
+#endif
