@@ -1,4 +1,8 @@
-/* Which addresses can be read without a fault, in a kernel whose memory map we were not told. */
+/* Which addresses can be read without a fault, in a kernel whose memory map we were not told.
+ *
+ * Page tables hold physical addresses, so they can be read only where the kernel has mapped them:
+ * at the same offset as its own image, or through a directory entry that points to the directory.
+ * The one assumption is that such a mapping, once found, is in every address space. */
 #ifndef PCSAMP_MEMORY_H
 #define PCSAMP_MEMORY_H
 
@@ -18,5 +22,7 @@ enum pcsamp_mapping {
 
 /* What the live page tables say. Safe in the tick, on any CPU. */
 enum pcsamp_mapping pcsamp_memory_lookup(pcsamp_word address);
+/* Whether they are known to let ring 3 read it. Likewise safe. */
+int pcsamp_memory_is_user(pcsamp_word address);
 
 #endif

@@ -11,12 +11,13 @@ struct pcsamp_interrupted {
 };
 
 /* Before sampling starts. A null table means the linked-in one, if any; null bounds mean that the
- * page tables decide what can be read. */
-void pcsamp_unwind_prepare(const void *table, const void *stack_low, const void *stack_high);
+ * page tables alone decide what can be read. Returns 0, or more if some of the table was made for
+ * other code, and so is left unused. */
+unsigned pcsamp_unwind_prepare(const void *table, const void *stack_low, const void *stack_high);
 
 /* Stores up to record->depth callers, innermost first; sets record->depth to their number, and adds
  * PCSAMP_SAMPLE_APPROXIMATE, _CUT or _CORRUPT to record->flags.
- * Runs in the tick, on any CPU: it never faults, and uses at most 96 bytes of stack. */
+ * Runs in the tick, on any CPU: it never faults, and uses at most 112 bytes of stack. */
 void pcsamp_unwind(const struct pcsamp_interrupted *interrupted, struct pcsamp_record *record,
                    pcsamp_word *callers);
 

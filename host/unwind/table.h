@@ -1,0 +1,18 @@
+/* Makes the table of sampler/format_unwind.h from the CFI of i386 ELF programs. */
+#ifndef UNWIND_TABLE_H
+#define UNWIND_TABLE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* One table for the programs, a list that ends with NULL. It can be loaded at any multiple of 4.
+ * Files that are not ELF, such as a.out, add nothing. */
+GBytes *unwind_table_for(const char *const *programs, GError **error);
+
+/* Whether the table has a rule for any address. */
+bool unwind_table_has_rules(GBytes *table);
+
+/* The bytes of an object file that holds the table in .rodata, under PCSAMP_UNWIND_SYMBOL. */
+GBytes *unwind_table_object(GBytes *table, GError **error);
+
+#endif

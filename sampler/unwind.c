@@ -1,0 +1,294 @@
+/* step() takes any frame and checks everything. The hurry_ loops take runs of the common kinds of
+ * frame in a few instructions each, and stop at whatever needs more thought. */
+#include "unwind.h"
+
+#include "memory.h"
+#include "unwind_table.h"
+#include "x86.h"
+
+enum {
+    SELECTOR_RING = 3,
+    SCRATCH_REGISTERS = 3,
+    FRAME_BYTES_MAX = 8 << 20, /* further than this, a stray pointer could reach a device */
+
+    OPCODE_PUSH_EBP = 0x55,
+    OPCODE_RET = 0xc3,
+    OPCODE_RET_POPPING = 0xc2,
+    OPCODES_MOV_ESP_EBP = 0xe589,
+    OPCODES_MOV_ESP_EBP_INTEL = 0xec8b
+};
+
+struct walk {
+    pcsamp_word caller, esp, ebp; /* the frame to be unwound */
+    pcsamp_word first, last;      /* words at these addresses and between them can be read */
+    pcsamp_word *next, *end;      /* for callers */
+    const pcsamp_word *scratch;
+    unsigned short flags;
+    unsigned char scratch_count;
+};
+
+static const struct pcsamp_unwind_rule frame_rule = PCSAMP_FRAME_RULE;
+static pcsamp_word lowest_word, highest_word;
+static int has_bounds;
+
+unsigned pcsamp_unwind_prepare(const void *table, const void *stack_low, const void *stack_high)
+{
+    has_bounds = stack_high != 0;
+    lowest_word = (pcsamp_word)stack_low;
+    highest_word = ((pcsamp_word)stack_high & ~3U) - 4;
+    pcsamp_memory_prepare();
+    return pcsamp_unwind_table_open(table);
+}
+
+static inline pcsamp_word word_at(pcsamp_word address)
+{
+    return *(const volatile pcsamp_word *)address;
+}
+
+static inline pcsamp_word plus(pcsamp_word address, int offset)
+{
+    return address + (pcsamp_word)offset;
+}
+
+/* Ends the walk. */
+static inline int stop(struct walk *walk, unsigned short flag)
+{
+    walk->flags |= flag;
+    return 0;
+}
+
+static inline void trust_page(struct walk *walk, pcsamp_word address)
+{
+    pcsamp_word first = address / PAGE_BYTES * PAGE_BYTES, last = first + PAGE_BYTES - 4;
+
+    if (first != walk->last + 4 || first == 0)
+        walk->first = first > lowest_word ? first : lowest_word;
+    walk->last = last < highest_word ? last : highest_word;
+}
+
+static int reach_page(struct walk *walk, pcsamp_word address)
+{
+    if (address < lowest_word || address > highest_word)
+        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
+
+    enum pcsamp_mapping mapping = pcsamp_memory_lookup(address);
+    if (mapping == PCSAMP_UNMAPPED)
+        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
+    if (mapping == PCSAMP_MAPPING_UNKNOWN && !has_bounds)
+        return stop(walk, PCSAMP_SAMPLE_CUT);
+    trust_page(walk, address);
+    return 1;
+}
+
+/* Whether the word can be read. If not, the walk is marked. */
+static inline int reach(struct walk *walk, pcsamp_word address)
+{
+    return (address >= walk->first && address <= walk->last) || reach_page(walk, address);
+}
+
+static inline int load(struct walk *walk, pcsamp_word address, pcsamp_word *value)
+{
+    if (address % 4)
+        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
+    if (!reach(walk, address))
+        return 0;
+    *value = word_at(address);
+    return 1;
+}
+
+static inline int restore(struct walk *walk, pcsamp_word cfa, short slot, pcsamp_word *value)
+{
+    return slot == PCSAMP_NO_SLOT || load(walk, plus(cfa, slot), value);
+}
+
+static inline int is_further_up(const struct walk *walk, pcsamp_word address)
+{
+    return address > walk->esp && address - walk->esp <= FRAME_BYTES_MAX;
+}
+
+/* The kernel's part of a stack ends where it was entered from ring 3. */
+static inline int cross_interrupt(struct walk *walk, const struct pcsamp_unwind_rule *rule,
+                                  pcsamp_word cfa)
+{
+    pcsamp_word cs_slot = plus(cfa, rule->eip_slot) + 4;
+    pcsamp_word ecx_slot = plus(cfa, rule->ecx_slot);
+
+    if (!reach(walk, cs_slot) || word_at(cs_slot) & SELECTOR_RING)
+        return 0;
+    walk->caller++;
+    walk->scratch = (const pcsamp_word *)ecx_slot;
+    walk->scratch_count = rule->ecx_slot != PCSAMP_NO_SLOT;
+    return !walk->scratch_count || reach(walk, ecx_slot);
+}
+
+/* Moves to the caller's frame and stores the caller. Returns 0 when the walk is over. */
+static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
+{
+    pcsamp_word cfa = rule->base == PCSAMP_BASE_ESP   ? walk->esp
+                      : rule->base == PCSAMP_BASE_EBP ? walk->ebp
+                                                      : walk->scratch[rule->base];
+
+    cfa += (pcsamp_word)rule->offset;
+    if (rule->flags & PCSAMP_UNWIND_INDIRECT) {
+        if (!is_further_up(walk, cfa + 4) || cfa % 4)
+            return stop(walk, PCSAMP_SAMPLE_CORRUPT);
+        if (!reach(walk, cfa))
+            return 0;
+        cfa = word_at(cfa);
+    } else if (rule->base == PCSAMP_BASE_EBP && !is_further_up(walk, cfa) &&
+               !(rule->flags & PCSAMP_UNWIND_INTERRUPT)) {
+        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
+    }
+    walk->esp = cfa;
+    walk->scratch_count = 0;
+    if (!(rule->flags & PCSAMP_UNWIND_EBP_AT_EBP
+              ? load(walk, walk->ebp, &walk->ebp)
+              : restore(walk, cfa, rule->ebp_slot, &walk->ebp)) ||
+        !restore(walk, cfa, rule->eip_slot, &walk->caller) ||
+        !restore(walk, cfa, rule->esp_slot, &walk->esp) || walk->caller == 0 ||
+        (rule->flags & PCSAMP_UNWIND_INTERRUPT && !cross_interrupt(walk, rule, cfa)))
+        return 0;
+    if (walk->next == walk->end)
+        return stop(walk, PCSAMP_SAMPLE_CUT);
+    *walk->next++ = walk->caller;
+    return 1;
+}
+
+/* Follows EBP upwards. With `exact`, only to callers that are known to keep a frame themselves;
+ * an odd EBP finds no such caller, and is left for step() to mark. */
+static inline __attribute__((always_inline)) void hurry_through_frames(struct walk *walk, int exact)
+{
+    pcsamp_word frame = walk->ebp, below = walk->esp - 1, last = walk->last;
+    pcsamp_word *end = walk->end;
+    int index = (int)(walk->next - end);
+
+    if (index == 0 || walk->esp < walk->first || walk->esp > last)
+        return;
+    while (frame > below && frame < last - 3) {
+        pcsamp_word caller = word_at(frame + 4);
+
+        if (exact ? cached_rule(caller) != PCSAMP_RULE_FRAME : frame % 4 || caller == 0)
+            break;
+        end[index] = caller;
+        below = frame;
+        frame = word_at(frame);
+        if (++index == 0)
+            break;
+    }
+    if (walk->next == end + index)
+        return;
+    walk->next = end + index;
+    walk->caller = walk->next[-1];
+    walk->esp = below + 8;
+    walk->ebp = frame;
+}
+
+static inline void hurry_without_frames(struct walk *walk)
+{
+    pcsamp_word caller = walk->caller, esp = walk->esp, number;
+    pcsamp_word *next = walk->next;
+
+    if (esp < walk->first || esp % 4)
+        return;
+    while (next != walk->end && (number = cached_rule(caller)) < UNWIND_CACHE_ENTRIES) {
+        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
+        pcsamp_word cfa = esp + (pcsamp_word)rule->offset;
+
+        if (!(rule->flags & PCSAMP_UNWIND_FRAMELESS) || cfa < esp || cfa - 4 > walk->last ||
+            word_at(cfa - 4) == 0)
+            break;
+        if (rule->ebp_slot != PCSAMP_NO_SLOT)
+            walk->ebp = word_at(plus(cfa, rule->ebp_slot));
+        *next++ = caller = word_at(cfa - 4);
+        esp = cfa;
+        walk->scratch_count = 0;
+    }
+    walk->next = next;
+    walk->caller = caller;
+    walk->esp = esp;
+}
+
+/* With no rule, the instruction at the PC still tells if EBP is not yet, or no longer, this
+ * function's own. Then it is the caller's, and the return address is at the top of the stack. */
+static inline const struct pcsamp_unwind_rule *guess_from_code(pcsamp_word pc)
+{
+    static const struct pcsamp_unwind_rule nothing_pushed = {
+        4, PCSAMP_BASE_ESP, 0, -4, PCSAMP_NO_SLOT, PCSAMP_NO_SLOT, PCSAMP_NO_SLOT, 0};
+    static const struct pcsamp_unwind_rule ebp_pushed = {
+        8, PCSAMP_BASE_ESP, 0, -4, PCSAMP_NO_SLOT, PCSAMP_NO_SLOT, PCSAMP_NO_SLOT, 0};
+    const unsigned char *code = (const unsigned char *)pc;
+
+    if (pcsamp_memory_lookup(pc) != PCSAMP_MAPPED)
+        return &frame_rule;
+    if (code[0] == OPCODE_PUSH_EBP || code[0] == OPCODE_RET || code[0] == OPCODE_RET_POPPING)
+        return &nothing_pushed;
+
+    int opcodes = (pc + 1) % PAGE_BYTES ? code[0] | code[1] << 8 : 0;
+    return opcodes == OPCODES_MOV_ESP_EBP || opcodes == OPCODES_MOV_ESP_EBP_INTEL ? &ebp_pushed
+                                                                                  : &frame_rule;
+}
+
+/* A null EBP is how a chain of frames ends; so is one that a system call brought from ring 3. */
+static inline int chain_has_ended(const struct walk *walk)
+{
+    return walk->ebp == 0 ||
+           (!is_further_up(walk, walk->ebp + 8) && pcsamp_memory_is_user(walk->ebp) &&
+            !pcsamp_memory_is_user(walk->esp));
+}
+
+/* The rule for the walk's frame, or null if it has no caller. */
+static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, int has_table,
+                                                           const pcsamp_word *callers)
+{
+    if (has_table) {
+        hurry_without_frames(walk);
+
+        pcsamp_word number = cached_rule(walk->caller);
+        if (number >= UNWIND_CACHE_ENTRIES)
+            number = pcsamp_unwind_table_search(walk->caller);
+        if (number == PCSAMP_RULE_OUTERMOST)
+            return 0;
+        if (number == PCSAMP_RULE_FRAME)
+            hurry_through_frames(walk, 1);
+
+        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
+        if (number != PCSAMP_RULE_NONE &&
+            (rule->base >= PCSAMP_BASE_ESP || rule->base < walk->scratch_count))
+            return rule;
+    }
+    walk->flags |= PCSAMP_SAMPLE_APPROXIMATE;
+    if (walk->next == callers) {
+        const struct pcsamp_unwind_rule *rule = guess_from_code(walk->caller - 1);
+        if (rule != &frame_rule)
+            return rule;
+    }
+    if (!has_table)
+        hurry_through_frames(walk, 0);
+    return chain_has_ended(walk) ? 0 : &frame_rule;
+}
+
+void pcsamp_unwind(const struct pcsamp_interrupted *interrupted, struct pcsamp_record *record,
+                   pcsamp_word *callers)
+{
+    int has_table = pcsamp_unwind_rules && !(interrupted->cs & SELECTOR_RING);
+    const struct pcsamp_unwind_rule *rule;
+    struct walk walk = {
+        .caller = interrupted->eip + 1,
+        .esp = interrupted->esp,
+        .ebp = interrupted->ebp,
+        .first = 0,
+        .last = 0,
+        .next = callers,
+        .end = callers + record->depth,
+        .scratch = interrupted->scratch,
+        .flags = record->flags,
+        .scratch_count = interrupted->scratch ? SCRATCH_REGISTERS : 0,
+    };
+
+    /* The page that holds these registers, on the stack as a rule, must be there. */
+    trust_page(&walk, (pcsamp_word)interrupted);
+    while ((rule = choose_rule(&walk, has_table, callers)) && step(&walk, rule))
+        ;
+    record->depth = (unsigned short)(walk.next - callers);
+    record->flags = walk.flags;
+}
