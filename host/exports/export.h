@@ -2,11 +2,9 @@
 #ifndef EXPORTS_EXPORT_H
 #define EXPORTS_EXPORT_H
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 
-typedef struct Profile Profile;
+#include "profile/profile.h"
 
 typedef struct {
     const char *name;            /* as --format takes it */
@@ -15,7 +13,7 @@ typedef struct {
     bool binary;                 /* never written to a terminal */
     bool needs_timeline;         /* the samples in time order, besides their counts */
     /* May call fail(): no file is then left. The caller checks the stream for errors. */
-    void (*write)(Profile *profile, FILE *stream);
+    void (*write)(const Profile *profile, FILE *stream);
 } Export;
 
 void export_register(const Export *format);
