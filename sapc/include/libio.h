@@ -1,0 +1,2 @@
+/* An old name for device I/O. */
+#include "stdio.h"

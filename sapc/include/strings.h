@@ -1,0 +1,2 @@
+/* Where POSIX programs look for bzero. */
+#include "string.h"

@@ -1,0 +1,36 @@
+/* Points a vector at a handler. */
+#include "gate.h"
+#include "internal.h"
+#include <stddef.h>
+
+Gate_descriptor *_sapc_set_gate(int n, IntHandler *handler, unsigned char type)
+{
+    unsigned limit;
+    char *base;
+
+    locate_idt(&limit, &base);
+    if ((unsigned)n > limit / sizeof(Gate_descriptor))
+        return NULL;
+
+    /* A program's own table may be at either of its two linear addresses. */
+    Gate_descriptor *gate = (Gate_descriptor *)((unsigned)base % KERNEL_BASE_LA) + n;
+    unsigned eflags = get_eflags();
+
+    cli(); /* half a gate leads nowhere */
+    *gate = (Gate_descriptor){.addr_lo = (unsigned short)(unsigned)handler,
+                              .addr_hi = (unsigned short)((unsigned)handler >> 16),
+                              .selector = KERNEL_CS,
+                              .flags = GATE_P | GATE_DPL_KERNEL | type};
+    set_eflags(eflags);
+    return gate;
+}
+
+REPLACEABLE void set_intr_gate(int n, IntHandler *handler)
+{
+    _sapc_set_gate(n, handler, GATE_INTGATE);
+}
+
+REPLACEABLE void set_trap_gate(int n, IntHandler *handler)
+{
+    _sapc_set_gate(n, handler, GATE_TRAPGATE);
+}
