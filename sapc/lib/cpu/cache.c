@@ -1,5 +1,5 @@
 /* The processor's cache. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 
 REPLACEABLE void invd(void)

@@ -1,5 +1,5 @@
 /* The control registers. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 
 REPLACEABLE unsigned int get_cr0(void)

@@ -1,6 +1,6 @@
 /* Sets a gate, and shows it. */
+#include "../internal.h"
 #include "gate.h"
-#include "internal.h"
 #include <stdio.h>
 
 static void set_and_show(int n, IntHandler *handler, unsigned char type, int debug)

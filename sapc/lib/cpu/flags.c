@@ -1,5 +1,5 @@
 /* EFLAGS and its interrupt bit. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 
 REPLACEABLE void cli(void)

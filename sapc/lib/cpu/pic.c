@@ -1,5 +1,5 @@
 /* Masks and acknowledges interrupts at the 8259s. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 #include <pic.h>
 

@@ -1,5 +1,5 @@
 /* The port instructions, for callers that do not inline them. */
-#include "internal.h"
+#include "../internal.h"
 
 #define SAPC_PORT_FUNCTION REPLACEABLE
 #include <cpu.h>

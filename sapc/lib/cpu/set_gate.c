@@ -1,6 +1,6 @@
 /* Points a vector at a handler. */
+#include "../internal.h"
 #include "gate.h"
-#include "internal.h"
 #include <stddef.h>
 
 Gate_descriptor *_sapc_set_gate(int n, IntHandler *handler, unsigned char type)

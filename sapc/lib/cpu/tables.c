@@ -1,5 +1,5 @@
 /* Where the descriptor tables are. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 
 typedef struct __attribute__((packed)) {

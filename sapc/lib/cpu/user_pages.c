@@ -1,5 +1,5 @@
 /* Whether the program's memory may be cached. */
-#include "internal.h"
+#include "../internal.h"
 #include <cpu.h>
 #include <mmu.h>
 

@@ -1,6 +1,6 @@
 /* The rest of a driver's entries. */
+#include "../internal.h"
 #include "device.h"
-#include "internal.h"
 
 REPLACEABLE unsigned long init(int dev, unsigned long mem_start)
 {

@@ -1,5 +1,5 @@
 /* A program's own pointers to the monitor's tables. The library does not rely on them. */
-#include "internal.h"
+#include "../internal.h"
 #include <mmu.h>
 #include <params.h>
 #include <sysapi.h>

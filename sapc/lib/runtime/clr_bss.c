@@ -1,5 +1,5 @@
 /* Zeroes the program's uninitialised data, which a download leaves as it was. */
-#include "internal.h"
+#include "../internal.h"
 
 extern char _edata[], _end[];
 

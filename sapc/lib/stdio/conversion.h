@@ -2,7 +2,7 @@
 #ifndef SAPC_CONVERSION_H
 #define SAPC_CONVERSION_H
 
-#include "internal.h"
+#include "../internal.h"
 #include <limits.h>
 
 typedef enum {

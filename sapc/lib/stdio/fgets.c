@@ -1,5 +1,5 @@
 /* Unformatted input. None calls another, since a program may have its own. */
-#include "internal.h"
+#include "../internal.h"
 #include <stdio.h>
 
 REPLACEABLE int fgetc(int dev)

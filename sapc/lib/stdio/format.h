@@ -40,5 +40,10 @@ void _sapc_format_float(Sink *sink, Field field, double value);
 
 /* Xinu's interface, which some course kernels call. `arguments` points into the caller's stack. */
 int _fdoprnt(const char *format, va_list arguments, int (*put)(int dev, char ch), int dev);
+#ifdef SAPC_AOUT
+int _doprnt(const char *format, va_list arguments, int (*put)(int dev, char ch), int dev);
+#else
+int _doprnt(const char *format, va_list arguments, int (*put)(int ch));
+#endif
 
 #endif

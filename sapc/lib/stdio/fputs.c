@@ -1,5 +1,5 @@
 /* Unformatted output. None calls another, since a program may have its own. */
-#include "internal.h"
+#include "../internal.h"
 #include <stdio.h>
 
 static int put_character(int ch, int dev)

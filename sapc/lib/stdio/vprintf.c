@@ -1,6 +1,6 @@
 /* The printf family, for callers that hold a va_list. */
+#include "../internal.h"
 #include "format.h"
-#include "internal.h"
 #include <stdint.h>
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Absolute values. */
-#include "internal.h"
+#include "../internal.h"
 #include <stdlib.h>
 
 REPLACEABLE int abs(int value)

@@ -1,5 +1,5 @@
 /* Introsort: a quicksort that hands a range to heapsort when its pivots keep turning out badly. */
-#include "internal.h"
+#include "../internal.h"
 #include <stdlib.h>
 
 enum {

@@ -1,5 +1,5 @@
 /* The lab's generator, so that a seed gives the numbers that it gave there. */
-#include "internal.h"
+#include "../internal.h"
 #include <stdlib.h>
 
 static unsigned state = 1;

@@ -1,5 +1,5 @@
 /* Text to integers. There is no errno: a value out of range gives the nearest limit. */
-#include "internal.h"
+#include "../internal.h"
 #include <limits.h>
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Copies a block, a word at a time while it can. */
-#include "internal.h"
+#include "../internal.h"
 #include <string.h>
 
 void *memcpy(void *to, const void *from, size_t size)

@@ -1,5 +1,5 @@
 /* Fills a block, a word at a time while it can. */
-#include "internal.h"
+#include "../internal.h"
 #include <string.h>
 
 void *memset(void *block, int byte, size_t size)

@@ -1,0 +1,51 @@
+/* Enough for C++ without exceptions or RTTI. The destructors of globals never run. */
+#include "../internal.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+#define SAME_AS(function) __attribute__((weak, alias(#function)))
+
+static void *operator_new(size_t size)
+{
+    void *block = malloc(size);
+
+    if (!block) {
+        kprintf("new: no room for %zu bytes\n", size);
+        abort();
+    }
+    return block;
+}
+
+static void operator_delete(void *block)
+{
+    free(block);
+}
+
+/* The mangled names of new, new[], delete, delete[], and the two deletes that are given a size. */
+SAME_AS(operator_new) void *_Znwj(size_t), *_Znaj(size_t);
+SAME_AS(operator_delete) void _ZdlPv(void *), _ZdaPv(void *), _ZdlPvj(void *), _ZdaPvj(void *);
+
+REPLACEABLE void *__dso_handle = NULL;
+
+REPLACEABLE int __cxa_atexit(void)
+{
+    return 0;
+}
+
+REPLACEABLE int __cxa_guard_acquire(const char *initialised)
+{
+    return !*initialised;
+}
+
+REPLACEABLE void __cxa_guard_release(char *initialised)
+{
+    *initialised = true;
+}
+
+REPLACEABLE void __cxa_pure_virtual(void)
+{
+    kprintf("a pure virtual function was called\n");
+    abort();
+}
