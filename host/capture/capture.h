@@ -5,11 +5,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "format.h"
+#include "capture/packet.h"
 
 typedef struct {
+    guint32 index; /* among its CPU's samples */
     guint32 cpu;
-    guint32 index; /* among that CPU's samples */
     guint32 fields[PCSAMP_FIELD_COUNT];
     guint32 pc;
     guint32 depth;
@@ -32,7 +32,6 @@ typedef struct {
     bool is_histogram;
     bool is_bare;      /* a histogram with no heading, so nothing tells whether it is whole */
     guint64 log_line;  /* where it starts in the log, from 1 */
-    guint32 signature; /* the same for identical captures */
 
     bool has_run, has_build;
     struct pcsamp_run run;
@@ -47,5 +46,23 @@ typedef struct {
 
     void *listener_data;
 } Capture;
+
+/* Where a reader sends what it does not keep. Either function may be NULL. */
+typedef struct {
+    /* `count` is 1 except in a histogram. */
+    void (*sample)(void *context, Capture *capture, const CaptureSample *sample, guint64 count);
+    /* A packet of kind PCSAMP_PACKET_FIRST_FOR_CODE or above, after its kind. */
+    void (*code_packet)(void *context, Capture *capture, guint32 kind, Packet *packet);
+    void *context;
+} CaptureListener;
+
+Capture *capture_new(guint64 log_line);
+void capture_free(Capture *capture);
+
+/* Takes in one whole packet. False if it is malformed. */
+bool capture_add_packet(Capture *capture, Packet packet, const CaptureListener *listener);
+
+/* The 64-bit count nearest to `near` that ends in these 32 bits. */
+guint64 unwrap_count(guint32 count, guint64 near);
 
 #endif

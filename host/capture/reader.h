@@ -4,15 +4,6 @@
 #define CAPTURE_READER_H
 
 #include "capture/capture.h"
-#include "capture/packet.h"
-
-/* Any of these may be NULL. `count` is 1 except in a histogram. */
-typedef struct {
-    void (*sample)(void *context, Capture *capture, const CaptureSample *sample, guint64 count);
-    /* A packet of kind PCSAMP_PACKET_FIRST_FOR_CODE or above, after its kind. */
-    void (*code_packet)(void *context, Capture *capture, guint32 kind, Packet *packet);
-    void *context;
-} CaptureListener;
 
 typedef struct CaptureReader CaptureReader;
 
