@@ -30,8 +30,8 @@ typedef struct {
 
 typedef struct {
     bool is_histogram;
-    bool is_bare;      /* a histogram with no heading, so nothing tells whether it is whole */
-    guint64 log_line;  /* where it starts in the log, from 1 */
+    bool is_bare;     /* a histogram with no heading, so nothing tells whether it is whole */
+    guint64 log_line; /* where it starts in the log, from 1 */
 
     bool has_run, has_build;
     struct pcsamp_run run;

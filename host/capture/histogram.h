@@ -9,8 +9,8 @@ typedef struct {
     GPtrArray *captures; /* each histogram is added to these */
     const CaptureListener *listener;
     Capture *open;
-    guint prefix_letters;  /* a hash of those that the log put before its heading */
-    gint64 last_address; /* or -1 */
+    guint prefix_letters; /* a hash of those that the log put before its heading */
+    gint64 last_address;  /* or -1 */
 } HistogramReader;
 
 /* Ignores a line that is no part of a histogram. */

@@ -9,8 +9,8 @@ typedef struct {
     const char *name; /* as the linker knows it */
     const char *file; /* the source or object file that a local symbol came from, or NULL */
     guint32 address;
-    guint32 size; /* a label reaches to the next symbol or its section's end */
-    guint32 section;
+    guint32 size;    /* a label reaches to the next symbol or its section's end */
+    guint32 section; /* its index in Program */
     bool is_code, is_global, is_label;
     bool is_ambiguous; /* another code symbol has this name */
 } Symbol;
@@ -26,13 +26,21 @@ typedef struct {
 } Section;
 
 typedef struct {
+    guint32 address, line;
+    const char *file;
+} StabLine;
+
+typedef struct {
     char *path;
-    GArray *sections; /* of Section: those that take memory */
-    GArray *symbols;  /* of Symbol: data too; empty if the program is stripped */
+    const char *symbols_path; /* the list beside it that gave its names, or NULL */
+    GArray *sections;         /* of Section: those that take memory */
+    GArray *symbols;          /* of Symbol: data too; empty if the program is stripped */
     GStringChunk *strings;
     GBytes *contents;
+    bool is_underscored;     /* C names start with "_", as in a.out */
     struct Elf *elf;         /* NULL for the other kinds */
-    struct SourceMap *lines; /* NULL without DWARF */
+    struct DebugInfo *dwarf; /* or NULL */
+    GArray *stab_lines;      /* of StabLine, by address: what an a.out has instead */
 } Program;
 
 /* A stripped binary takes its names from NAME.syms or `syms` beside it, if there is one. */

@@ -1,0 +1,319 @@
+#include "program/debug_info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+enum {
+    NESTING_MAX = 256 /* of scopes */
+};
+
+typedef struct {
+    Dwarf_Die die;
+    GHashTable *functions; /* start address to a GArray of Dwarf_Die; NULL until needed */
+} Unit;
+
+typedef struct {
+    guint32 start, end;
+    Unit *unit;
+} UnitRange;
+
+/* What DWARF has for a symbol. Assembly code has a unit and may have no function. */
+typedef struct {
+    Unit *unit;
+    Dwarf_Die function;
+    bool has_function;
+    bool shares_addresses; /* with other code of its unit: overlays, or discarded functions */
+    SourceLine definition;
+} Description;
+
+struct DebugInfo {
+    Dwarf *dwarf;
+    GPtrArray *units;
+    GArray *ranges;
+    GHashTable *descriptions; /* by Symbol */
+    GHashTable *paths;        /* libdw's file name, by its address, to the whole path */
+};
+
+static void free_unit(gpointer data)
+{
+    Unit *unit = data;
+
+    g_clear_pointer(&unit->functions, g_hash_table_unref);
+    g_free(unit);
+}
+
+DebugInfo *debug_info_new(Elf *elf)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf_Die die;
+
+    if (!dwarf)
+        return NULL;
+
+    DebugInfo *info = g_new(DebugInfo, 1);
+    *info = (DebugInfo){dwarf, g_ptr_array_new_with_free_func(free_unit),
+                        g_array_new(FALSE, FALSE, sizeof(UnitRange)),
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
+        Unit *unit = g_new0(Unit, 1);
+        Dwarf_Addr base, start, end;
+
+        unit->die = die;
+        g_ptr_array_add(info->units, unit);
+        for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
+            UnitRange range = {(guint32)start, (guint32)end, unit};
+            g_array_append_val(info->ranges, range);
+        }
+    }
+    return info;
+}
+
+void debug_info_free(DebugInfo *info)
+{
+    g_hash_table_unref(info->paths);
+    g_hash_table_unref(info->descriptions);
+    g_array_unref(info->ranges);
+    g_ptr_array_unref(info->units);
+    dwarf_end(info->dwarf);
+    g_free(info);
+}
+
+static const char *text_attribute(Dwarf_Die *die, guint name)
+{
+    Dwarf_Attribute attribute;
+
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *whole_path(DebugInfo *info, Dwarf_Die *unit, const char *file)
+{
+    char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
+
+    if (file && !path) {
+        const char *folder = text_attribute(unit, DW_AT_comp_dir);
+        if (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder)))
+            path = g_canonicalize_filename(file, g_path_is_absolute(file) ? NULL : folder);
+        else
+            path = g_strdup(file);
+        g_hash_table_insert(info->paths, (gpointer)file, path);
+    }
+    return path;
+}
+
+static SourceLine line_attributes(DebugInfo *info, Dwarf_Die *die, guint file_name, guint line_name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line = 0;
+    Dwarf_Files *files;
+    Dwarf_Die unit;
+
+    dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &line);
+    /* After link-time optimisation, the attribute can lie in another unit than the entry. */
+    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &file) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return (SourceLine){0};
+    return (SourceLine){whole_path(info, &unit, dwarf_filesrc(files, file, NULL, NULL)),
+                        (guint)line};
+}
+
+static SourceLine definition_of(DebugInfo *info, Dwarf_Die *function)
+{
+    return line_attributes(info, function, DW_AT_decl_file, DW_AT_decl_line);
+}
+
+static const char *name_of(Dwarf_Die *function)
+{
+    static const guint names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *name = text_attribute(function, names[i]);
+        if (name)
+            return name;
+    }
+    return "[unnamed]";
+}
+
+static int index_function(Dwarf_Die *function, void *table)
+{
+    Dwarf_Addr base, start, end;
+
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
+        GArray *here = g_hash_table_lookup(table, GUINT_TO_POINTER(start));
+        if (!here) {
+            here = g_array_new(FALSE, FALSE, sizeof *function);
+            g_hash_table_insert(table, GUINT_TO_POINTER(start), here);
+        }
+        g_array_append_val(here, *function);
+    }
+    return DWARF_CB_OK;
+}
+
+static GArray *functions_at(Unit *unit, guint32 address)
+{
+    if (!unit->functions) {
+        unit->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+        dwarf_getfuncs(&unit->die, index_function, unit->functions, 0);
+    }
+    return g_hash_table_lookup(unit->functions, GUINT_TO_POINTER(address));
+}
+
+/* From 1 up. Overlays put several functions at one address, and only names tell them apart. */
+static guint likeness(const Symbol *symbol, Unit *unit, Dwarf_Die *function)
+{
+    const char *name = name_of(function), *file = dwarf_diename(&unit->die);
+    guint score = g_str_equal(symbol->name, name) ? 5 : strstr(symbol->name, name) ? 3 : 1;
+
+    return score + (symbol->file && file && g_str_has_suffix(file, symbol->file));
+}
+
+static Description *describe(DebugInfo *info, const Symbol *symbol)
+{
+    Description *description = g_hash_table_lookup(info->descriptions, symbol);
+    guint best = 0;
+
+    if (description)
+        return description;
+    description = g_new0(Description, 1);
+    g_hash_table_insert(info->descriptions, (gpointer)symbol, description);
+    for (guint i = 0; i < info->ranges->len; i++) {
+        const UnitRange *range = &g_array_index(info->ranges, UnitRange, i);
+        if (symbol->address < range->start || symbol->address >= range->end)
+            continue;
+        if (!description->unit)
+            description->unit = range->unit;
+        else if (description->unit == range->unit)
+            description->shares_addresses = true;
+
+        GArray *functions = functions_at(range->unit, symbol->address);
+        for (guint j = 0; functions && j < functions->len; j++) {
+            Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, j);
+            guint score = likeness(symbol, range->unit, function);
+            if (score > best)
+                *description = (Description){range->unit, *function, true, functions->len > 1,
+                                             definition_of(info, function)};
+            best = MAX(best, score);
+        }
+    }
+    return description;
+}
+
+/* The last frame so far gets its position from the call of each function found inlined in it. */
+static void add_inlined_frames(DebugInfo *info, Dwarf_Die scope, guint32 address, GArray *frames)
+{
+    for (guint nesting = 0; nesting < NESTING_MAX && dwarf_child(&scope, &scope) == 0; nesting++) {
+        int tag;
+
+        while (tag = dwarf_tag(&scope),
+               (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
+                   dwarf_haspc(&scope, address) != 1)
+            if (dwarf_siblingof(&scope, &scope) != 0)
+                return;
+        if (tag == DW_TAG_inlined_subroutine) {
+            SourceFrame frame = {name_of(&scope), definition_of(info, &scope), {0}};
+            g_array_index(frames, SourceFrame, 0).position =
+                line_attributes(info, &scope, DW_AT_call_file, DW_AT_call_line);
+            g_array_prepend_val(frames, frame);
+        }
+    }
+}
+
+static SourceLine row_position(DebugInfo *info, Unit *unit, Dwarf_Line *row)
+{
+    int line = 0;
+
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return (SourceLine){0};
+    return (SourceLine){whole_path(info, &unit->die, dwarf_linesrc(row, NULL, NULL)), (guint)line};
+}
+
+/* The line on which the unit's next function after this one is defined. */
+static guint next_definition(DebugInfo *info, Unit *unit, SourceLine after)
+{
+    GHashTableIter iterator;
+    GArray *functions;
+    guint next = G_MAXUINT;
+
+    g_hash_table_iter_init(&iterator, unit->functions);
+    while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&functions)) {
+        for (guint i = 0; i < functions->len; i++) {
+            SourceLine other = definition_of(info, &g_array_index(functions, Dwarf_Die, i));
+            if (g_strcmp0(other.file, after.file) == 0 && other.line > after.line)
+                next = MIN(next, other.line);
+        }
+    }
+    return next;
+}
+
+/* libdw mixes the rows of all code at one address, so take those in the function's own lines. */
+static SourceLine position_among_overlays(DebugInfo *info, Unit *unit, SourceLine definition,
+                                          guint32 address)
+{
+    guint limit = next_definition(info, unit, definition);
+    SourceLine found = definition;
+    Dwarf_Lines *rows;
+    size_t count = 0;
+    Dwarf_Addr start;
+
+    dwarf_getsrclines(&unit->die, &rows, &count);
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        if (dwarf_lineaddr(row, &start) != 0 || start > address)
+            break;
+
+        SourceLine position = row_position(info, unit, row);
+        if (g_strcmp0(position.file, definition.file) == 0 && position.line >= definition.line &&
+            position.line < limit)
+            found = position;
+    }
+    return found;
+}
+
+static void add_dwarf_frames(DebugInfo *info, const Symbol *symbol, bool is_overlay,
+                             guint32 address, GArray *frames)
+{
+    Description *description = describe(info, symbol);
+    Unit *unit = description->unit;
+
+    if (!unit)
+        return;
+    g_array_index(frames, SourceFrame, 0).definition = description->definition;
+    if (description->has_function)
+        add_inlined_frames(info, description->function, address, frames);
+
+    SourceFrame *innermost = &g_array_index(frames, SourceFrame, 0);
+    if (innermost->definition.file && (is_overlay || description->shares_addresses))
+        innermost->position = position_among_overlays(info, unit, innermost->definition, address);
+    else
+        innermost->position = row_position(info, unit, dwarf_getsrc_die(&unit->die, address));
+    if (!description->definition.file)
+        g_array_index(frames, SourceFrame, frames->len - 1).definition =
+            row_position(info, unit, dwarf_getsrc_die(&unit->die, symbol->address));
+}
+
+static SourceLine stab_position(const GArray *lines, const Symbol *symbol, guint32 address)
+{
+    SourceLine found = {0};
+
+    for (guint i = 0; i < lines->len && g_array_index(lines, StabLine, i).address <= address; i++) {
+        const StabLine *line = &g_array_index(lines, StabLine, i);
+        if (line->address >= symbol->address)
+            found = (SourceLine){line->file, line->line};
+    }
+    return found;
+}
+
+void program_source_frames(const Program *program, const Symbol *symbol, guint32 address,
+                           GArray *frames)
+{
+    SourceFrame frame = {NULL, stab_position(program->stab_lines, symbol, symbol->address),
+                         stab_position(program->stab_lines, symbol, address)};
+
+    g_array_set_size(frames, 0);
+    g_array_append_val(frames, frame);
+    if (program->dwarf)
+        add_dwarf_frames(program->dwarf, symbol,
+                         g_array_index(program->sections, Section, symbol->section).is_overlay,
+                         address, frames);
+}

@@ -1,0 +1,62 @@
+#include "program/disassemble.h"
+
+#include <capstone.h>
+
+#include "support/messages.h"
+
+enum {
+    OPCODE_HALT = 0xf4
+};
+
+static csh disassembler(void)
+{
+    static csh handle;
+
+    if (!handle) {
+        if (cs_open(CS_ARCH_X86, CS_MODE_32, &handle) != CS_ERR_OK)
+            fail("the Capstone library here cannot read i386 code; install Debian's");
+        cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+        cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
+    }
+    return handle;
+}
+
+static void clear_instruction(gpointer instruction)
+{
+    g_free(((Instruction *)instruction)->text);
+}
+
+GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address)
+{
+    GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
+    cs_insn *decoded = cs_malloc(disassembler());
+    uint64_t next = address;
+    size_t left = size;
+
+    g_array_set_clear_func(instructions, clear_instruction);
+    while (cs_disasm_iter(disassembler(), &bytes, &left, &next, decoded)) {
+        const char *name = decoded->mnemonic;
+        char *end;
+        Instruction instruction = {
+            .address = (guint32)decoded->address,
+            .size = decoded->size,
+            .text = g_strchomp(g_strdup_printf("%-7s %s", name, decoded->op_str)),
+            .target = (guint32)g_ascii_strtoull(decoded->op_str, &end, 0)};
+
+        instruction.has_target =
+            (*name == 'j' || g_str_has_prefix(name, "call")) && end != decoded->op_str && !*end;
+        g_array_append_val(instructions, instruction);
+    }
+    cs_free(decoded, 1);
+    return instructions;
+}
+
+bool ends_with_halt(const guint8 *bytes, guint32 size)
+{
+    if (size == 0 || bytes[size - 1] != OPCODE_HALT)
+        return false;
+
+    g_autoptr(GArray) instructions = disassemble(bytes, size, 0);
+    return instructions->len > 0 &&
+           g_str_equal(g_array_index(instructions, Instruction, instructions->len - 1).text, "hlt");
+}

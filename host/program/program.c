@@ -1,0 +1,175 @@
+#include "program/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libelf.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "program/debug_info.h"
+#include "program/formats.h"
+#include "support/messages.h"
+
+enum {
+    PIPED_PROGRAM_MAX = 64 << 20
+};
+
+bool reject_program(const Program *program, GError **error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_set_error(error, PCSAMP_ERROR, 0, "%s: %s", program->path, cause);
+    return false;
+}
+
+/* NULL with errno set on failure. */
+static GBytes *read_pipe(int descriptor)
+{
+    GByteArray *contents = g_byte_array_new();
+    guint8 block[BUFSIZ];
+    gssize size;
+
+    while ((size = read(descriptor, block, sizeof block)) > 0 && contents->len < PIPED_PROGRAM_MAX)
+        g_byte_array_append(contents, block, (guint)size);
+    if (size == 0)
+        return g_byte_array_free_to_bytes(contents);
+
+    int cause = size > 0 ? EFBIG : errno;
+    g_byte_array_unref(contents);
+    errno = cause;
+    return NULL;
+}
+
+static GBytes *read_file(const char *path, GError **error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    GBytes *contents = NULL;
+    struct stat status;
+
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
+        /* The mapping is private, and writable for libelf. */
+        g_autoptr(GMappedFile) file =
+            S_ISREG(status.st_mode) ? g_mapped_file_new_from_fd(descriptor, TRUE, NULL) : NULL;
+        contents = file ? g_mapped_file_get_bytes(file) : read_pipe(descriptor);
+    }
+    if (!contents)
+        g_set_error(error, PCSAMP_ERROR, 0, "cannot read %s: %s", path, g_strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return contents;
+}
+
+static void clear_section(gpointer section)
+{
+    g_clear_pointer(&((Section *)section)->symbols, g_ptr_array_unref);
+}
+
+static bool read_contents(Program *program, GError **error)
+{
+    gsize size;
+    const guint8 *bytes = g_bytes_get_data(program->contents, &size);
+
+    if (size == 0)
+        return reject_program(program, error, "it is empty; build the program again");
+    if (is_elf(bytes, size))
+        return read_elf(program, error);
+    if (is_aout(bytes, size))
+        return read_aout(program, error);
+    return read_symbol_list(program, program->contents, error);
+}
+
+Program *program_parse(const char *path, GBytes *contents, GError **error)
+{
+    g_autoptr(Program) program = g_new0(Program, 1);
+
+    program->path = g_strdup(path);
+    program->sections = g_array_new(FALSE, FALSE, sizeof(Section));
+    g_array_set_clear_func(program->sections, clear_section);
+    program->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    program->stab_lines = g_array_new(FALSE, FALSE, sizeof(StabLine));
+    program->strings = g_string_chunk_new(BUFSIZ);
+    program->contents = g_bytes_ref(contents);
+    if (!read_contents(program, error))
+        return NULL;
+    index_symbols(program);
+    return g_steal_pointer(&program);
+}
+
+static void read_symbols_beside(Program *program)
+{
+    g_autofree char *folder = g_path_get_dirname(program->path);
+    g_autofree char *name = g_path_get_basename(program->path);
+    char *extension = strrchr(name, '.');
+
+    if (extension)
+        *extension = '\0';
+
+    g_autofree char *own = g_strdup_printf("%s/%s.syms", folder, name);
+    g_autofree char *shared = g_strdup_printf("%s/syms", folder);
+    /* The lab's `syms` is a link to the list of whichever program was built last. */
+    bool is_shared = !g_file_test(own, G_FILE_TEST_EXISTS);
+    if (is_shared && g_file_test(shared, G_FILE_TEST_IS_SYMLINK))
+        return;
+
+    g_autoptr(GBytes) text = read_file(is_shared ? shared : own, NULL);
+    if (text && read_symbol_list(program, text, NULL)) {
+        program->symbols_path = g_string_chunk_insert(program->strings, is_shared ? shared : own);
+        index_symbols(program);
+    }
+}
+
+Program *program_open(const char *path, GError **error)
+{
+    g_autoptr(GBytes) contents = read_file(path, error);
+    Program *program = contents ? program_parse(path, contents, error) : NULL;
+
+    if (program && program->symbols->len == 0)
+        read_symbols_beside(program);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    g_clear_pointer(&program->dwarf, debug_info_free);
+    elf_end(program->elf);
+    g_bytes_unref(program->contents);
+    g_string_chunk_free(program->strings);
+    g_array_unref(program->stab_lines);
+    g_array_unref(program->symbols);
+    g_array_unref(program->sections);
+    g_free(program->path);
+    g_free(program);
+}
+
+const Section *program_section_at(const Program *program, guint32 address)
+{
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+        if (address - section->address < section->size)
+            return section;
+    }
+    return NULL;
+}
+
+const Section *program_section_loaded_at(const Program *program, guint32 load_address)
+{
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+        if (load_address - section->load_address < section->size && section->bytes)
+            return section;
+    }
+    return NULL;
+}
+
+const guint8 *section_bytes(const Section *section, guint32 address, guint32 size)
+{
+    guint32 offset = address - section->address;
+
+    if (!section->bytes || offset > section->size || size > section->size - offset)
+        return NULL;
+    return section->bytes + offset;
+}
