@@ -2,7 +2,7 @@
  *
  *     header | block_count blocks | rule_count rules | row_count rows
  *
- * A block is up to 64 KiB of one section's code. Its rows say where in it each rule begins. */
+ * A block is about 64 KiB of one section's code. Its rows say where in it each rule begins. */
 #ifndef PCSAMP_FORMAT_UNWIND_H
 #define PCSAMP_FORMAT_UNWIND_H
 

@@ -1,0 +1,51 @@
+/* pcsamp unwind-table: the object that gives a kernel exact stacks. */
+#include <glib/gstdio.h>
+
+#include "support/command.h"
+#include "support/messages.h"
+#include "support/output.h"
+#include "unwind/table.h"
+
+static bool is_same_file(const char *path, const char *other_path)
+{
+    GStatBuf file, other;
+
+    return g_stat(path, &file) == 0 && g_stat(other_path, &other) == 0 &&
+           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+}
+
+static int run(int argc, char **argv)
+{
+    g_autofree char *path = NULL;
+    const GOptionEntry options[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+         "The object file to write; link the program again with it last", "OBJECT"},
+        G_OPTION_ENTRY_NULL};
+    g_autoptr(GError) error = NULL;
+
+    command_parse(&argc, &argv, (const GOptionEntry *[]){options, NULL});
+    if (argc != 2)
+        fail_usage("give one program");
+    if (!path)
+        fail_usage("name the object file with -o");
+    if (is_same_file(path, argv[1]))
+        fail("%s is the program itself; give -o another name", path);
+
+    g_autoptr(GBytes) table = unwind_table_for((const char *[]){argv[1], NULL}, &error);
+    g_autoptr(GBytes) object = table ? unwind_table_object(table, &error) : NULL;
+    if (!object)
+        fail("%s", error->message);
+    if (!unwind_table_has_rules(table))
+        fail("%s has no call frame information; compile it with -g, and give the ELF file before "
+             "it is stripped",
+             argv[1]);
+
+    Output *output = output_open(path);
+    fwrite(g_bytes_get_data(object, NULL), 1, g_bytes_get_size(object), output->stream);
+    output_commit(output);
+    return 0;
+}
+
+REGISTER_COMMAND("unwind-table", "PROGRAM -o OBJECT",
+                 "Make the table that gives a kernel exact call stacks",
+                 "pcsamp unwind-table kernel.elf -o unwind.o", run)

@@ -1,0 +1,219 @@
+#include "unwind/cfi.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+/* DWARF's numbers. */
+enum {
+    EAX = 0,
+    ECX = 1,
+    EDX = 2,
+    ESP = 4,
+    EBP = 5
+};
+
+enum {
+    PADDING_MAX = 31 /* bytes between functions */
+};
+
+struct Cfi {
+    Dwarf *dwarf;
+    Dwarf_CFI *debug_frame, *eh_frame;
+    guint32 entry;
+};
+
+Cfi *cfi_open(const Program *program)
+{
+    Cfi *cfi = g_new0(Cfi, 1);
+    const Elf32_Ehdr *header = elf32_getehdr(program->elf);
+
+    cfi->dwarf = dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
+    cfi->debug_frame = dwarf_getcfi(cfi->dwarf);
+    cfi->eh_frame = dwarf_getcfi_elf(program->elf);
+    cfi->entry = header ? header->e_entry : 0;
+    return cfi;
+}
+
+void cfi_close(Cfi *cfi)
+{
+    dwarf_cfi_end(cfi->eh_frame);
+    dwarf_end(cfi->dwarf);
+    g_free(cfi);
+}
+
+static bool read_base(Dwarf_Word number, UnwindRule *rule)
+{
+    static const Dwarf_Word numbers[] = {[PCSAMP_BASE_ECX] = ECX,
+                                         [PCSAMP_BASE_EDX] = EDX,
+                                         [PCSAMP_BASE_EAX] = EAX,
+                                         [PCSAMP_BASE_ESP] = ESP,
+                                         [PCSAMP_BASE_EBP] = EBP};
+
+    for (rule->base = 0; rule->base < G_N_ELEMENTS(numbers); rule->base++)
+        if (numbers[rule->base] == number)
+            return true;
+    return false;
+}
+
+/* A register plus an offset, or the word there, as in a function that realigns its stack. */
+static bool read_cfa(Dwarf_Frame *frame, UnwindRule *rule)
+{
+    Dwarf_Op *ops;
+    size_t count;
+
+    if (dwarf_frame_cfa(frame, &ops, &count) != 0 || count == 0 || count > 2 ||
+        (count == 2 && ops[1].atom != DW_OP_deref))
+        return false;
+    if (count == 2)
+        rule->flags |= PCSAMP_UNWIND_INDIRECT;
+    if (ops[0].atom == DW_OP_bregx) {
+        rule->offset = (gint32)ops[0].number2;
+        return read_base(ops[0].number, rule);
+    }
+    rule->offset = (gint32)ops[0].number;
+    return ops[0].atom >= DW_OP_breg0 && read_base(ops[0].atom - (Dwarf_Word)DW_OP_breg0, rule);
+}
+
+typedef enum {
+    PLACE_UNDEFINED,
+    PLACE_SAME,
+    PLACE_SLOT,
+    PLACE_IS_CFA,
+    PLACE_AT_EBP,
+    PLACE_OTHER
+} Place;
+
+/* Where the caller's value of a register is. */
+static Place read_place(Dwarf_Frame *frame, int number, short *slot)
+{
+    Dwarf_Op room[3], *ops;
+    size_t count;
+
+    *slot = PCSAMP_NO_SLOT;
+    if (dwarf_frame_register(frame, number, room, &ops, &count) != 0)
+        return PLACE_OTHER;
+    if (count == 0)
+        return ops ? PLACE_UNDEFINED : PLACE_SAME;
+    if (ops[0].atom != DW_OP_call_frame_cfa || count > 2)
+        return PLACE_OTHER;
+
+    Dwarf_Op last = count == 2 ? ops[1] : (Dwarf_Op){.atom = DW_OP_plus_uconst};
+    gint32 offset = (gint32)last.number;
+    if (last.atom == DW_OP_stack_value)
+        return PLACE_IS_CFA;
+    if (last.atom == DW_OP_breg0 + EBP && offset == 0)
+        return PLACE_AT_EBP;
+    if (last.atom != DW_OP_plus_uconst || offset <= PCSAMP_NO_SLOT || offset > G_MAXSHORT)
+        return PLACE_OTHER;
+    *slot = (short)offset;
+    return PLACE_SLOT;
+}
+
+/* clang, like much assembly, goes on naming a slot after its register was popped from it. By then
+ * an interrupt may have written over the slot. */
+static void forget_if_popped(const UnwindRule *rule, short *slot)
+{
+    if (rule->base == PCSAMP_BASE_ESP && !(rule->flags & PCSAMP_UNWIND_INDIRECT) &&
+        (gint64)rule->offset + *slot < 0)
+        *slot = PCSAMP_NO_SLOT;
+}
+
+static bool is_frameless(const UnwindRule *rule)
+{
+    return rule->base == PCSAMP_BASE_ESP && rule->flags == 0 && rule->offset >= 4 &&
+           rule->offset % 4 == 0 && rule->eip_slot == -4 && rule->ebp_slot < 0 &&
+           rule->ebp_slot % 4 == 0 && rule->esp_slot == PCSAMP_NO_SLOT;
+}
+
+static SpanKind read_rule(Dwarf_Frame *frame, UnwindRule *result)
+{
+    UnwindRule rule = {.ecx_slot = PCSAMP_NO_SLOT};
+    bool is_interrupt;
+    Place eip =
+        read_place(frame, dwarf_frame_info(frame, NULL, NULL, &is_interrupt), &rule.eip_slot);
+    Place ebp = read_place(frame, EBP, &rule.ebp_slot);
+    Place esp = read_place(frame, ESP, &rule.esp_slot);
+
+    if (eip == PLACE_UNDEFINED)
+        return SPAN_OUTERMOST;
+    if (eip != PLACE_SLOT || ebp == PLACE_OTHER || ebp == PLACE_IS_CFA || esp == PLACE_OTHER ||
+        esp == PLACE_AT_EBP || !read_cfa(frame, &rule))
+        return SPAN_UNKNOWN;
+    if (ebp == PLACE_AT_EBP)
+        rule.flags |= PCSAMP_UNWIND_EBP_AT_EBP;
+    if (is_interrupt) {
+        rule.flags |= PCSAMP_UNWIND_INTERRUPT;
+        read_place(frame, ECX, &rule.ecx_slot);
+    }
+    forget_if_popped(&rule, &rule.ebp_slot);
+    forget_if_popped(&rule, &rule.ecx_slot);
+    if (is_frameless(&rule))
+        rule.flags |= PCSAMP_UNWIND_FRAMELESS;
+    *result = rule;
+    return SPAN_RULE;
+}
+
+/* Start-up code seldom has CFI, but what the boot loader jumps to has no caller. The entry point
+ * of a higher-half kernel may be a load address. */
+static bool is_in_entry_routine(const Cfi *cfi, const Section *section, guint32 address)
+{
+    const Symbol *symbol = section_symbol_at(section, address);
+
+    return symbol && (symbol->address == cfi->entry ||
+                      symbol->address - section->address == cfi->entry - section->load_address);
+}
+
+/* Returns how far the span reaches, which is at least a byte. */
+static guint64 read_span(const Cfi *cfi, const Section *section, Span *span)
+{
+    g_autofree Dwarf_Frame *frame = NULL;
+    Dwarf_Addr end = 0;
+
+    if (dwarf_cfi_addrframe(cfi->debug_frame, span->start, &frame) == 0 ||
+        dwarf_cfi_addrframe(cfi->eh_frame, span->start, &frame) == 0) {
+        dwarf_frame_info(frame, NULL, &end, NULL);
+        span->kind = read_rule(frame, &span->rule);
+    } else if (is_in_entry_routine(cfi, section, span->start)) {
+        span->kind = SPAN_OUTERMOST;
+    }
+    return MAX(end, (guint64)span->start + 1);
+}
+
+static bool is_padding(const Section *section, const Span *span, guint32 end)
+{
+    if (span->kind != SPAN_UNKNOWN || end - span->start > PADDING_MAX || !section->symbols->len)
+        return false;
+    for (guint32 address = span->start; address < end; address++)
+        if (section_symbol_at(section, address))
+            return false;
+    return true;
+}
+
+static Span *last_span(GArray *spans)
+{
+    return &g_array_index(spans, Span, spans->len - 1);
+}
+
+static bool continues(GArray *spans, const Span *span)
+{
+    return spans->len && last_span(spans)->kind == span->kind &&
+           memcmp(&last_span(spans)->rule, &span->rule, sizeof span->rule) == 0;
+}
+
+GArray *cfi_spans(const Cfi *cfi, const Section *section)
+{
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
+
+    for (guint64 address = section->address; address < (guint64)section->address + section->size;) {
+        Span span = {.start = (guint32)address};
+
+        address = read_span(cfi, section, &span);
+        /* Padding never runs, so it needs no row of its own. */
+        if (spans->len > 1 && !continues(spans, &span) &&
+            is_padding(section, last_span(spans), span.start))
+            g_array_set_size(spans, spans->len - 1);
+        if (!continues(spans, &span))
+            g_array_append_val(spans, span);
+    }
+    return spans;
+}
