@@ -23,12 +23,15 @@ enum {
     LOAD_ADDRESS_MAX = 256 * MEBIBYTE
 };
 
-static struct {
-    pcsamp_word cr3; /* when the rest was found */
-    int has_cr4;
+/* Where the page tables can be read. */
+struct map {
+    pcsamp_word cr3;                 /* when the rest was found */
     pcsamp_word offset, first, size; /* these physical addresses are mapped at this offset */
     pcsamp_word tables;              /* where a recursive entry shows all page tables, or 0 */
-} map;
+};
+
+static struct map live;
+static int has_cr4;
 
 static int paging_is_on(void)
 {
@@ -42,12 +45,12 @@ static pcsamp_word read_cr4(void)
 {
     pcsamp_word cr4;
 
-    return map.has_cr4 && try_read_cr4(&cr4) ? cr4 : 0;
+    return has_cr4 && try_read_cr4(&cr4) ? cr4 : 0;
 }
 
-static inline int read_physical(pcsamp_word physical, pcsamp_word *value)
+static inline int read_physical(const struct map *map, pcsamp_word physical, pcsamp_word *value)
 {
-    return physical - map.first < map.size && try_read(physical + map.offset, value);
+    return physical - map->first < map->size && try_read(physical + map->offset, value);
 }
 
 /* Each translation gives the page's frame with ENTRY_PRESENT and perhaps ENTRY_USER; or 0 for an
@@ -62,38 +65,39 @@ static pcsamp_word page_of(pcsamp_word entry, pcsamp_word address, int shift)
            (entry & (ENTRY_PRESENT | ENTRY_USER));
 }
 
-static pcsamp_word recursive_entry(pcsamp_word address)
+static pcsamp_word recursive_entry(const struct map *map, pcsamp_word address)
 {
-    return map.tables + (address >> PAGE_SHIFT) * 4;
+    return map->tables + (address >> PAGE_SHIFT) * 4;
 }
 
-static pcsamp_word translate_two_levels(pcsamp_word address, pcsamp_word cr4)
+static pcsamp_word translate_two_levels(const struct map *map, pcsamp_word address, pcsamp_word cr4)
 {
     pcsamp_word directory_entry, entry;
 
-    if (!read_physical((read_cr3() & PAGE_FRAME) + (address >> DIRECTORY_SHIFT) * 4,
+    if (!read_physical(map, (read_cr3() & PAGE_FRAME) + (address >> DIRECTORY_SHIFT) * 4,
                        &directory_entry) &&
-        !(map.tables && try_read(recursive_entry(recursive_entry(address)), &directory_entry)))
+        !(map->tables &&
+          try_read(recursive_entry(map, recursive_entry(map, address)), &directory_entry)))
         return ENTRY_OUT_OF_REACH;
     if (!(directory_entry & ENTRY_PRESENT) ||
         (directory_entry & ENTRY_LARGE && cr4 & CR4_LARGE_PAGES))
         return page_of(directory_entry, address, DIRECTORY_SHIFT);
 
     pcsamp_word index = (address >> PAGE_SHIFT) % DIRECTORY_ENTRIES;
-    if (!read_physical((directory_entry & PAGE_FRAME) + index * 4, &entry) &&
-        !(map.tables && try_read(recursive_entry(address), &entry)))
+    if (!read_physical(map, (directory_entry & PAGE_FRAME) + index * 4, &entry) &&
+        !(map->tables && try_read(recursive_entry(map, address), &entry)))
         return ENTRY_OUT_OF_REACH;
     return page_of(entry & (directory_entry | ~(pcsamp_word)ENTRY_USER), address, PAGE_SHIFT);
 }
 
-static pcsamp_word translate_pae(pcsamp_word address)
+static pcsamp_word translate_pae(const struct map *map, pcsamp_word address)
 {
     pcsamp_word table = read_cr3() & ~31U, entry, high;
 
     for (int shift = 30;; shift -= 9) {
         pcsamp_word slot = table + (address >> shift) % 512 * 8;
 
-        if (!read_physical(slot, &entry) || !read_physical(slot + 4, &high))
+        if (!read_physical(map, slot, &entry) || !read_physical(map, slot + 4, &high))
             return ENTRY_OUT_OF_REACH;
         if (!(entry & ENTRY_PRESENT) || entry & ENTRY_LARGE || shift == PAGE_SHIFT)
             return page_of(entry, address, shift);
@@ -103,18 +107,18 @@ static pcsamp_word translate_pae(pcsamp_word address)
     }
 }
 
-static pcsamp_word translate(pcsamp_word address)
+static pcsamp_word translate(const struct map *map, pcsamp_word address)
 {
     if (!paging_is_on())
         return (address & PAGE_FRAME) | ENTRY_PRESENT;
 
     pcsamp_word cr4 = read_cr4();
-    return cr4 & CR4_PAE ? translate_pae(address) : translate_two_levels(address, cr4);
+    return cr4 & CR4_PAE ? translate_pae(map, address) : translate_two_levels(map, address, cr4);
 }
 
 enum pcsamp_mapping pcsamp_memory_lookup(pcsamp_word address)
 {
-    pcsamp_word page = translate(address);
+    pcsamp_word page = translate(&live, address);
 
     if (page == ENTRY_OUT_OF_REACH)
         return PCSAMP_MAPPING_UNKNOWN;
@@ -123,78 +127,88 @@ enum pcsamp_mapping pcsamp_memory_lookup(pcsamp_word address)
 
 int pcsamp_memory_is_user(pcsamp_word address)
 {
-    return (translate(address) & ENTRY_USER) != 0;
+    return (translate(&live, address) & ENTRY_USER) != 0;
 }
 
-static int is_mapped_at_offset(pcsamp_word physical)
+static int is_mapped_at_offset(const struct map *map, pcsamp_word physical)
 {
-    return (translate(physical + map.offset) & (PAGE_FRAME | ENTRY_PRESENT)) ==
+    return (translate(map, physical + map->offset) & (PAGE_FRAME | ENTRY_PRESENT)) ==
            ((physical & PAGE_FRAME) | ENTRY_PRESENT);
 }
 
 /* An offset is right if the tables, read at that offset, say that they and we are mapped at it.
  * Any other mapping of them, such as an identity map from boot, may not last. */
-static int try_offset(pcsamp_word offset)
+static int try_offset(struct map *map, pcsamp_word offset)
 {
-    map.offset = offset;
-    return is_mapped_at_offset(map.cr3) && is_mapped_at_offset((pcsamp_word)&map - offset);
+    map->offset = offset;
+    return is_mapped_at_offset(map, map->cr3) &&
+           is_mapped_at_offset(map, (pcsamp_word)&live - offset);
 }
 
-static int find_offset(void)
+static int find_offset(struct map *map)
 {
-    pcsamp_word highest = (pcsamp_word)&map / MEBIBYTE * MEBIBYTE;
+    pcsamp_word highest = (pcsamp_word)&live / MEBIBYTE * MEBIBYTE;
 
     for (pcsamp_word load = 0; load <= highest && load < LOAD_ADDRESS_MAX; load += MEBIBYTE)
-        if (try_offset(highest - load))
+        if (try_offset(map, highest - load))
             return 1;
-    return try_offset(0);
+    return try_offset(map, 0);
 }
 
-static void find_linear_map(void)
+static void find_linear_map(struct map *map)
 {
-    pcsamp_word first = map.cr3 & PAGE_FRAME, end = first;
+    pcsamp_word first = map->cr3 & PAGE_FRAME, end = first;
 
-    map.first = 0;
-    map.size = PAGE_FRAME;
-    if (find_offset()) {
-        while (first > 0 && is_mapped_at_offset(first - PAGE_BYTES))
+    map->first = 0;
+    map->size = PAGE_FRAME;
+    if (find_offset(map)) {
+        while (first > 0 && is_mapped_at_offset(map, first - PAGE_BYTES))
             first -= PAGE_BYTES;
-        while (end < PAGE_FRAME - map.offset && is_mapped_at_offset(end))
+        while (end < PAGE_FRAME - map->offset && is_mapped_at_offset(map, end))
             end += PAGE_BYTES;
     }
-    map.first = first;
-    map.size = end - first;
+    map->first = first;
+    map->size = end - first;
 }
 
-static void find_recursive_entry(void)
+static void find_recursive_entry(struct map *map)
 {
-    pcsamp_word directory = map.cr3 & PAGE_FRAME, entry;
+    pcsamp_word directory = map->cr3 & PAGE_FRAME, entry;
 
     for (pcsamp_word slot = DIRECTORY_ENTRIES - 1; slot > 0; slot--) {
         pcsamp_word tables = slot << DIRECTORY_SHIFT;
 
-        if ((read_physical(directory + slot * 4, &entry) ||
+        if ((read_physical(map, directory + slot * 4, &entry) ||
              try_read(tables + (slot << PAGE_SHIFT) + slot * 4, &entry)) &&
             (entry & (PAGE_FRAME | ENTRY_LARGE | ENTRY_PRESENT)) == (directory | ENTRY_PRESENT)) {
-            map.tables = tables;
+            map->tables = tables;
             return;
         }
     }
 }
 
+/* The search tries wrong answers, so ticks, which may be running, see only its result. */
 void pcsamp_memory_prepare(void)
 {
+    struct map found = {read_cr3(), 0, 0, 0, 0};
     struct pcsamp_guard guard;
     pcsamp_word cr4;
 
-    if (!paging_is_on() || (map.cr3 == read_cr3() && (map.size || map.tables)))
+    if (!paging_is_on() || (found.cr3 == live.cr3 && (live.size || live.tables)))
         return;
     pcsamp_guard_begin(&guard);
-    map.cr3 = read_cr3();
-    map.has_cr4 = try_read_cr4(&cr4);
-    map.tables = 0;
-    find_linear_map();
+    has_cr4 = try_read_cr4(&cr4);
+    find_linear_map(&found);
     if (!(read_cr4() & CR4_PAE))
-        find_recursive_entry();
+        find_recursive_entry(&found);
     pcsamp_guard_end(&guard);
+
+    live.size = 0;
+    compiler_barrier();
+    live.cr3 = found.cr3;
+    live.offset = found.offset;
+    live.first = found.first;
+    live.tables = found.tables;
+    compiler_barrier();
+    live.size = found.size;
 }
