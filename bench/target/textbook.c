@@ -1,0 +1,60 @@
+/* The baseline: a sampler as a course would write it. A fixed period on IRQ0, the library's stub,
+ * and a C handler that stores the PC. */
+#include <cpu.h>
+#include <pic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <timer.h>
+
+#include "workloads.h"
+
+enum {
+    RING_ENTRIES = 120000
+};
+
+struct saved_registers {
+    unsigned regs[5], pc;
+};
+
+static unsigned ring[RING_ENTRIES], next;
+
+extern IntHandler irq0inthand;
+void irq0inthandc(struct saved_registers saved);
+
+void irq0inthandc(struct saved_registers saved)
+{
+    ring[next++] = saved.pc;
+    if (next == RING_ENTRIES)
+        next = 0;
+    pic_end_int();
+}
+
+void textbook_on(unsigned pit_count)
+{
+    set_intr_gate(IRQ_TO_INT_N_SHIFT + TIMER0_IRQ, irq0inthand);
+    outpt(TIMER_CNTRL_PORT, TIMER0 | TIMER_SET_ALL | TIMER_MODE_RATEGEN);
+    outpt(TIMER0_COUNT_PORT, (unsigned char)pit_count);
+    outpt(TIMER0_COUNT_PORT, (unsigned char)(pit_count >> 8));
+    pic_enable_irq(TIMER0_IRQ);
+}
+
+void textbook_off(void)
+{
+    pic_disable_irq(TIMER0_IRQ);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    unsigned a = *(const unsigned *)left, b = *(const unsigned *)right;
+    return (a > b) - (a < b);
+}
+
+void textbook_print(void)
+{
+    qsort(ring, next, sizeof *ring, ascending);
+    for (unsigned first = 0, end = 0; first < next; first = end) {
+        while (end < next && ring[end] == ring[first])
+            end++;
+        printf("0x%08x %u\n", ring[first], end - first);
+    }
+}
