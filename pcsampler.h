@@ -117,3 +117,115 @@ PCSAMP_CALL void PCsamp_remap_end(const void *window, unsigned size, const void 
 #endif
 
 #endif
+
+/* The rest is not for programs: it is what the core shares with the files of sampler/. */
+#if defined(PCSAMP_CORE) && !defined(PCSAMPLER_CORE_H)
+#define PCSAMPLER_CORE_H
+
+enum {
+    PCSAMP_DEFAULT_RATE = 5500,
+    PCSAMP_HIGHEST_RATE = 200000,
+    PCSAMP_DEFAULT_VECTOR_BASE = 0x20
+};
+
+typedef void pcsamp_handler(void);
+
+/* Both are called with interrupts off. `start` returns 0 or an error; it takes a vector, and sets
+ * the clock's fields in pcsamp_core. */
+struct pcsamp_clock {
+    int (*start)(void);
+    void (*stop)(void);
+};
+
+struct pcsamp_core {
+    /* The settings. */
+    const struct pcsamp_clock *clock;
+    unsigned rate;
+    unsigned fixed_period;
+    unsigned vector_base;
+    unsigned random;
+
+    /* The clock's. `rearm` ends every tick, and gives a handler that must run next, or null. */
+    int (*sample_due)(void); /* null if every interrupt on the vector is a sample */
+    pcsamp_handler *(*rearm)(void);
+    pcsamp_handler *previous; /* the program's handler for the vector, or null */
+    unsigned clock_hz, period;
+    unsigned shortest, spread; /* of the random periods */
+    unsigned scheduled;        /* their sum */
+
+    unsigned plain; /* the tick only has to store the PC */
+    unsigned running;
+    unsigned clock_taken;
+    int error;
+};
+
+#define PCSAMP_RING_SIZE 10000
+
+/* Filled from the top down, which saves the tick a comparison. */
+struct pcsamp_ring {
+    unsigned left, laps;
+    unsigned pcs[PCSAMP_RING_SIZE];
+};
+
+extern struct pcsamp_core pcsamp_core;
+extern struct pcsamp_ring pcsamp_ring;
+extern const struct pcsamp_clock pcsamp_pit_clock;
+
+void pcsamp_irq0(void);
+void pcsamp_start(void);
+void pcsamp_stop(void);
+void pcsamp_while_paused(void (*work)(void));
+void pcsamp_ring_add(unsigned pc);
+unsigned pcsamp_ring_taken(void);
+
+/* For clocks. */
+int pcsamp_set_period(unsigned clock_hz, unsigned longest);
+unsigned pcsamp_first_period(void);
+unsigned pcsamp_next_period(void);
+int pcsamp_take_vector(unsigned vector);
+int pcsamp_return_vector(void); /* false if the program has taken it meanwhile */
+void pcsamp_pit_borrow(void);
+void pcsamp_pit_return(void);
+void pcsamp_pit_load(unsigned count);
+unsigned pcsamp_pit_count(void);
+unsigned pcsamp_pit_status(void);
+
+/* The 8254 timer's channel 0, and the two 8259 interrupt controllers. */
+enum {
+    PIT_HZ = 1193182,
+    PIT_COUNT = 0x40,
+    PIT_CONTROL = 0x43,
+    PIT_LATCH_COUNT = 0x00,
+    PIT_LATCH_STATUS = 0xe2,
+    PIT_ONE_SHOT = 0x30, /* these three are control words, for a count of two bytes */
+    PIT_PERIODIC = 0x34,
+    PIT_SQUARE_WAVE = 0x36,
+    PIT_SETTING = 0x3f, /* the bits of the status that repeat the control word */
+    PIT_OUTPUT_HIGH = 0x80,
+    PIT_LONGEST = 0x10000,
+
+    PIC_COMMAND = 0x20,
+    PIC_MASK = 0x21,
+    PIC2_COMMAND = 0xa0,
+    PIC2_MASK = 0xa1,
+    PIC_END_OF_IRQ = 0x60, /* plus the line's number */
+    PIC_POLL = 0x0c,
+    PIC_POLL_FOUND = 0x80,
+    PIC_IRQ0_BIT = 1
+};
+
+enum pcsamp_event {
+    PCSAMP_ASKED_ON, /* by the program itself */
+    PCSAMP_ASKED_OFF,
+    PCSAMP_STARTING, /* may set pcsamp_core.error, to prevent it */
+    PCSAMP_STARTED,  /* or failed to */
+    PCSAMP_STOPPING,
+    PCSAMP_STOPPED,
+    PCSAMP_RESETTING
+};
+
+/* Defined by sampler/, which is linked only if the program uses it. `scratch` is ECX, EDX, EAX. */
+void pcsamp_notice(enum pcsamp_event event);
+void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch);
+
+#endif
