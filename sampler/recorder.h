@@ -3,6 +3,7 @@
 #define PCSAMP_RECORDER_H
 
 #include "format.h"
+#include "processors.h"
 
 extern struct pcsamp_image pcsamp_image;
 
@@ -10,15 +11,19 @@ extern struct pcsamp_image pcsamp_image;
  * Cheap after the first call, which also fills in pcsamp_image.run.cycle_khz. */
 void pcsamp_want_records(void);
 
-/* This CPU's number, from 0. */
-unsigned pcsamp_this_cpu(void);
+/* Forgets all samples, and shares the buffer out as pcsamp_settings says. Sampling is off. */
+void pcsamp_recorder_reset(void);
+/* While it is held, ticks and PCsamp_sample are ignored. Waits for those under way on other CPUs.
+ * Returns whether it was held before. */
+int pcsamp_recorder_hold(int held);
+/* Interrupts that have reached the recorder, ignored ones too. */
+extern volatile pcsamp_word pcsamp_ticks_seen;
+
+/* Label numbers. */
+extern unsigned short pcsamp_tasks[PCSAMP_CPU_MAX], pcsamp_mark;
+
 /* The label number of the task that this CPU runs, or 0. */
 unsigned pcsamp_this_task(void);
-
-/* Keeps other CPUs and maskable interrupts out of the journals. Never for the tick.
- * Returns what to give pcsamp_unlock. */
-pcsamp_word pcsamp_lock(void);
-void pcsamp_unlock(pcsamp_word eflags);
 
 /* While streaming, sends what waits in the journals, so that the code journal has room again.
  * Not for the tick; call it without the lock. */

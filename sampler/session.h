@@ -1,11 +1,19 @@
-/* A run under `pcsamp record`, which samples a program from its start to its end.
- * Outside such a run both calls do nothing. */
+/* A run under `pcsamp record`, which samples a program from its start to its end. */
 #ifndef PCSAMP_SESSION_H
 #define PCSAMP_SESSION_H
 
-/* Just before the program starts. A null table means the linked-in one, if any. */
+/* For the machine, around the program. Outside such a run both do nothing.
+ * A null table means the linked-in one, if any. */
 void pcsamp_session_begin(const void *unwind_table);
-/* When it has ended, or faulted. */
 void pcsamp_session_end(void);
+
+void pcsamp_find_session(void);
+/* What `pcsamp record` asks for; null outside such a run. */
+const struct pcsamp_session *pcsamp_session(void);
+unsigned pcsamp_session_output(const char *text, unsigned length);
+
+/* The session samples until the program calls PCsamp_on, and then obeys the program. */
+int pcsamp_session_is_in_charge(void);
+void pcsamp_session_hand_over(void);
 
 #endif

@@ -71,6 +71,29 @@ static inline unsigned long long read_tsc(void)
     return cycles;
 }
 
+/* Also a full memory barrier. */
+static inline pcsamp_word exchange(volatile pcsamp_word *word, pcsamp_word value)
+{
+    __asm__ volatile("xchgl %0, %1" : "+r"(value), "+m"(*word) : : "memory");
+    return value;
+}
+
+/* PAUSE, which an old CPU takes for a NOP. An emulator lets another CPU run. */
+static inline void relax(void)
+{
+    __asm__ volatile("rep; nop" ::: "memory");
+}
+
+/* The compiler would call libgcc. */
+static inline unsigned long long divide(unsigned long long dividend, pcsamp_word divisor)
+{
+    pcsamp_word high = (pcsamp_word)(dividend >> 32), low = (pcsamp_word)dividend;
+    pcsamp_word remainder = high % divisor;
+
+    __asm__("divl %2" : "+a"(low), "+d"(remainder) : "rm"(divisor) : "cc");
+    return (unsigned long long)(high / divisor) << 32 | low;
+}
+
 /* What SIDT stores and LIDT loads. */
 struct __attribute__((packed)) table_register {
     unsigned short limit;

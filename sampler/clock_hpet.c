@@ -1,0 +1,165 @@
+/* The HPET's timer 2 as an NMI clock: by a message where it can send one, else by the I/O APIC. */
+#include "apic.h"
+#include "clock.h"
+#include "memory.h"
+#include "nmi.h"
+#include "processors.h"
+#include "settings.h"
+#include "x86.h"
+
+#define FEMTOSECONDS_A_SECOND 1000000000000000ULL
+#define MESSAGE_TO_APIC       0xfee00000U
+
+enum {
+    HPET_CAPABILITIES = 0x000,
+    HPET_FEMTOSECONDS = 0x004, /* of one count */
+    HPET_CONTROL = 0x010,
+    HPET_COUNTER = 0x0f0,
+    TIMER_CONTROL = 0x140,
+    TIMER_PINS = 0x144,
+    TIMER_COMPARATOR = 0x148,
+    TIMER_MESSAGE_DATA = 0x150,
+    TIMER_MESSAGE_ADDRESS = 0x154,
+
+    HPET_LAST_TIMER_SHIFT = 8,
+    HPET_ENABLED = 1,
+    TIMER_ENABLED = 1 << 2,
+    TIMER_PERIODIC = 1 << 3,
+    TIMER_CAN_BE_PERIODIC = 1 << 4,
+    TIMER_SET_COMPARATOR = 1 << 6,
+    TIMER_32_BITS = 1 << 8,
+    TIMER_PIN_SHIFT = 9,
+    TIMER_SENDS_MESSAGE = 1 << 14,
+    TIMER_CAN_SEND_MESSAGE = 1 << 15,
+    MESSAGE_DESTINATION_SHIFT = 12,
+
+    TIMER_NUMBER = 2,
+    SHORTEST_COUNT_FS = 1000000,
+    LONGEST_COUNT_FS = 100000000,
+    LONGEST_PERIOD = 1 << 30,
+    FIRST_FREE_PIN = 20,
+    LAST_PIN = 23
+};
+
+static pcsamp_word hpet_as_found, timer_as_found, control;
+static pcsamp_word due, period;
+static int echo_possible;
+
+static inline volatile pcsamp_word *hpet(unsigned offset)
+{
+    return device_register(pcsamp_settings.hpet, offset);
+}
+
+static int has_come(pcsamp_word time)
+{
+    return (int)(*hpet(HPET_COUNTER) - time) >= 0;
+}
+
+static void set_due(pcsamp_word time)
+{
+    due = time;
+    if (control & TIMER_PERIODIC)
+        *hpet(TIMER_CONTROL) = control | TIMER_SET_COMPARATOR;
+    *hpet(TIMER_COMPARATOR) = due;
+    if (control & TIMER_PERIODIC)
+        *hpet(TIMER_COMPARATOR) = period;
+}
+
+static enum pcsamp_nmi identify(void)
+{
+    int was_possible = echo_possible;
+
+    echo_possible = 0;
+    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet) || has_come(due))
+        return PCSAMP_NMI_TICK;
+    return was_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
+}
+
+static void rearm(void)
+{
+    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet))
+        return;
+
+    pcsamp_word repeat = due + period;
+    period = pcsamp_next_period();
+    /* A fixed period keeps its phase, unless that would leave the program next to no time. */
+    if (pcsamp_core.fixed_period && !has_come(repeat - period / 4))
+        set_due(repeat);
+    else
+        set_due(*hpet(HPET_COUNTER) + period);
+    echo_possible = (control & TIMER_PERIODIC) && has_come(repeat);
+}
+
+/* Returns 0 or an error, and adds the route to `control`. */
+static int route(void)
+{
+    if (timer_as_found & TIMER_CAN_SEND_MESSAGE) {
+        *hpet(TIMER_MESSAGE_DATA) = APIC_AS_NMI;
+        *hpet(TIMER_MESSAGE_ADDRESS) = MESSAGE_TO_APIC | pcsamp_apic_id()
+                                                             << MESSAGE_DESTINATION_SHIFT;
+        control |= TIMER_SENDS_MESSAGE;
+        return 0;
+    }
+    for (unsigned pin = FIRST_FREE_PIN; pin <= LAST_PIN; pin++) {
+        if ((*hpet(TIMER_PINS) >> pin & 1) && pcsamp_apic_check_pin(pin) == 0) {
+            pcsamp_apic_route_pin(pin);
+            control |= pin << TIMER_PIN_SHIFT;
+            return 0;
+        }
+    }
+    return PCSAMP_ERROR_NO_CLOCK;
+}
+
+static int start_timer(void)
+{
+    if (!pcsamp_memory_probe((pcsamp_word)pcsamp_settings.hpet))
+        return PCSAMP_ERROR_UNMAPPED;
+
+    pcsamp_word femtoseconds = *hpet(HPET_FEMTOSECONDS);
+    if (femtoseconds < SHORTEST_COUNT_FS || femtoseconds > LONGEST_COUNT_FS ||
+        (*hpet(HPET_CAPABILITIES) >> HPET_LAST_TIMER_SHIFT & 31) < TIMER_NUMBER)
+        return PCSAMP_ERROR_NO_CLOCK;
+    hpet_as_found = *hpet(HPET_CONTROL);
+    timer_as_found = *hpet(TIMER_CONTROL);
+    if (timer_as_found & TIMER_ENABLED)
+        return PCSAMP_ERROR_CLOCK_IN_USE;
+
+    control = TIMER_32_BITS | (timer_as_found & TIMER_CAN_BE_PERIODIC ? TIMER_PERIODIC : 0U);
+    int error =
+        pcsamp_set_period((unsigned)divide(FEMTOSECONDS_A_SECOND, femtoseconds), LONGEST_PERIOD);
+    if (error || (error = route()) != 0)
+        return error;
+
+    /* The counter is still stopped, or the first period is long enough, to set all this up. */
+    echo_possible = 0;
+    period = pcsamp_core.period;
+    *hpet(TIMER_CONTROL) = control;
+    control |= TIMER_ENABLED;
+    set_due(*hpet(HPET_COUNTER) + pcsamp_core.shortest / 8 + pcsamp_first_period());
+    *hpet(TIMER_CONTROL) = control;
+    *hpet(HPET_CONTROL) = hpet_as_found | HPET_ENABLED;
+    return 0;
+}
+
+static void stop_timer(void)
+{
+    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet))
+        return;
+    pcsamp_core.clock_taken |=
+        !(*hpet(TIMER_CONTROL) & TIMER_ENABLED) || !(*hpet(HPET_CONTROL) & HPET_ENABLED);
+    *hpet(TIMER_CONTROL) = control & ~(pcsamp_word)TIMER_ENABLED;
+    *hpet(TIMER_CONTROL) = timer_as_found;
+    if (!(hpet_as_found & HPET_ENABLED))
+        *hpet(HPET_CONTROL) &= ~(pcsamp_word)HPET_ENABLED;
+    if (!(control & TIMER_SENDS_MESSAGE))
+        pcsamp_core.clock_taken |= !pcsamp_apic_return_pin();
+}
+
+static int start(void)
+{
+    static const struct pcsamp_nmi_timer timer = {start_timer, stop_timer, identify, rearm};
+
+    return pcsamp_nmi_start(&timer);
+}
+
+const struct pcsamp_clock pcsamp_hpet_nmi_clock = {start, pcsamp_nmi_stop};

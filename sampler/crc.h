@@ -1,0 +1,9 @@
+/* zlib's CRC-32. */
+#ifndef PCSAMP_CRC_H
+#define PCSAMP_CRC_H
+
+#include "format.h"
+
+pcsamp_word pcsamp_crc(const void *bytes, pcsamp_word count);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the NMI clocks share. A timer interrupts the CPU that started it, which passes the tick on
+ * to the others. An NMI that is neither goes to the program's handler. */
+#ifndef PCSAMP_NMI_H
+#define PCSAMP_NMI_H
+
+enum pcsamp_nmi {
+    PCSAMP_NMI_FOREIGN,
+    PCSAMP_NMI_TICK,
+    PCSAMP_NMI_ECHO /* perhaps ours, for a tick that has been served already */
+};
+
+struct pcsamp_nmi_timer {
+    int (*start)(void); /* 0 or an error */
+    void (*stop)(void);
+    enum pcsamp_nmi (*identify)(void);
+    void (*rearm)(void);
+};
+
+int pcsamp_nmi_start(const struct pcsamp_nmi_timer *timer);
+void pcsamp_nmi_stop(void);
+
+/* With several CPUs a last NMI may still be on its way when the clock stops, so the vector stays
+ * ours until a clock is started again. This gives it back. */
+void pcsamp_nmi_release_vector(void);
+
+#endif

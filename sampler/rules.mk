@@ -1,0 +1,47 @@
+# The sampler, twice: for any kernel, and on the SAPC library. They differ in the platform calls.
+
+SAMPLER_HEADERS := $(addprefix $(RUNTIME)/include/,pcsampler.h $(notdir $(wildcard sampler/opagent.h)))
+SAMPLER_ARCHIVE := $(RUNTIME)/libpcsampler.a
+SAMPLER_SAPC_ARCHIVE := $(RUNTIME)/libpcsampler-sapc.a
+
+objects_of = $(patsubst %.c,build/%.o,$(sort $(wildcard $(1))))
+SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*.c)
+
+# Frame pointers would only slow the tick: the sampler's own frames are never walked by them.
+SAMPLER_CFLAGS := $(TARGET_CFLAGS) -fomit-frame-pointer -I. -iquote sampler -MMD -MP
+# For size, which makes the tick no slower.
+CORE_CFLAGS := $(SAMPLER_CFLAGS) -Os
+
+build/sampler/%.o: sampler/%.c
+	$(call step,CC)
+	$(Q)$(TARGET_CC) $(SAMPLER_CFLAGS) -Isapc/include -c $< -o $@
+
+build/core/irq0.o: irq0.s
+	$(call step,AS)
+	$(Q)$(TARGET_CC) -g -c $< -o $@
+
+build/core/standalone/pcsampler.o: PLATFORM := sampler/standalone
+build/core/sapc/pcsampler.o: PLATFORM := sapc/include
+build/core/%/pcsampler.o: pcsampler.c
+	$(call step,CC)
+	$(Q)$(TARGET_CC) $(CORE_CFLAGS) -I$(PLATFORM) -c $< -o $@
+
+$(SAMPLER_ARCHIVE): build/core/standalone/pcsampler.o $(call objects_of,sampler/standalone/*.c)
+$(SAMPLER_SAPC_ARCHIVE): build/core/sapc/pcsampler.o $(call objects_of,sampler/sapc/*.c)
+$(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE): $(SAMPLER_OBJECTS)
+	$(call step,AR)
+	$(Q)rm -f $@ && $(TARGET_AR) rcsD $@ $^
+
+# The sources in one folder, for a kernel that would rather copy them in.
+COPY_IN := pcsampler.h pcsampler.c irq0.s $(wildcard sampler/*.[ch] sampler/standalone/*.[ch])
+$(RUNTIME)/src/pcsampler.c: $(COPY_IN)
+	$(call step,COPY)
+	$(Q)rm -f $(@D)/* && cp $^ $(@D)
+
+$(RUNTIME)/include/pcsampler.h: pcsampler.h
+$(RUNTIME)/include/opagent.h: sampler/opagent.h
+$(SAMPLER_HEADERS):
+	$(call step,COPY)
+	$(Q)cp $< $@
+
+PRODUCT += $(SAMPLER_HEADERS) $(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE) $(RUNTIME)/src/pcsampler.c

@@ -1,0 +1,186 @@
+#include "sender.h"
+
+#include "account.h"
+#include "agenda.h"
+#include "output.h"
+#include "packet.h"
+#include "recorder.h"
+#include "session.h"
+#include "settings.h"
+#include "x86.h"
+
+enum {
+    LINES_PER_TICK = 12, /* for each CPU: enough for the deepest stack */
+    LARGEST_BATCH = 128,
+    BATCHES_PER_SECOND = 16,
+    SECONDS_BETWEEN_LABELS = 16,
+    GUESSED_RATE = 100, /* of a kernel's own timer */
+    PATIENCE = 1 << 20
+};
+
+/* Sent at both ends, and now and then in a stream, so that no one line is vital. */
+enum {
+    HEADING = PCSAMP_SEND_RUN | PCSAMP_SEND_BUILD,
+    TOTALS = PCSAMP_SEND_RUN | PCSAMP_SEND_TABLES | PCSAMP_SEND_ACCOUNTS
+};
+
+static char line[PCSAMP_LINE_BYTES];
+static const char *unsent;
+static unsigned unsent_length;
+static volatile pcsamp_word busy;
+
+static pcsamp_word captures, dumps;
+static struct {
+    int open, dumped;
+    pcsamp_word rate, ticks, seconds;
+} stream;
+
+static pcsamp_outlet *outlet(void)
+{
+    return pcsamp_session() ? pcsamp_session_output : pcsamp_output;
+}
+
+/* False if there is nothing to send. */
+static int fetch_line(void)
+{
+    if (unsent_length == 0) {
+        unsent = line;
+        unsent_length = pcsamp_packet_next_line(line);
+    }
+    if (unsent_length == 0 && pcsamp_agenda_next())
+        unsent_length = pcsamp_packet_next_line(line);
+    return unsent_length != 0;
+}
+
+/* Interrupts are off for a line at a time, so that no other task prints into the middle of one. */
+static void drain(void)
+{
+    for (int flowing = 1; flowing && fetch_line(); unsent_length = 0) {
+        pcsamp_word eflags = disable_interrupts();
+        flowing = pcsamp_write_all(outlet(), unsent, unsent_length);
+        write_eflags(eflags);
+    }
+}
+
+/* Goes ahead in the end even so: a panic may have interrupted the holder. */
+static void acquire(void)
+{
+    for (unsigned tries = 0; exchange(&busy, 1) && tries < PATIENCE; tries++)
+        relax();
+}
+
+static void release(void)
+{
+    exchange(&busy, 0);
+}
+
+static void send(unsigned topics)
+{
+    acquire();
+    pcsamp_agenda_add(topics);
+    drain();
+    release();
+}
+
+static void send_totals_and_end(unsigned topics, pcsamp_word ending)
+{
+    send(PCSAMP_SEND_ALL_SAMPLES);
+    pcsamp_account_update();
+    send(topics | TOTALS);
+    acquire();
+    pcsamp_packet_words(PCSAMP_PACKET_END, &ending, 1);
+    drain();
+    release();
+}
+
+static void begin_capture(int streaming, pcsamp_word batch)
+{
+    unsent_length = 0;
+    pcsamp_packets_restart(pcsamp_image.build.crc[0] + pcsamp_image.run.seed + captures++);
+    pcsamp_agenda_restart(streaming, batch);
+    pcsamp_account_update();
+    send(HEADING | PCSAMP_SEND_TABLES);
+}
+
+void pcsamp_stream_open(void)
+{
+    if (!pcsamp_settings.stream || stream.open)
+        return;
+    stream.rate = pcsamp_core.rate ? pcsamp_core.rate : GUESSED_RATE;
+    stream.ticks = stream.seconds = 0;
+    stream.dumped = 0;
+
+    pcsamp_word batch = stream.rate / BATCHES_PER_SECOND;
+    begin_capture(1, batch < LARGEST_BATCH ? batch : LARGEST_BATCH);
+    stream.open = 1;
+}
+
+void pcsamp_stream_tick(void)
+{
+    if (!stream.open || exchange(&busy, 1))
+        return;
+    if (++stream.ticks == stream.rate) {
+        stream.ticks = 0;
+        pcsamp_account_update();
+        pcsamp_agenda_add(HEADING | TOTALS);
+        if (++stream.seconds % SECONDS_BETWEEN_LABELS == 0)
+            pcsamp_agenda_add(PCSAMP_SEND_ALL_LABELS);
+    }
+    for (unsigned lines = LINES_PER_TICK * pcsamp_image.run.cpus; lines && fetch_line(); lines--) {
+        unsigned taken = outlet()(unsent, unsent_length);
+
+        unsent += taken;
+        unsent_length -= taken;
+        if (unsent_length != 0)
+            break;
+    }
+    release();
+}
+
+void pcsamp_stream_make_room(void)
+{
+    if (stream.open)
+        send(0);
+}
+
+void pcsamp_stream_flush(void)
+{
+    if (stream.open)
+        send_totals_and_end(0, PCSAMP_END_COMPLETE);
+}
+
+void pcsamp_stream_close(void)
+{
+    if (stream.open)
+        send_totals_and_end(0, stream.dumped ? PCSAMP_END_COMPLETE : PCSAMP_END_DISCARDED);
+    stream.open = 0;
+}
+
+/* A program that dumps has said which captures it wants. */
+void pcsamp_stream_finish(void)
+{
+    if (dumps == 0)
+        PCsamp_dump();
+    else
+        pcsamp_stream_close();
+}
+
+static void dump(void)
+{
+    int was_held = pcsamp_recorder_hold(1);
+
+    if (pcsamp_settings.stream)
+        pcsamp_stream_open();
+    else
+        begin_capture(0, 0);
+    send_totals_and_end(HEADING | PCSAMP_SEND_ALL_LABELS, PCSAMP_END_COMPLETE);
+    stream.dumped = 1;
+    dumps++;
+    pcsamp_recorder_hold(was_held);
+}
+
+PCSAMP_CALL void PCsamp_dump(void)
+{
+    pcsamp_prepare();
+    pcsamp_while_paused(dump);
+}
