@@ -3,15 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include "capture/reader.h"
 #include "support/command.h"
 #include "support/messages.h"
 
 enum {
-    FILE_POLL_MILLISECONDS = 20
+    FILE_POLL_MILLISECONDS = 20,
+    PROGRESS_MILLISECONDS = 200
 };
 
 struct Source {
@@ -23,6 +26,7 @@ struct Source {
 };
 
 static int baud = 115200;
+static volatile sig_atomic_t interrupted;
 
 const GOptionEntry source_options[] = {
     {"baud", 0, 0, G_OPTION_ARG_INT, &baud, "The serial device's speed (115200)", "N"},
@@ -56,6 +60,18 @@ static void make_raw(Source *source, speed_t speed)
         fail("cannot set %s to %d baud: %s", source->path, baud, g_strerror(errno));
 }
 
+static void note_interruption(int number)
+{
+    interrupted = number;
+}
+
+static void handle_signals(void (*handler)(int))
+{
+    signal(SIGINT, handler);
+    signal(SIGTERM, handler);
+    signal(SIGHUP, handler);
+}
+
 Source *source_open(const char *path)
 {
     speed_t speed = chosen_speed();
@@ -81,6 +97,7 @@ Source *source_open(const char *path)
                         tcgetattr(source->descriptor, &source->found) == 0;
     if (source->is_serial)
         make_raw(source, speed);
+    handle_signals(note_interruption);
     return source;
 }
 
@@ -88,6 +105,7 @@ void source_close(Source *source)
 {
     if (source->is_serial)
         tcsetattr(source->descriptor, TCSANOW, &source->found);
+    handle_signals(SIG_DFL);
     close(source->descriptor);
     g_free(source->path);
     g_free(source);
@@ -109,6 +127,8 @@ ssize_t source_read(Source *source, char *buffer, size_t size, int milliseconds)
 {
     struct pollfd request = {.fd = source->descriptor, .events = POLLIN};
 
+    if (interrupted)
+        return SOURCE_ENDED;
     if (poll(&request, 1, milliseconds) <= 0)
         return 0;
 
@@ -123,4 +143,47 @@ ssize_t source_read(Source *source, char *buffer, size_t size, int milliseconds)
         return SOURCE_ENDED;
     wait_for_growth(source, milliseconds);
     return 0;
+}
+
+static bool has_whole_capture(const CaptureReader *reader)
+{
+    const GPtrArray *captures = capture_reader_captures(reader);
+    const Capture *latest = captures->len ? captures->pdata[captures->len - 1] : NULL;
+
+    return latest && latest->ended && !latest->discarded;
+}
+
+static void count_sample(void *total, G_GNUC_UNUSED Capture *capture,
+                         G_GNUC_UNUSED const CaptureSample *sample, guint64 count)
+{
+    *(guint64 *)total += count;
+}
+
+bool source_record(const char *path, double seconds, FILE *capture)
+{
+    guint64 samples = 0;
+    g_autoptr(CaptureReader) reader =
+        capture_reader_new((CaptureListener){.sample = count_sample, .context = &samples});
+    g_autoptr(GTimer) timer = g_timer_new();
+    g_autoptr(GError) error = NULL;
+    Source *source = source_open(path);
+    bool shows_progress = isatty(STDERR_FILENO), in_time = true;
+    char bytes[BUFSIZ];
+
+    while (!has_whole_capture(reader) && in_time) {
+        ssize_t length = source_read(source, bytes, sizeof bytes, PROGRESS_MILLISECONDS);
+
+        if (length == SOURCE_ENDED || !capture_reader_feed(reader, bytes, (gsize)length, &error))
+            break;
+        fwrite(bytes, 1, (size_t)length, capture);
+        if (shows_progress)
+            fprintf(stderr, "\r%" G_GUINT64_FORMAT " samples; Ctrl-C stops ", samples);
+        in_time = seconds <= 0 || g_timer_elapsed(timer, NULL) < seconds;
+    }
+    if (shows_progress)
+        fputc('\n', stderr);
+    if (error)
+        warn("%s: %s", source->path, error->message);
+    source_close(source);
+    return in_time;
 }
