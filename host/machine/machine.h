@@ -1,0 +1,22 @@
+/* One run of the emulated PC, from boot to its end, with its console on standard input and output.
+ * However the run ends, QEMU is gone and the terminal is as it was. */
+#ifndef MACHINE_MACHINE_H
+#define MACHINE_MACHINE_H
+
+#include "machine/outcome.h"
+#include "machine/qemu.h"
+
+/* Any of these may be left out. */
+typedef struct {
+    /* Takes bytes from the sampler's port.
+     * Returns false, with errno set, to end the run. */
+    bool (*take_samples)(void *context, const void *bytes, size_t size);
+    void *context;
+    /* Runs on the terminal once QEMU is ready. The run lasts as long as it does. */
+    const Words *debugger;
+    bool shows_progress; /* if standard error is a terminal */
+} Observers;
+
+Outcome machine_run(const Boot *boot, const Observers *observers);
+
+#endif

@@ -1,0 +1,40 @@
+/* QEMU's command line, and the lines that lead into it and out of it. */
+#ifndef MACHINE_QEMU_H
+#define MACHINE_QEMU_H
+
+#include "format.h"
+#include "machine/image.h"
+#include "machine/process.h"
+
+typedef struct {
+    const Image *image;
+    const char *loader_module;            /* boot loader.elf with this, and not the image */
+    const struct pcsamp_session *session; /* for a sampler on the target */
+    const char *gdb_socket;               /* whoever connects there starts the machine */
+    bool idles_in_real_time;              /* otherwise the clock skips to the next interrupt */
+} Boot;
+
+typedef enum {
+    LINE_CONSOLE,
+    LINE_OTHER_PORT, /* COM1 or COM2, whichever is not the console */
+    LINE_EVENTS,     /* struct tutor_event */
+    LINE_SAMPLES,
+    LINE_COUNT
+} Line;
+
+typedef struct {
+    GPid process;
+    int monitor;           /* a socket that speaks QMP */
+    int lines[LINE_COUNT]; /* to read, without blocking */
+    int console_input;
+    int console; /* 1 or 2 */
+} Qemu;
+
+/* Fails, naming the package, if there is no QEMU. */
+char *qemu_find(void);
+/* Starts QEMU with the machine stopped, following machine_options. */
+Qemu qemu_start(const Boot *boot);
+/* Whether the user's own arguments have that option. */
+bool qemu_was_given(const char *option);
+
+#endif

@@ -1,0 +1,2 @@
+# For format_machine.h, the contract with Tutor.
+HOST_CPPFLAGS += -iquote startup

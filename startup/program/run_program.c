@@ -1,0 +1,42 @@
+/* From the first instruction to main, and back to Tutor. */
+#include <params.h>
+
+typedef void Function(void);
+
+/* From ld/sapc.ld; a script that replaces it may leave them out. */
+__attribute__((weak)) extern Function *const __init_array_start[], *const __init_array_end[];
+__attribute__((weak)) extern Function *const __fini_array_start[], *const __fini_array_end[];
+
+Function sapc_start, sapc_run_program;
+Function clr_bss, init_devio; /* the library has them for start-up code, in no header */
+int main(int argc, char **argv);
+/* A kernel or an assembly program brings start-up code of its own, under one of these names. */
+__attribute__((weak)) Function _start, _startupc, startupc;
+
+static void call_program(void)
+{
+    static char *no_arguments[1];
+    Function *volatile start = _start; /* C assumes that two functions have two addresses */
+
+    if (start != sapc_start)
+        start();
+    else if (_startupc)
+        _startupc();
+    else if (startupc)
+        startupc();
+    else
+        main(0, no_arguments);
+}
+
+void sapc_run_program(void)
+{
+    clr_bss();
+    init_devio();
+    for (Function *const *next = __init_array_start; next != __init_array_end; next++)
+        (*next)();
+    call_program();
+    for (Function *const *next = __fini_array_end; next != __fini_array_start;)
+        (*--next)();
+    /* As in the lab, main's result is dropped: many a main returns nothing. */
+    __asm__ volatile("int $3" : : "a"(0), "d"(TUTOR_EXIT_MAGIC));
+}

@@ -1,0 +1,13 @@
+/* Linked into a program that uses the sampler, so that `pcsamp record` sees the whole run. */
+#include "session.h"
+#include "tutor.h"
+
+void tutor_before_program(void)
+{
+    pcsamp_session_begin(0);
+}
+
+void tutor_after_program(void)
+{
+    pcsamp_session_end();
+}

@@ -1,0 +1,43 @@
+# Tutor, the start-up code that `pcsamp cc` links, and the loader.
+
+STARTUP := $(RUNTIME)/startup
+TUTOR_OBJECTS := $(patsubst %,build/startup/%.o,boot traps tutor segments paging pic ending \
+    emulator devices com screen keyboard)
+# Drivers share the dispatch table's signatures, whichever arguments they need. Tutor has no
+# memset for the compiler to call.
+STARTUP_CFLAGS := $(TARGET_CFLAGS) -Wno-unused-parameter -fno-tree-loop-distribute-patterns \
+    -Istartup -isystem sapc/include -iquote sampler -MD -MP
+
+build/startup/%.o: startup/%.c
+	$(call step,CC)
+	$(Q)$(TARGET_CC) $(STARTUP_CFLAGS) -c $< -o $@
+
+build/startup/%.o: startup/%.S
+	$(call step,AS)
+	$(Q)$(TARGET_CC) $(STARTUP_CFLAGS) -Wa,--noexecstack -c $< -o $@
+
+# Tutor keeps its names to itself, and its sections apart from the program's.
+$(STARTUP)/sapc-tutor.o: $(TUTOR_OBJECTS) build/startup/image.o
+	$(call step,LD)
+	$(Q)$(TARGET_LD) -r $^ -o $@
+	$(Q)$(TARGET_OBJCOPY) --keep-global-symbol=tutor_boot --prefix-alloc-sections=.tutor $@
+
+$(STARTUP)/sapc-start.o: build/startup/program/start.o build/startup/program/run_program.o
+	$(call step,LD)
+	$(Q)$(TARGET_LD) -r $^ -o $@
+
+$(STARTUP)/sapc-session.o: build/startup/program/session_hooks.o
+	$(call step,CP)
+	$(Q)cp $< $@
+
+$(STARTUP)/sapc.ld: ld/sapc.ld
+	$(call step,CP)
+	$(Q)cp $< $@
+
+$(RUNTIME)/loader.elf: ld/loader.ld $(TUTOR_OBJECTS) build/startup/loader.o \
+    $(RUNTIME)/libpcsampler-sapc.a $(SAPC_LIBC)
+	$(call step,LD)
+	$(Q)$(TARGET_LD) -T $^ -o $@
+
+PRODUCT += $(addprefix $(STARTUP)/,sapc-tutor.o sapc-start.o sapc-session.o sapc.ld) \
+    $(RUNTIME)/loader.elf
