@@ -1,5 +1,5 @@
 /* The capture's packets for code that moves. Each states a fact that stays true, so a reader can
- * take any of them, in any order and any number of times. */
+ * do without any of them, and take any of them twice. */
 #ifndef PCSAMP_FORMAT_CODE_H
 #define PCSAMP_FORMAT_CODE_H
 
@@ -12,7 +12,9 @@ enum pcsamp_code_packet_kind {
     /* The event, the start and size of the one before, then for a load: flags and the name. */
     PCSAMP_PACKET_EVENT = PCSAMP_PACKET_FIRST_FOR_CODE,
     PCSAMP_PACKET_BYTES, /* the load, an offset in it, its bytes from there as text */
-    PCSAMP_PACKET_LINES, /* the load, a file's name, then pairs: an offset, its line */
+    /* The load, the length of its table of lines, the index of the first that is here, their
+     * file's name, then pairs: an offset and its line. */
+    PCSAMP_PACKET_LINES,
     PCSAMP_PACKET_PIECE, /* the part of a load that was left at an epoch, then that epoch */
     PCSAMP_PACKET_EMPTY, /* an epoch, with a range in which no method was left then */
 
@@ -61,7 +63,7 @@ struct pcsamp_code_mapping {
 
 /* Remaps are counted while sampling is on. Their cycles leave out those of ticks. */
 struct pcsamp_remaps {
-    pcsamp_word row;
+    pcsamp_word number;       /* from 1 */
     pcsamp_word window, size; /* size 0 stands for those that found the table full */
     pcsamp_word task;         /* a label number, or 0 */
     pcsamp_cycles count;
@@ -70,9 +72,10 @@ struct pcsamp_remaps {
 };
 
 struct pcsamp_remap_status {
-    pcsamp_word rows;            /* of struct pcsamp_remaps */
+    pcsamp_word rows, mappings;  /* how many of struct pcsamp_remaps and of the mappings */
     pcsamp_word lowest, highest; /* of the bytes of all windows that have shown code */
     pcsamp_word unnamed;         /* remaps whose window or mapping found a table full */
+    pcsamp_word cycle_khz;       /* 0 without a TSC, and then only the counts are known */
     pcsamp_word empty_cycles;    /* the `cycles` of a remap that does nothing */
     pcsamp_word call_cycles;     /* all that the two calls cost apart from `bookkeeping` */
 };

@@ -2,8 +2,9 @@
 #ifndef MOVING_METHOD_H
 #define MOVING_METHOD_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "capture/packet.h"
+
+#define NEVER G_MAXUINT32
 
 typedef struct {
     guint32 offset, line;
@@ -17,12 +18,24 @@ typedef struct {
     const char *name;    /* NULL if it did not arrive; such a method is never an Occupant */
     const guint8 *bytes; /* NULL unless all arrived */
     GArray *lines;       /* of MethodLine, by offset; or NULL */
+    bool loaded_while_sampling;
 
-    /* In epochs; each is G_MAXUINT32 if it never came. */
+    /* Epochs, or NEVER. */
     guint32 whole_until; /* it was unloaded, or a part was overwritten */
     guint32 live_until;  /* nothing was left of it */
-    bool loaded_while_sampling;
+
+    GByteArray *bytes_so_far;
+    GArray *lines_so_far;
 } Method;
+
+Method *method_new(guint32 number, guint32 start, guint32 size);
+void method_free(Method *method);
+
+/* Each takes the rest of its packet. Bytes and lines count once all of their packets have come. */
+void method_add_bytes(Method *method, Packet *packet);
+void method_add_lines(Method *method, Packet *packet, GStringChunk *strings);
+/* Takes a text from the packet, to live as long as `strings`. */
+const char *take_text(Packet *packet, GStringChunk *strings);
 
 /* The line that the address belongs to, or NULL. */
 const MethodLine *method_line_at(const Method *method, guint32 address);
