@@ -56,13 +56,13 @@ void pcsamp_code_count_stray_lines(void)
 }
 
 /* An unload can reach as far as the largest load. */
-static struct range reach_of(const struct pcsamp_event *event)
+static struct range reach_of(const struct pcsamp_code_event *event)
 {
     return range_of(event->start, event->size ? event->size : largest_load);
 }
 
 /* Samples from now on come after the event. A tick can send the status at any point here. */
-static void publish(const struct pcsamp_event *event)
+static void publish(const struct pcsamp_code_event *event)
 {
     status.settled = ~0U;
     compiler_barrier();
@@ -77,18 +77,18 @@ static void publish(const struct pcsamp_event *event)
     status.settled = pcsamp_moving.epoch = event->number;
 }
 
-static void publish_unlogged(const struct pcsamp_event *event)
+static void publish_unlogged(const struct pcsamp_code_event *event)
 {
     if (latest_is_unlogged) {
         struct range both = range_around(reach_of(&status.latest), reach_of(event));
-        publish(&(struct pcsamp_event){status.latest.number, both.first, range_size(both)});
+        publish(&(struct pcsamp_code_event){status.latest.number, both.first, range_size(both)});
     } else {
         publish(event);
     }
 }
 
 /* The name is null for an unload. Returns whether there was room. */
-static int log_event(struct pcsamp_event *event, const char *name)
+static int log_event(struct pcsamp_code_event *event, const char *name)
 {
     pcsamp_word length = name ? pcsamp_text_length(name, PCSAMP_METHOD_NAME_MAX) : 0;
     pcsamp_word eflags;
@@ -123,7 +123,7 @@ static int is_readable(pcsamp_word address, pcsamp_word size)
 }
 
 /* Returns whether there was room. Code that is not mapped keeps its name, and has no bytes. */
-static int log_bytes(const struct pcsamp_event *load, pcsamp_word bytes)
+static int log_bytes(const struct pcsamp_code_event *load, pcsamp_word bytes)
 {
     pcsamp_word size, eflags;
     int has_room = 1;
@@ -144,7 +144,7 @@ static int log_bytes(const struct pcsamp_event *load, pcsamp_word bytes)
     return has_room;
 }
 
-int pcsamp_code_load(struct pcsamp_event *load, const char *name, const pcsamp_word *bytes)
+int pcsamp_code_load(struct pcsamp_code_event *load, const char *name, const pcsamp_word *bytes)
 {
     load->number = 0;
     if (!name || !load->size || load->size - 1 > ~load->start)
@@ -157,14 +157,14 @@ int pcsamp_code_load(struct pcsamp_event *load, const char *name, const pcsamp_w
 
 PCSAMP_CALL int PCsamp_code_load(const char *name, const void *start, unsigned size)
 {
-    struct pcsamp_event load = {0, (pcsamp_word)start, size};
+    struct pcsamp_code_event load = {0, (pcsamp_word)start, size};
 
     return pcsamp_code_load(&load, name, &load.start);
 }
 
 PCSAMP_CALL int PCsamp_code_unload(const void *start)
 {
-    struct pcsamp_event unload = {0, (pcsamp_word)start, 0};
+    struct pcsamp_code_event unload = {0, (pcsamp_word)start, 0};
 
     /* Before any load there is nothing to end. */
     if (!largest_load)

@@ -37,7 +37,7 @@ void pcsamp_code_journal_open(void)
     pcsamp_journal_open(journal, text, CAPACITY);
 }
 
-struct pcsamp_entry pcsamp_code_entry(pcsamp_word kind, const struct pcsamp_event *event)
+struct pcsamp_entry pcsamp_code_entry(pcsamp_word kind, const struct pcsamp_code_event *event)
 {
     struct pcsamp_entry entry = pcsamp_entry_begin(journal, kind);
 
@@ -53,7 +53,7 @@ struct pcsamp_entry pcsamp_code_entry(pcsamp_word kind, const struct pcsamp_even
 
 struct stored {
     pcsamp_word kind;
-    struct pcsamp_event event, previous; /* the second only in a PCSAMP_PACKET_EVENT */
+    struct pcsamp_code_event event, previous; /* the second only in a PCSAMP_PACKET_EVENT */
     pcsamp_word end;
 };
 
@@ -169,7 +169,7 @@ static void sift(int may_forget)
 /* What finds no room is left out, and the host then doubts those addresses. */
 static void log_summary_part(pcsamp_word kind, pcsamp_word number, struct range range)
 {
-    const struct pcsamp_event part = {number, range.first, range_size(range)};
+    const struct pcsamp_code_event part = {number, range.first, range_size(range)};
 
     if (journal->next - kept_from + 6 * PCSAMP_NUMBER_MAX > CAPACITY)
         return;

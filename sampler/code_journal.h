@@ -24,6 +24,6 @@ int pcsamp_code_journal_lock(enum code_need need, pcsamp_word numbers, pcsamp_wo
                              pcsamp_word *eflags);
 
 /* Begins a packet about the event. */
-struct pcsamp_entry pcsamp_code_entry(pcsamp_word kind, const struct pcsamp_event *event);
+struct pcsamp_entry pcsamp_code_entry(pcsamp_word kind, const struct pcsamp_code_event *event);
 
 #endif

@@ -150,7 +150,7 @@ int pcsamp_pieces_have_room(void)
     return in_tree + 3 <= PIECE_MAX;
 }
 
-void pcsamp_pieces_apply(const struct pcsamp_event *event)
+void pcsamp_pieces_apply(const struct pcsamp_code_event *event)
 {
     if (!event->size) {
         unload(event->start);
@@ -170,7 +170,7 @@ void pcsamp_pieces_doubt(struct range range)
     doubtful = range_around(doubtful, range);
 }
 
-int pcsamp_pieces_hold(const struct pcsamp_event *load)
+int pcsamp_pieces_hold(const struct pcsamp_code_event *load)
 {
     struct range range = range_of(load->start, load->size);
 

@@ -17,7 +17,7 @@ struct piece {
 
 /* Whether another event would find room. One that does not leaves its range in doubt. */
 int pcsamp_pieces_have_room(void);
-void pcsamp_pieces_apply(const struct pcsamp_event *event);
+void pcsamp_pieces_apply(const struct pcsamp_code_event *event);
 /* Code that we know nothing about took this range. */
 void pcsamp_pieces_doubt(struct range range);
 
@@ -30,7 +30,7 @@ struct piece *pcsamp_piece_next(const struct piece *piece, struct range within);
          (name) = pcsamp_piece_next(name, within))
 
 /* Whether anything is left of the load. */
-int pcsamp_pieces_hold(const struct pcsamp_event *load);
+int pcsamp_pieces_hold(const struct pcsamp_code_event *load);
 /* Whether a range that no piece covers may hold code all the same. */
 int pcsamp_pieces_in_doubt(struct range range);
 

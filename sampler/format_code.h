@@ -7,7 +7,7 @@
 
 /* Loads and unloads are events, numbered from 1 for as long as the machine runs. A method is known
  * by the number of its load. A sample's PCSAMP_FIELD_EPOCH is the latest number when it was taken.
- * The first five kinds begin with a struct pcsamp_event. */
+ * The first five kinds begin with a struct pcsamp_code_event. */
 enum pcsamp_code_packet_kind {
     /* The event, the start and size of the one before, then for a load: flags and the name. */
     PCSAMP_PACKET_EVENT = PCSAMP_PACKET_FIRST_FOR_CODE,
@@ -26,7 +26,7 @@ enum pcsamp_code_packet_kind {
 
 /* A load takes its range from whatever was there. An unload has size 0, and ends the latest load
  * with that start that has not been unloaded. */
-struct pcsamp_event {
+struct pcsamp_code_event {
     pcsamp_word number, start, size;
 };
 
@@ -38,7 +38,7 @@ enum {
 /* Events that find the table full have no packet. Those in a row share one number, as a load with
  * no name over all that they touched. */
 struct pcsamp_code_status {
-    struct pcsamp_event latest;
+    struct pcsamp_code_event latest;
     pcsamp_word lowest, highest; /* of the bytes of all loads */
     pcsamp_word refused;         /* calls that returned PCSAMP_ERROR_FULL since the last reset */
     pcsamp_word stray_lines;     /* tables of lines that matched no load, likewise */

@@ -12,7 +12,7 @@ enum {
 /* Lines come after their load, and know it only by where its bytes were. */
 static struct recent_load {
     pcsamp_word code;
-    struct pcsamp_event event;
+    struct pcsamp_code_event event;
 } recent[RECENT_MAX];
 static pcsamp_word loads;
 
@@ -48,7 +48,7 @@ PCSAMP_CALL int op_write_native_code(op_agent_t hdl, char const *symbol_name, ui
 }
 
 /* A load that gave no bytes is known by its address too. */
-static int find_load(pcsamp_word code, struct pcsamp_event *found)
+static int find_load(pcsamp_word code, struct pcsamp_code_event *found)
 {
     pcsamp_word eflags = pcsamp_lock();
     int is_found = 0;
@@ -63,7 +63,7 @@ static int find_load(pcsamp_word code, struct pcsamp_event *found)
 }
 
 /* Logs `count` entries from `first`, which all name one file. Returns whether there was room. */
-static int log_lines(const struct pcsamp_event *load, const struct debug_line_info *table,
+static int log_lines(const struct pcsamp_code_event *load, const struct debug_line_info *table,
                      pcsamp_word total, pcsamp_word first, pcsamp_word count)
 {
     const struct debug_line_info *entries = table + first;
@@ -90,7 +90,7 @@ static int log_lines(const struct pcsamp_event *load, const struct debug_line_in
 PCSAMP_CALL int op_write_debug_line_info(op_agent_t hdl, void const *code, size_t nr_entry,
                                          struct debug_line_info const *compile_map)
 {
-    struct pcsamp_event load;
+    struct pcsamp_code_event load;
 
     if (!hdl || (nr_entry && !compile_map))
         return -1;

@@ -46,14 +46,14 @@ void generated_free(Generated *generated)
 
 /* ---- Packets ---- */
 
-static bool is_possible(const struct pcsamp_event *event)
+static bool is_possible(const struct pcsamp_code_event *event)
 {
     return event->number != NEVER && (!event->size || event->size - 1 <= ~event->start);
 }
 
-static struct pcsamp_event take_event(Packet *packet, guint32 number)
+static struct pcsamp_code_event take_event(Packet *packet, guint32 number)
 {
-    struct pcsamp_event event = {.number = number, .start = packet_number(packet)};
+    struct pcsamp_code_event event = {.number = number, .start = packet_number(packet)};
 
     event.size = packet_number(packet);
     if (!is_possible(&event))
@@ -62,7 +62,7 @@ static struct pcsamp_event take_event(Packet *packet, guint32 number)
 }
 
 /* NULL, with the packet rejected, if the load contradicts another packet. */
-static Method *method_of(Generated *generated, const struct pcsamp_event *load, Packet *packet)
+static Method *method_of(Generated *generated, const struct pcsamp_code_event *load, Packet *packet)
 {
     void *key = GUINT_TO_POINTER(load->number);
     Method *method = g_hash_table_lookup(generated->methods, key);
@@ -83,9 +83,9 @@ static void add_step(Generated *generated, Step step)
     g_array_append_val(generated->steps, step);
 }
 
-static void add_event(Generated *generated, const struct pcsamp_event *event, Packet *packet)
+static void add_event(Generated *generated, const struct pcsamp_code_event *event, Packet *packet)
 {
-    struct pcsamp_event previous = take_event(packet, event->number - 1);
+    struct pcsamp_code_event previous = take_event(packet, event->number - 1);
     guint32 flags = event->size ? packet_number(packet) : 0;
     const char *name = event->size ? take_text(packet, generated->strings) : NULL;
     Method *method = event->size ? method_of(generated, event, packet) : NULL;
@@ -105,7 +105,7 @@ static void add_event(Generated *generated, const struct pcsamp_event *event, Pa
 }
 
 /* A piece comes after the load that it is of, unless that was lost. */
-static void add_summary(Generated *generated, guint32 kind, const struct pcsamp_event *part,
+static void add_summary(Generated *generated, guint32 kind, const struct pcsamp_code_event *part,
                         Packet *packet)
 {
     Step step = {part->number, STEP_SUMMARY, part->start, part->size, NULL};
@@ -126,7 +126,7 @@ static void add_summary(Generated *generated, guint32 kind, const struct pcsamp_
 static void add_status(Generated *generated, Packet *packet)
 {
     struct pcsamp_code_status status;
-    const struct pcsamp_event *latest = &status.latest;
+    const struct pcsamp_code_event *latest = &status.latest;
 
     packet_words(packet, &status, sizeof status);
     if (packet->malformed || status.settled != latest->number || !is_possible(latest))
@@ -141,7 +141,7 @@ void generated_add_packet(Generated *generated, guint32 kind, Packet *packet)
         add_status(generated, packet);
         return;
     }
-    struct pcsamp_event event = take_event(packet, packet_number(packet));
+    struct pcsamp_code_event event = take_event(packet, packet_number(packet));
 
     if (kind == PCSAMP_PACKET_EVENT) {
         add_event(generated, &event, packet);
