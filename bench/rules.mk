@@ -1,15 +1,24 @@
 # `make bench`, and the oracle that it shares with the tests.
 
 ORACLE := build/bench/oracle.so
+BENCH_TOOLS := $(ORACLE) build/bench/samples
 
 $(ORACLE): bench/host/oracle.c
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_CPPFLAGS) -O2 -g $(WARNINGS) -shared -fPIC -MMD -MP $< -lglib-2.0 -o $@
 
-test-programs: $(ORACLE)
+build/bench/samples: bench/host/samples.c $(filter-out %/main.o,$(HOST_OBJECTS))
+	$(call step,LD)
+	$(Q)$(CC) $(HOST_CPPFLAGS) $(CFLAGS) $(WARNINGS) $^ $(HOST_LIBS) -o $@
 
-.PHONY: bench
+test-programs: $(BENCH_TOOLS)
+
+.PHONY: bench bench-accuracy
+BENCHES += bench-accuracy
 
 # One at a time, even under -j, since some of them measure time. Any rules.mk may add to BENCHES.
-bench: all $(ORACLE) ## measure accuracy, cost and speed beside their baselines
+bench: all $(BENCH_TOOLS) ## measure accuracy, cost and speed beside their baselines
 	$(Q)for goal in $(sort $(BENCHES)); do $(MAKE) --no-print-directory $$goal || exit; done
+
+bench-accuracy: all $(BENCH_TOOLS) ## check profiles and their cost against exact counts
+	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets

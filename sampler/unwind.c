@@ -6,7 +6,14 @@
 #include "unwind_table.h"
 #include "x86.h"
 
+/* A loop has all the registers to itself in a function of its own. */
+#define OUT_OF_LINE __attribute__((noinline))
+/* Keeps the compiler from carrying a pointer beside this index, and counting twice. */
+#define OPAQUE(index)     __asm__("" : "+r"(index))
+#define RARELY(condition) __builtin_expect(condition, 0)
+
 enum {
+    NO_TABLE = -1,
     SELECTOR_RING = 3,
     SCRATCH_REGISTERS = 3,
     FRAME_BYTES_MAX = 8 << 20, /* further than this, a stray pointer could reach a device */
@@ -66,7 +73,7 @@ static inline void trust_page(struct walk *walk, pcsamp_word address)
     walk->last = last < highest_word ? last : highest_word;
 }
 
-static int reach_page(struct walk *walk, pcsamp_word address)
+OUT_OF_LINE static int reach_page(struct walk *walk, pcsamp_word address)
 {
     if (address < lowest_word || address > highest_word)
         return stop(walk, PCSAMP_SAMPLE_CORRUPT);
@@ -154,47 +161,60 @@ static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
     return 1;
 }
 
-/* Follows EBP upwards. With `exact`, only to callers that are known to keep a frame themselves;
- * an odd EBP finds no such caller, and is left for step() to mark. */
-static inline __attribute__((always_inline)) void hurry_through_frames(struct walk *walk, int exact)
+/* Follows EBP upwards, to callers that have this rule, and leaves the last frame to step().
+ * An odd EBP finds no such caller; without a table, it has to be looked for. */
+static inline __attribute__((always_inline)) void hurry_through_frames(struct walk *walk, int rule)
 {
-    pcsamp_word frame = walk->ebp, below = walk->esp - 1, last = walk->last;
-    pcsamp_word *end = walk->end;
+    pcsamp_word frame = walk->ebp, limit = walk->last - 3, *end = walk->end;
     int index = (int)(walk->next - end);
 
-    if (index == 0 || walk->esp < walk->first || walk->esp > last)
+    if (index == 0 || walk->esp < walk->first || frame < walk->esp || frame >= walk->last ||
+        frame % 4)
         return;
-    while (frame > below && frame < last - 3) {
-        pcsamp_word caller = word_at(frame + 4);
-
-        if (exact ? cached_rule(caller) != PCSAMP_RULE_FRAME : frame % 4 || caller == 0)
+    do {
+        pcsamp_word caller = word_at(frame + 4), below = frame;
+        if (RARELY(rule == NO_TABLE ? caller == 0 : cached_rule(caller) != (pcsamp_word)rule))
             break;
         end[index] = caller;
-        below = frame;
-        frame = word_at(frame);
-        if (++index == 0)
+        frame = word_at(below);
+        if (RARELY(frame <= below) || RARELY(frame >= limit) ||
+            RARELY(rule == NO_TABLE && frame % 4)) {
+            frame = below;
             break;
-    }
-    if (walk->next == end + index)
-        return;
+        }
+        OPAQUE(index);
+    } while (++index != 0);
+    OPAQUE(index);
     walk->next = end + index;
-    walk->caller = walk->next[-1];
-    walk->esp = below + 8;
-    walk->ebp = frame;
+    walk->esp = walk->ebp = frame;
 }
 
-static inline void hurry_without_frames(struct walk *walk)
+OUT_OF_LINE static void hurry_through_known_frames(struct walk *walk)
+{
+    hurry_through_frames(walk, PCSAMP_RULE_FRAME);
+}
+
+OUT_OF_LINE static void hurry_through_guessed_frames(struct walk *walk, int has_table)
+{
+    if (has_table)
+        hurry_through_frames(walk, PCSAMP_RULE_NONE);
+    else
+        hurry_through_frames(walk, NO_TABLE);
+}
+
+OUT_OF_LINE static void hurry_without_frames(struct walk *walk)
 {
     pcsamp_word caller = walk->caller, esp = walk->esp, number;
     pcsamp_word *next = walk->next;
 
     if (esp < walk->first || esp % 4)
         return;
-    while (next != walk->end && (number = cached_rule(caller)) < UNWIND_CACHE_ENTRIES) {
+    while (next != walk->end && esp <= walk->last &&
+           (number = cached_rule(caller)) < UNWIND_CACHE_ENTRIES) {
         const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
         pcsamp_word cfa = esp + (pcsamp_word)rule->offset;
 
-        if (!(rule->flags & PCSAMP_UNWIND_FRAMELESS) || cfa < esp || cfa - 4 > walk->last ||
+        if (!(rule->flags & PCSAMP_UNWIND_FRAMELESS) || cfa - 4 - esp > walk->last - esp ||
             word_at(cfa - 4) == 0)
             break;
         if (rule->ebp_slot != PCSAMP_NO_SLOT)
@@ -249,7 +269,7 @@ static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, in
         if (number == PCSAMP_RULE_OUTERMOST)
             return 0;
         if (number == PCSAMP_RULE_FRAME)
-            hurry_through_frames(walk, 1);
+            hurry_through_known_frames(walk);
 
         const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
         if (number != PCSAMP_RULE_NONE &&
@@ -262,8 +282,7 @@ static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, in
         if (rule != &frame_rule)
             return rule;
     }
-    if (!has_table)
-        hurry_through_frames(walk, 0);
+    hurry_through_guessed_frames(walk, has_table);
     return chain_has_ended(walk) ? 0 : &frame_rule;
 }
 

@@ -22,8 +22,7 @@ extern pcsamp_word pcsamp_unwind_cache[UNWIND_CACHE_ENTRIES];
 /* UNWIND_CACHE_ENTRIES or more if the cache does not have it. */
 static inline pcsamp_word cached_rule(pcsamp_word caller)
 {
-    return __atomic_load_n(&pcsamp_unwind_cache[caller % UNWIND_CACHE_ENTRIES], __ATOMIC_RELAXED) ^
-           caller;
+    return pcsamp_unwind_cache[caller % UNWIND_CACHE_ENTRIES] ^ caller;
 }
 
 /* The number of the rule at caller - 1, which goes into the cache. */

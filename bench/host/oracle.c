@@ -9,8 +9,8 @@
  *   sampler=HEX   an entry point of the sampler's interrupt; may be repeated
  *   handler=HEX   an entry point of any other interrupt; likewise
  *   root=HEX      stacks begin with the call of this function
- *   from=HEX      counting starts afresh at this function,
- *   to=HEX        and ends at this one
+ *   from=HEX      counts and stacks start at this function,
+ *   to=HEX        and end at this one
  *
  * All but `counts` assume one CPU and one stack. */
 #include <glib.h>
@@ -46,7 +46,7 @@ typedef struct {
 static GHashTable *sites;
 static GArray *shadow; /* of Frame, outermost first */
 static FILE *counts_file, *totals_file, *stacks_file;
-static bool has_interrupts, in_tick, is_over;
+static bool has_interrupts, in_tick, is_counting = true, is_over;
 static uint32_t interrupts; /* numbers given out */
 static uint32_t resuming;   /* the interrupt that has just returned, or 0 */
 static uint64_t instructions, instructions_at_tick;
@@ -84,6 +84,7 @@ static void write_results(void)
     if (is_over)
         return;
     is_over = true;
+    is_counting = false;
     if (counts_file)
         g_hash_table_foreach(sites, write_site, counts_file);
     if (totals_file)
@@ -115,7 +116,7 @@ static void enter_interrupt(Role role)
     in_tick = true;
     instructions_at_tick = instructions;
     ticks++;
-    if (stacks_file)
+    if (stacks_file && is_counting)
         write_stack();
 }
 
@@ -133,6 +134,7 @@ static void on_block(G_GNUC_UNUSED unsigned cpu, void *first_site)
         g_array_remove_range(shadow, 0, shadow->len - 1);
     } else if (site->role == FROM) {
         g_hash_table_foreach(sites, forget_site, NULL);
+        is_counting = true;
         instructions = ticks = tick_instructions = tick_ports = 0;
     } else if (site->role == TO) {
         write_results();
@@ -251,6 +253,7 @@ static bool take_option(const char *name, const char *value)
         if (g_str_equal(name, roles[role]) &&
             g_ascii_string_to_unsigned(value, 16, 0, G_MAXUINT32, &address, NULL)) {
             site_at(address)->role = role;
+            is_counting &= role != FROM;
             has_interrupts |= role == SAMPLER || role == HANDLER;
             return true;
         }

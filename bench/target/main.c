@@ -1,11 +1,12 @@
 /* Runs one workload under one sampler, between the two marks that the oracle looks for. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "workloads.h"
 
 enum {
     SETTINGS_ADDRESS = 0x380000,
-    BUFFER_BYTES = 1 << 18
+    BUFFER_BYTES = 1 << 14
 };
 
 struct settings settings;
@@ -23,7 +24,7 @@ DISTINCT static unsigned long long measure_to(void)
     return now();
 }
 
-static int start_pcsampler(void)
+static void start_pcsampler(void)
 {
     static PCsamp_config config;
 
@@ -39,10 +40,11 @@ static int start_pcsampler(void)
     }
 
     int error = PCsamp_configure(&config);
-    if (error)
-        return error;
+    if (error) {
+        printf("%s\n", PCsamp_strerror(error));
+        exit(1);
+    }
     PCsamp_on();
-    return PCsamp_error();
 }
 
 int main(void)
@@ -51,9 +53,8 @@ int main(void)
     printf("started\n");
     if (settings.textbook) {
         textbook_on(settings.textbook);
-    } else if (settings.rate && start_pcsampler() != 0) {
-        printf("%s\n", PCsamp_strerror(start_pcsampler()));
-        return 1;
+    } else if (settings.rate) {
+        start_pcsampler();
     }
 
     unsigned long long start = measure_from();
@@ -65,7 +66,7 @@ int main(void)
     if (settings.textbook) {
         textbook_off();
         textbook_print();
-    } else {
+    } else if (settings.rate) {
         PCsamp_off();
         PCsamp_dump();
     }

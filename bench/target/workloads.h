@@ -11,13 +11,14 @@
 #define DISTINCT __attribute__((noipa))
 #endif
 
-/* bench/machine.py has QEMU put these in memory, in this order. */
+/* bench/runs.py has QEMU put these in memory, in this order. */
 struct settings {
     unsigned workload; /* the address of its round */
     unsigned parameter;
     unsigned microseconds; /* of the instruction clock; 0 for ever */
     unsigned period;       /* the sampler's mean period, in 1/256 ns */
     unsigned textbook;     /* its count for the PIT, or 0 to use pcsampler */
+    /* For PCsamp_configure. Without a rate the program leaves sampling to `pcsamp record`. */
     unsigned rate, fixed_period, seed, clock, depth, stream;
 };
 

@@ -1,0 +1,109 @@
+"""Compares what a sampler said with what the oracle saw. Shares are in percent."""
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Iterator
+
+from bench.runs import Program, Run, plain_name
+
+IDLE = "[idle]"
+HLT_FUNCTION = "wait_for_device"
+LEAST_SHARE_WITH_INTERVAL = 0.5
+TICKS_TO_ALIGN = 50
+STARTUP_FRAMES = 3  # outside main, where the oracle's stacks begin
+
+Shares = dict[str, float]
+
+
+def shares(counts: Counter[str]) -> Shares:
+    total = counts.total()
+    return {name: 100 * count / total for name, count in counts.items()}
+
+
+def exact_shares(run: Run) -> Shares:
+    """Of the program's own time. Virtual time in which no instruction ran is idle."""
+    counts = run.instructions_by_function()
+    if run.console:
+        counts[IDLE] = max(0, round(run.elapsed()) - run.totals()["instructions"])
+    return shares(counts)
+
+
+def reported_shares(run: Run) -> Shares:
+    counts: Counter[str] = Counter()
+    for row in run.report()["rows"]:
+        counts[plain_name(row["name"])] += row["self"]
+    return shares(counts)
+
+
+def shares_of_pcs(program: Program, pcs: Counter[int]) -> Shares:
+    """A baseline knows nothing of idle time, so its user is taken to know where the hlt is."""
+    counts: Counter[str] = Counter()
+    for pc, count in pcs.items():
+        function = program.function_at(pc)
+        counts[IDLE if function == HLT_FUNCTION else function] += count
+    return shares(counts)
+
+
+def histogram(run: Run) -> Counter[int]:
+    return Counter({int(pc, 16): int(count)
+                    for pc, count in re.findall(r"^(0x\w+) +(\d+)\s*$", run.console, re.M)})
+
+
+def worst_error(sampled: Shares, exact: Shares) -> float:
+    return max(abs(sampled.get(name, 0) - exact.get(name, 0)) for name in sampled | exact)
+
+
+def intervals_that_hold(run: Run) -> list[bool]:
+    """For each function of some weight. One that the report leaves out counts as a miss."""
+    rows = {row["name"]: row for row in run.report()["rows"]}
+    clones = {plain_name(name) for _, name in run.program.code if name != plain_name(name)}
+    return [name in rows and rows[name]["low"] <= share <= rows[name]["high"]
+            for name, share in exact_shares(run).items()
+            if share >= LEAST_SHARE_WITH_INTERVAL and name not in clones]
+
+
+def baseline_intervals_that_hold(run: Run, pcs: Counter[int]) -> list[bool]:
+    """The same, had the baseline's user worked out Wilson's intervals."""
+    sampled, count, z = shares_of_pcs(run.program, pcs), pcs.total(), 1.96
+    return [abs(sampled.get(name, 0) - share) <= z * (share * (100 - share) / count) ** 0.5
+            for name, share in exact_shares(run).items() if share >= LEAST_SHARE_WITH_INTERVAL]
+
+
+def true_stacks(run: Run) -> Iterator[list[int]]:
+    """The PC and the callers at each tick. As in a capture, an interrupted caller is plus one."""
+    lines = run.lines("stacks")
+    struck = {"@" + line[1]: int(line[2], 16) for line in lines if line[0] == "resume"}
+    for kind, tick, *frames in lines:
+        if kind == "tick":
+            yield [struck[tick], *(struck[frame] + 1 if frame in struck else int(frame, 16)
+                                   for frame in frames)]
+
+
+@dataclass
+class StackCheck:
+    checked: int
+    wrong: list[tuple[list[int], list[int]]]  # the sample with its flags first, and the truth
+    pcs: set[int]
+
+
+def check_stacks(run: Run) -> StackCheck:
+    """A stack is right if it has every frame up to main's caller, and no flag."""
+    truth, samples = list(true_stacks(run)), run.samples()
+    start, pcs = [stack[0] for stack in truth[:TICKS_TO_ALIGN]], [each[1] for each in samples]
+    first = next(at for at in range(len(pcs)) if pcs[at:at + len(start)] == start)
+    if len(samples) - first < len(truth):
+        raise RuntimeError("the capture lacks samples that the oracle saw")
+    wrong = [(sample, stack) for sample, stack in zip(samples[first:], truth)
+             if sample[:len(stack) + 1] != [0, *stack]
+             or len(sample) > 1 + len(stack) + STARTUP_FRAMES]
+    return StackCheck(len(truth), wrong, {stack[0] for stack in truth})
+
+
+def tick_cost(run: Run) -> tuple[float, float]:
+    """Instructions and port accesses in the mean tick, from its entry to its iret."""
+    totals = run.totals()
+    return totals["tick_instructions"] / totals["ticks"], totals["tick_ports"] / totals["ticks"]
+
+
+def exact_overhead(run: Run) -> float:
+    return 100 * run.totals()["tick_instructions"] / run.elapsed()

@@ -1,0 +1,207 @@
+"""Builds the workloads, and runs one under a sampler while the oracle watches."""
+import bisect
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+PCSAMP = ROOT / "build/bin/pcsamp"
+ORACLE = ROOT / "build/bench/oracle.so"
+CROSS = os.environ.get("CROSS", "i686-linux-gnu-")
+
+SETTINGS_ADDRESS = 0x380000
+TIMEOUT = 300
+RATE = 5500
+PIT_HZ = 1193182
+TEXTBOOK_COUNT = round(PIT_HZ / RATE)
+CLOCKS = ["default", "pit", "rtc", "nmi", "hpet-nmi", "pit-nmi", "rtc-nmi"]
+BUILDS = {
+    "-O0": ["-O0"],
+    "-O2": ["-O2", "-fno-omit-frame-pointer"],
+    "-O2, no frame pointers": ["-O2", "-fomit-frame-pointer"],
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    round: str
+    parameter: int = 0
+
+
+WORKLOADS = {each.name: each for each in [
+    Workload("lock-step, 1 period", "lock_step_round", 100),
+    Workload("lock-step, 1/2 period", "lock_step_round", 50),
+    Workload("lock-step, 2 periods", "lock_step_round", 200),
+    Workload("masked, 0.3 periods", "masked_round", 30),
+    Workload("masked, 5 periods", "masked_round", 500),
+    Workload("heavy handler", "handler_round", 200),
+    Workload("straight code", "straight_round"),
+    Workload("tiny functions", "tiny_round"),
+    Workload("recursion", "recursion_round"),
+    Workload("tail calls", "tail_call_round"),
+    Workload("rep strings", "string_round"),
+    Workload("64-bit division", "division_round"),
+    Workload("odd frames", "odd_frames_round"),
+    Workload("idle", "idle_round", 150),
+    Workload("compressor", "compressor_round"),
+]}
+
+
+@dataclass(frozen=True)
+class Config:
+    """The end of struct settings: the sampler that the program starts by itself, if any."""
+    textbook: int = 0
+    rate: int = 0
+    fixed_period: int = 0
+    seed: int = 0
+    clock: int = 0
+    depth: int = 0
+    stream: int = 0
+
+
+TEXTBOOK = Config(textbook=TEXTBOOK_COUNT)
+
+
+def output_of(*command: object, **options: Any) -> str:
+    words = [str(word) for word in command]
+    options.setdefault("stdin", subprocess.DEVNULL)
+    result = subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT, **options)
+    if result.returncode != 0:
+        raise RuntimeError(f"{words} exited {result.returncode}\n"
+                           f"{result.stdout[-1000:]}{result.stderr}")
+    return str(result.stdout)
+
+
+def plain_name(name: str) -> str:
+    """A clone counts as the function that it was made from."""
+    return re.split(r"[. ]", name)[0]
+
+
+class Program:
+    def __init__(self, path: Path, *flags: str) -> None:
+        self.path = path
+        output_of(PCSAMP, "cc", *flags, *sorted(ROOT.glob("bench/target/*.c")), "-o", path)
+        lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
+        self.code = [(int(line[0], 16), line[2]) for line in lines
+                     if len(line) == 3 and line[1] in "tTW"]
+        self.address = {name: address for address, name in self.code}
+
+    def function_at(self, address: int) -> str:
+        return plain_name(self.code[bisect.bisect(self.code, (address, "~")) - 1][1])
+
+    def qemu_arguments(self, workload: Workload, microseconds: int, config: Config,
+                       stacks: bool = False) -> list[str]:
+        """For a QEMU that runs in a folder of its own, with a link to the oracle in it."""
+        rate = PIT_HZ / config.textbook if config.textbook else config.rate or RATE
+        settings = [self.address[workload.round], workload.parameter, microseconds,
+                    round(256e9 / rate), *astuple(config)]
+        roles = [("sampler", "pcsamp_irq0"), ("sampler", "irq0inthand"), ("root", "main"),
+                 ("handler", "irq8inthand"), ("from", "measure_from"), ("to", "measure_to")]
+        oracle = ["./oracle.so", "counts=counts", "totals=totals", *["stacks=stacks"] * stacks,
+                  *(f"{role}={self.address[name]:x}" for role, name in roles)]
+        arguments = ["-plugin", ",".join(oracle)]
+        for index, value in enumerate(settings):
+            arguments += ["-device",
+                          f"loader,addr={SETTINGS_ADDRESS + 4 * index},data={value},data-len=4"]
+        return arguments
+
+
+@dataclass
+class Run:
+    """What one boot left behind, in a folder that lasts as long as this does."""
+    program: Program
+    shift: int = 3  # an instruction takes 2 ** shift ns
+    console: str = ""
+    _folder: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
+
+    def __post_init__(self) -> None:
+        self.folder = Path(self._folder.name)
+        self.capture = self.folder / "capture"
+        (self.folder / "oracle.so").symlink_to(ORACLE)
+
+    def boot(self, command: list[object], workload: Workload, ticks: int, config: Config,
+             stacks: bool = False) -> "Run":
+        microseconds = ticks * 1000000 // (config.rate or RATE)
+        self.console = output_of(
+            PCSAMP, *command, "--timeout", TIMEOUT - 10, self.program.path,
+            "--", "-icount", f"shift={self.shift}",
+            *self.program.qemu_arguments(workload, microseconds, config, stacks), cwd=self.folder)
+        if not self.capture.exists():
+            self.capture.write_text(self.console)
+        return self
+
+    def lines(self, name: str) -> list[list[str]]:
+        return [line.split() for line in (self.folder / name).read_text().splitlines()]
+
+    def totals(self) -> dict[str, int]:
+        return {name: int(count) for name, count in self.lines("totals")}
+
+    def elapsed(self) -> float:
+        """Virtual time between the oracle's marks, in instructions."""
+        return float(re.findall(r"elapsed (\d+) us", self.console)[0]) * 1000 / (1 << self.shift)
+
+    def instructions_by_function(self) -> Counter[str]:
+        """Without the functions that the sampler's ticks ran."""
+        counts: Counter[str] = Counter()
+        samplers = set()
+        for address, count, *in_tick in self.lines("counts"):
+            function = self.program.function_at(int(address, 16))
+            counts[function] += int(count)
+            if in_tick:
+                samplers.add(function)
+        return Counter({name: count for name, count in counts.items() if name not in samplers})
+
+    def report(self) -> Any:
+        return json.loads(output_of(PCSAMP, "report", "--format", "json", "--no-inline",
+                                    self.program.path, self.capture))
+
+    def samples(self) -> list[list[int]]:
+        """The flags, the PC and the callers of each."""
+        with self.capture.open() as capture:
+            text = output_of(ORACLE.parent / "samples", stdin=capture)
+        return [[int(word, 16) for word in line.split()] for line in text.splitlines()]
+
+
+def run(program: Program, workload: Workload, ticks: int, config: Config, shift: int = 3) -> Run:
+    """The program samples itself, for as long as that many ticks take."""
+    return Run(program, shift).boot(["run"], workload, ticks, config)
+
+
+def record(program: Program, workload: Workload, ticks: int, shift: int, depth: int = 0,
+           seed: int = 1, clock: str = "nmi") -> Run:
+    command: list[object] = ["record", "-o", "capture", "--depth", depth, "--seed", seed,
+                             "--clock", clock]
+    return Run(program, shift).boot(command, workload, ticks, Config(), stacks=depth > 0)
+
+
+def poll_monitor(program: Program, workload: Workload, polls: int) -> tuple[Run, Counter[int]]:
+    """What kernel authors do without a profiler: plain QEMU, and `info registers` in a loop."""
+    result = Run(program)
+    pcs: Counter[int] = Counter()
+    command = ["timeout", str(TIMEOUT), "qemu-system-i386", "-kernel", str(program.path),
+               "-display", "none", "-nic", "none", "-serial", "file:console", "-qmp", "stdio",
+               *program.qemu_arguments(workload, 0, Config())]
+    console = result.folder / "console"
+    with subprocess.Popen(command, cwd=result.folder, text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as qemu:
+        def ask(name: str, arguments: dict[str, str]) -> str:
+            assert qemu.stdin and qemu.stdout
+            print(json.dumps({"execute": name, "arguments": arguments}), file=qemu.stdin,
+                  flush=True)
+            return next((line for line in qemu.stdout if line.startswith('{"return"')), "")
+
+        ask("qmp_capabilities", {})
+        while pcs.total() < polls:
+            started = bool(pcs) or "started" in console.read_text()
+            registers = ask("human-monitor-command", {"command-line": "info registers"})
+            if started:
+                pcs[int(re.findall(r"EIP=(\w+)", registers)[0], 16)] += 1
+        ask("quit", {})
+    return result, pcs
