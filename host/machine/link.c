@@ -66,7 +66,8 @@ static bool has_sampler(const char *path)
 {
     g_autoptr(Program) program = program_open(path, NULL);
 
-    return program && program_symbol_named(program, "pcsamp_tick");
+    return program && (program_symbol_named(program, "pcsamp_tick") ||
+                       program_symbol_named(program, "pcsamp_image"));
 }
 
 static const char *make_unwind_object(const char *program)

@@ -1,0 +1,136 @@
+/* pcsamp record: from sources or a program to a capture, and its top functions. */
+#include <stdlib.h>
+
+#include "machine/keep.h"
+#include "machine/operands.h"
+#include "machine/options.h"
+#include "machine/recording.h"
+#include "remote/source.h"
+#include "support/command.h"
+#include "support/messages.h"
+
+#define TOP_FUNCTIONS "15"
+
+static char *capture_path, *device;
+
+static const GOptionEntry own_options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
+     "The capture (default: the first free name of PROGRAM.pcs, PROGRAM-2.pcs, ...)", "CAPTURE"},
+    {"device", 0, 0, G_OPTION_ARG_FILENAME, &device,
+     "Boot nothing; read a running machine's serial device, a pipe or a growing file", "TTY"},
+    G_OPTION_ENTRY_NULL,
+};
+
+/* As it can be typed to a shell, and not taken for an option. */
+static char *typed_path(const char *path)
+{
+    g_autofree char *operand = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
+
+    if (operand[strspn(operand, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./_")] == '\0')
+        return g_steal_pointer(&operand);
+    return g_shell_quote(operand);
+}
+
+static void show_top_functions(const char *program, const char *capture)
+{
+    g_autofree char *typed_program = typed_path(program), *typed_capture = typed_path(capture);
+    const char *words[] = {"report", "--top", TOP_FUNCTIONS, program, capture, NULL};
+
+    if (g_str_equal(capture, "-") || !g_file_test(capture, G_FILE_TEST_IS_REGULAR))
+        return;
+    for (const GSList *item = command_list(); item; item = item->next)
+        if (g_str_equal(((const Command *)item->data)->name, words[0]))
+            command_run(item->data, G_N_ELEMENTS(words) - 1, (char **)words);
+    fflush(stdout);
+    note("to look further:\n"
+         "  pcsamp report %s %s\n"
+         "  pcsamp annotate %s %s\n"
+         "  pcsamp export --format html -o profile.html %s %s",
+         typed_program, typed_capture, typed_program, typed_capture, typed_program, typed_capture);
+}
+
+static int record_device(const GccArguments *operands, const char *stem)
+{
+    const char *program = operands->inputs->pdata[0];
+    g_autoptr(GError) error = NULL;
+
+    if (operands_are_sources(operands) || operands->inputs->len > 1)
+        fail_usage("with --device, give the one program that the machine is running");
+    if (recording_options_were_given())
+        fail_usage("with --device, the program's own PCsamp_configure sets rate, depth and clock");
+    g_autoptr(Program) readable = program_open(program, &error);
+    if (!readable)
+        fail("%s", error->message);
+
+    CaptureFile capture = capture_file_open(capture_path, stem);
+    bool ended = source_record(device, machine_options.timeout, capture.stream);
+
+    if (!ended)
+        note("timeout: stopped after %g s", machine_options.timeout);
+    if (!capture_file_close(&capture, 0)) {
+        note("error: nothing came from %s; check the cable and --baud", device);
+        return ended ? EXIT_FAILURE : EXIT_TIMEOUT;
+    }
+    show_top_functions(program, capture.path);
+    return ended ? 0 : EXIT_TIMEOUT;
+}
+
+/* A program built from sources is kept beside the capture, which is of no use without it. */
+static char *keep_beside_capture(const Program *program, const char *stem)
+{
+    bool is_file = capture_path && !g_str_has_prefix(capture_path, "/dev/");
+    g_autofree char *folder = g_path_get_dirname(is_file ? capture_path : ".");
+    g_autofree char *place = g_build_filename(g_str_equal(folder, ".") ? "" : folder, stem, NULL);
+
+    return keep_program(program, place);
+}
+
+static int record_machine(const GccArguments *operands, const char *stem)
+{
+    g_free(qemu_find());
+
+    g_autoptr(Image) image = operands_image(operands);
+    if (!image_find_program(image, NULL))
+        fail("no ELF file with the symbols of %s was found beside it; name one after it",
+             image->path);
+
+    Boot boot = recording_prepare(image);
+    g_autofree char *program = operands_are_sources(operands)
+                                   ? keep_beside_capture(image->program, stem)
+                                   : g_strdup(image->program->path);
+    CaptureFile capture = capture_file_open(capture_path, stem);
+    Outcome outcome = recording_run(&boot, capture.stream);
+
+    if (outcome.is_in_mid_line)
+        putchar('\n');
+    fflush(stdout);
+    int status = outcome_report(&outcome, image);
+
+    if (!capture_file_close(&capture, outcome.ending == ENDED_BY_CAPTURE ? outcome.value : 0)) {
+        if (outcome.ending != ENDED_UNSTARTED)
+            note("error: no samples came%s",
+                 image_is_sapc(image) ? "" : "; a kernel that links the archive calls PCsamp_on");
+        return status ? status : EXIT_FAILURE;
+    }
+    if (outcome.ending == ENDED_BY_OUTPUT)
+        note("the samples so far are in %s", capture.path);
+    else
+        show_top_functions(program, capture.path);
+    return status;
+}
+
+static int record(int argc, char **argv)
+{
+    const GOptionEntry *const tables[] = {own_options, recording_option_entries,
+                                          machine_option_entries, source_options, NULL};
+    g_autoptr(GccArguments) operands = operands_parse(argc, argv, tables);
+    g_autofree char *stem = path_stem(operands->inputs->pdata[0]);
+
+    if (capture_path)
+        gcc_arguments_protect_inputs(operands, capture_path);
+    return device ? record_device(operands, stem) : record_machine(operands, stem);
+}
+
+REGISTER_COMMAND(.name = "record", .operands = "PROGRAM|SOURCES... [-- QEMU-ARGUMENTS]",
+                 .summary = "Run a program sampled from start to end, and show its top functions.",
+                 .example = "pcsamp record -O2 prog.c", .run = record)
