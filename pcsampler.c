@@ -12,7 +12,6 @@ int printf(const char *format, ...);
 void qsort(void *base, __SIZE_TYPE__ count, __SIZE_TYPE__ size,
            int (*compare)(const void *, const void *));
 
-#pragma weak pcsamp_notice
 #pragma weak pcsamp_record
 
 /* What irq0.s leaves on the interrupted stack.
@@ -43,13 +42,17 @@ ASSERT_OFFSET(code, 26);
 ASSERT_OFFSET(eflags, 28);
 
 enum {
+    DEFAULT_PERIOD = (PIT_HZ + PCSAMP_DEFAULT_RATE / 2) / PCSAMP_DEFAULT_RATE,
     CS_RING = 3,
     POLL_COUNTS = 8 /* that the timer may go on between two readings */
 };
 
-struct pcsamp_core pcsamp_core = {.clock = &pcsamp_pit_clock,
-                                  .rate = PCSAMP_DEFAULT_RATE,
-                                  .vector_base = PCSAMP_DEFAULT_VECTOR_BASE};
+/* PCsamp_configure changes these. */
+struct pcsamp_core pcsamp_core = {.vector_base = PCSAMP_DEFAULT_VECTOR_BASE,
+                                  .period = DEFAULT_PERIOD,
+                                  .shortest = DEFAULT_PERIOD - DEFAULT_PERIOD / 2,
+                                  .spread = DEFAULT_PERIOD | 1,
+                                  .rate = (PIT_HZ + DEFAULT_PERIOD / 2) / DEFAULT_PERIOD};
 struct pcsamp_ring pcsamp_ring;
 
 /* ---- The tick ---- */
@@ -72,7 +75,7 @@ __attribute__((noinline)) static void sample_with_care(const StackLayout *frame,
     if (pcsamp_core.sample_due && !pcsamp_core.sample_due())
         return;
     if (!pcsamp_record) {
-        ring_add(frame->pc);
+        pcsamp_ring_add(frame->pc);
         return;
     }
     registers.eip = frame->pc;
@@ -95,7 +98,7 @@ __attribute__((regparm(2))) pcsamp_handler *pcsamp_tick(const StackLayout *frame
     return pcsamp_core.rearm();
 }
 
-void pcsamp_ring_add(unsigned pc)
+__attribute__((noinline)) void pcsamp_ring_add(unsigned pc)
 {
     ring_add(pc);
 }
@@ -109,41 +112,25 @@ unsigned pcsamp_ring_taken(void)
 
 /* ---- Periods. Random ones cannot fall into step with the program's own rhythm ---- */
 
-int pcsamp_set_period(unsigned clock_hz, unsigned longest)
+/* From `shortest` to `shortest + spread - 1`, by a linear congruential generator's high bits. */
+unsigned pcsamp_next_period(void)
 {
-    unsigned period = (clock_hz + pcsamp_core.rate / 2) / pcsamp_core.rate;
-    unsigned reach = pcsamp_core.fixed_period ? 0 : period / 2;
-
-    if (pcsamp_core.rate > PCSAMP_HIGHEST_RATE || period + reach > longest)
-        return PCSAMP_ERROR_RATE;
-    pcsamp_core.clock_hz = clock_hz;
-    pcsamp_core.period = period;
-    pcsamp_core.shortest = period - reach;
-    pcsamp_core.spread = 2 * reach + 1;
-    return 0;
-}
-
-static __inline__ __attribute__((always_inline)) unsigned draw_period(unsigned shortest)
-{
-    __extension__ unsigned long long scaled;
+    __extension__ unsigned long long fraction;
     unsigned period;
 
-    pcsamp_core.random = pcsamp_core.random * 1664525 + 1013904223;
-    scaled = pcsamp_core.random;
-    period = shortest + (unsigned)(scaled * pcsamp_core.spread >> 32);
+    fraction = pcsamp_core.random = pcsamp_core.random * 1664525 + 1013904223;
+    period = pcsamp_core.shortest + (unsigned)(fraction * pcsamp_core.spread >> 32);
     pcsamp_core.scheduled += period;
     return period;
 }
 
-unsigned pcsamp_next_period(void)
-{
-    return draw_period(pcsamp_core.shortest);
-}
-
-/* Starts anywhere within a period, so that a short stretch between on and off has its chance. */
+/* Falls anywhere in a period, so that a short stretch between on and off has its fair chance. */
 unsigned pcsamp_first_period(void)
 {
-    return draw_period(pcsamp_core.fixed_period ? pcsamp_core.period : 1);
+    unsigned head_start = pcsamp_core.spread / 2;
+
+    pcsamp_core.scheduled -= head_start;
+    return pcsamp_next_period() - head_start;
 }
 
 /* ---- The vector ---- */
@@ -198,7 +185,7 @@ static struct {
     unsigned last_count;
     int until_sample, until_program; /* counts, while the program's own tick shares the timer */
     int sampled;
-} pit;
+} pit = {.reload = PIT_LONGEST};
 
 unsigned pcsamp_pit_status(void)
 {
@@ -255,8 +242,6 @@ static void learn_reload(void)
 {
     unsigned highest = 0, periods;
 
-    if (pit.reload == 0)
-        pit.reload = PIT_LONGEST; /* the BIOS's */
     for (periods = 1; periods < 8; periods++) {
         unsigned seen = watch_reload();
 
@@ -302,7 +287,7 @@ static pcsamp_handler *rearm_fixed(void)
 /* Each period starts as the tick ends, so the tick's own cost does not weigh on the profile. */
 static pcsamp_handler *rearm_random(void)
 {
-    load_count(draw_period(pcsamp_core.shortest));
+    load_count(pcsamp_next_period());
     return rearm_fixed();
 }
 
@@ -358,12 +343,12 @@ static void drop_pending_irq0(void)
         rearm_fixed();
 }
 
-static int start_pit(void)
+int pcsamp_pit_start(void)
 {
     unsigned char mask = inpt(PIC_MASK);
-    int error = pcsamp_set_period(PIT_HZ, PIT_LONGEST - 1), shared;
+    int error = pcsamp_take_vector(pcsamp_core.vector_base), shared;
 
-    if (error || (error = pcsamp_take_vector(pcsamp_core.vector_base)) != 0)
+    if (error)
         return error;
     pcsamp_pit_borrow();
     shared = !pit.irq0_masked && pcsamp_core.previous;
@@ -372,9 +357,9 @@ static int start_pit(void)
         return PCSAMP_ERROR_CLOCK_IN_USE;
     }
     pcsamp_core.sample_due = shared ? shared_sample_due : 0;
-    pcsamp_core.rearm = shared                     ? rearm_shared
-                        : pcsamp_core.fixed_period ? rearm_fixed
-                                                   : rearm_random;
+    pcsamp_core.rearm = shared                    ? rearm_shared
+                        : pcsamp_core.spread == 1 ? rearm_fixed
+                                                  : rearm_random;
     pit.last_count = pcsamp_first_period();
     pit.until_sample = (int)pit.last_count;
     outpt(PIT_CONTROL, our_setting());
@@ -386,7 +371,7 @@ static int start_pit(void)
 }
 
 /* Whatever the program has set up for itself meanwhile is left alone. */
-static void stop_pit(void)
+void pcsamp_pit_stop(void)
 {
     unsigned char mask = inpt(PIC_MASK);
     int timer_is_ours = (pcsamp_pit_status() & PIT_SETTING) == our_setting();
@@ -404,83 +389,67 @@ static void stop_pit(void)
     outpt(PIC_MASK, mask | (unsigned char)pit.irq0_masked);
 }
 
-const struct pcsamp_clock pcsamp_pit_clock = {start_pit, stop_pit};
+/* ---- On and off. sampler/ has its own of the three weak functions, for other clocks ---- */
 
-/* ---- On and off ---- */
-
-static void tell(enum pcsamp_event event)
+__attribute__((weak)) void pcsamp_start(void)
 {
-    if (pcsamp_notice)
-        pcsamp_notice(event);
+    if (pcsamp_core.running)
+        return;
+    if (pcsamp_ring.left == 0)
+        pcsamp_forget();
+    pcsamp_core.error = pcsamp_pit_start();
+    pcsamp_core.running = !pcsamp_core.error;
+    pcsamp_core.plain = !pcsamp_core.sample_due;
 }
 
-void pcsamp_start(void)
+__attribute__((weak)) void pcsamp_stop(void)
 {
-    unsigned eflags = get_eflags();
-
-    cli();
-    if (!pcsamp_core.running) {
-        if (pcsamp_ring.left == 0)
-            pcsamp_ring.left = PCSAMP_RING_SIZE;
-        pcsamp_core.error = 0;
-        pcsamp_core.plain = 0;
-        tell(PCSAMP_STARTING);
-        if (!pcsamp_core.error)
-            pcsamp_core.error = pcsamp_core.clock->start();
-        pcsamp_core.running = !pcsamp_core.error;
-        pcsamp_core.plain = !pcsamp_core.sample_due;
-        tell(PCSAMP_STARTED);
-    }
-    set_eflags(eflags);
+    if (pcsamp_core.running)
+        pcsamp_pit_stop();
+    pcsamp_core.running = 0;
 }
 
-void pcsamp_stop(void)
+__attribute__((weak)) void pcsamp_forget(void)
 {
-    unsigned eflags = get_eflags();
-
-    cli();
-    if (pcsamp_core.running) {
-        pcsamp_core.running = 0;
-        tell(PCSAMP_STOPPING);
-        pcsamp_core.clock->stop();
-        tell(PCSAMP_STOPPED);
-    }
-    set_eflags(eflags);
-}
-
-PCSAMP_CALL void PCsamp_on(void)
-{
-    tell(PCSAMP_ASKED_ON);
-    pcsamp_start();
-}
-
-PCSAMP_CALL void PCsamp_off(void)
-{
-    tell(PCSAMP_ASKED_OFF);
-    pcsamp_stop();
-}
-
-void pcsamp_while_paused(void (*work)(void))
-{
-    unsigned was_running = pcsamp_core.running;
-
-    pcsamp_stop();
-    work();
-    if (was_running)
-        pcsamp_start();
-}
-
-static void forget(void)
-{
-    tell(PCSAMP_RESETTING);
     pcsamp_ring.left = PCSAMP_RING_SIZE;
     pcsamp_ring.laps = 0;
     pcsamp_core.clock_taken = 0;
 }
 
+void pcsamp_uninterrupted(void (*work)(void))
+{
+    unsigned eflags = get_eflags();
+
+    cli();
+    work();
+    set_eflags(eflags);
+}
+
+void pcsamp_while_paused(void (*work)(void))
+{
+    int was_running = pcsamp_core.running;
+
+    pcsamp_uninterrupted(pcsamp_stop);
+    work();
+    if (was_running)
+        pcsamp_uninterrupted(pcsamp_start);
+}
+
+PCSAMP_CALL void PCsamp_on(void)
+{
+    pcsamp_core.asked = PCSAMP_ASKED_ON;
+    pcsamp_uninterrupted(pcsamp_start);
+}
+
+PCSAMP_CALL void PCsamp_off(void)
+{
+    pcsamp_core.asked = PCSAMP_ASKED_OFF;
+    pcsamp_uninterrupted(pcsamp_stop);
+}
+
 PCSAMP_CALL void PCsamp_reset(void)
 {
-    pcsamp_while_paused(forget);
+    pcsamp_while_paused(pcsamp_forget);
 }
 
 /* ---- The histogram ---- */
@@ -531,11 +500,10 @@ static void print_histogram(void)
 {
     unsigned taken = pcsamp_ring_taken();
     unsigned kept = pcsamp_ring.laps ? PCSAMP_RING_SIZE : taken;
-    unsigned period = pcsamp_core.period, floor = 0;
+    unsigned floor = 0;
 
     printf("# pcsampler histogram\n# rate: %u Hz\n# taken: %u\n# kept: %u\n# overwritten: %u\n",
-           period ? (pcsamp_core.clock_hz + period / 2) / period : pcsamp_core.rate, taken, kept,
-           taken - kept);
+           pcsamp_core.rate, taken, kept, taken - kept);
     if (pcsamp_core.error)
         printf("# warning: PCsamp_on failed with error -%u\n", (unsigned)-pcsamp_core.error);
     if (pcsamp_core.clock_taken)

@@ -124,38 +124,32 @@ PCSAMP_CALL void PCsamp_remap_end(const void *window, unsigned size, const void 
 
 enum {
     PCSAMP_DEFAULT_RATE = 5500,
-    PCSAMP_HIGHEST_RATE = 200000,
     PCSAMP_DEFAULT_VECTOR_BASE = 0x20
 };
 
 typedef void pcsamp_handler(void);
 
-/* Both are called with interrupts off. `start` returns 0 or an error; it takes a vector, and sets
- * the clock's fields in pcsamp_core. */
-struct pcsamp_clock {
-    int (*start)(void);
-    void (*stop)(void);
-};
-
 struct pcsamp_core {
-    /* The settings. */
-    const struct pcsamp_clock *clock;
-    unsigned rate;
-    unsigned fixed_period;
+    /* The settings. Periods are in counts of the clock. */
     unsigned vector_base;
+    unsigned period, shortest, spread; /* a spread of 1 is a fixed period */
+    unsigned rate;                     /* that they come to */
     unsigned random;
 
     /* The clock's. `rearm` ends every tick, and gives a handler that must run next, or null. */
     int (*sample_due)(void); /* null if every interrupt on the vector is a sample */
     pcsamp_handler *(*rearm)(void);
     pcsamp_handler *previous; /* the program's handler for the vector, or null */
-    unsigned clock_hz, period;
-    unsigned shortest, spread; /* of the random periods */
-    unsigned scheduled;        /* their sum */
+    unsigned scheduled;       /* the sum of the periods so far */
 
-    unsigned plain; /* the tick only has to store the PC */
-    unsigned running;
-    unsigned clock_taken;
+    enum {
+        PCSAMP_ASKED_NOTHING,
+        PCSAMP_ASKED_ON,
+        PCSAMP_ASKED_OFF
+    } asked; /* by the program */
+    unsigned char running;
+    unsigned char plain; /* the tick only has to store the PC */
+    unsigned char clock_taken;
     int error;
 };
 
@@ -169,21 +163,26 @@ struct pcsamp_ring {
 
 extern struct pcsamp_core pcsamp_core;
 extern struct pcsamp_ring pcsamp_ring;
-extern const struct pcsamp_clock pcsamp_pit_clock;
 
 void pcsamp_irq0(void);
-void pcsamp_start(void);
-void pcsamp_stop(void);
-void pcsamp_while_paused(void (*work)(void));
 void pcsamp_ring_add(unsigned pc);
 unsigned pcsamp_ring_taken(void);
+/* Defined only if the program uses sampler/. `scratch` is ECX, EDX and EAX. */
+void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch);
+
+void pcsamp_uninterrupted(void (*work)(void));
+void pcsamp_start(void); /* these two go through pcsamp_uninterrupted, */
+void pcsamp_stop(void);
+void pcsamp_while_paused(void (*work)(void));
+void pcsamp_forget(void); /* and this one through pcsamp_while_paused */
 
 /* For clocks. */
-int pcsamp_set_period(unsigned clock_hz, unsigned longest);
 unsigned pcsamp_first_period(void);
 unsigned pcsamp_next_period(void);
 int pcsamp_take_vector(unsigned vector);
 int pcsamp_return_vector(void); /* false if the program has taken it meanwhile */
+int pcsamp_pit_start(void);
+void pcsamp_pit_stop(void);
 void pcsamp_pit_borrow(void);
 void pcsamp_pit_return(void);
 void pcsamp_pit_load(unsigned count);
@@ -213,19 +212,5 @@ enum {
     PIC_POLL_FOUND = 0x80,
     PIC_IRQ0_BIT = 1
 };
-
-enum pcsamp_event {
-    PCSAMP_ASKED_ON, /* by the program itself */
-    PCSAMP_ASKED_OFF,
-    PCSAMP_STARTING, /* may set pcsamp_core.error, to prevent it */
-    PCSAMP_STARTED,  /* or failed to */
-    PCSAMP_STOPPING,
-    PCSAMP_STOPPED,
-    PCSAMP_RESETTING
-};
-
-/* Defined by sampler/, which is linked only if the program uses it. `scratch` is ECX, EDX, EAX. */
-void pcsamp_notice(enum pcsamp_event event);
-void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch);
 
 #endif

@@ -1,6 +1,7 @@
 #include "account.h"
 
 #include "clock.h"
+#include "settings.h"
 #include "tick_cost.h"
 
 /* The TSC's rate is known to about this part in one, so a smaller loss cannot be told. */
@@ -33,7 +34,7 @@ void pcsamp_account_reset(void)
 
 static int has_own_ticks(void)
 {
-    return pcsamp_core.clock != &pcsamp_external_clock;
+    return pcsamp_settings.clock != PCSAMP_CLOCK_EXTERNAL;
 }
 
 void pcsamp_account_starting(void)
@@ -61,7 +62,7 @@ static int surplus_of_span(void)
 {
     pcsamp_word taken = pcsamp_ring_taken() - span.taken_before;
 
-    if (pcsamp_core.fixed_period)
+    if (pcsamp_period_is_fixed())
         return (int)pcsamp_core.period;
     return (int)(pcsamp_core.scheduled - taken * pcsamp_core.period);
 }
@@ -86,14 +87,13 @@ static pcsamp_word count_missed(unsigned long long cycles, long long surplus)
                              (unsigned long long)account->taken * run->tick_cycles;
 
     /* A random period starts when the tick ends, so the sampler's own time is in none. */
-    if (!pcsamp_core.fixed_period)
+    if (!pcsamp_period_is_fixed())
         cycles = cycles > own ? cycles - own : 0;
 
     unsigned long long milliseconds = divide(cycles, run->cycle_khz);
     unsigned long long part = cycles - milliseconds * run->cycle_khz;
-    unsigned long long counts = divide(milliseconds * pcsamp_core.clock_hz +
-                                           divide(part * pcsamp_core.clock_hz, run->cycle_khz),
-                                       1000);
+    unsigned long long counts = divide(
+        milliseconds * pcsamp_clock_hz + divide(part * pcsamp_clock_hz, run->cycle_khz), 1000);
     if ((long long)counts <= surplus)
         return 0;
 
@@ -111,16 +111,16 @@ void pcsamp_account_update(void)
     run->error = (pcsamp_word)-pcsamp_core.error;
     run->flags &= ~(pcsamp_word)(PCSAMP_RUN_CLOCK_TAKEN | PCSAMP_RUN_FIXED_PERIOD);
     run->flags |= (pcsamp_core.clock_taken ? PCSAMP_RUN_CLOCK_TAKEN : 0U) |
-                  (pcsamp_core.fixed_period ? PCSAMP_RUN_FIXED_PERIOD : 0U);
-    run->millihertz = pcsamp_core.period
-                          ? (pcsamp_word)divide(pcsamp_core.clock_hz * 1000ULL, pcsamp_core.period)
-                          : pcsamp_core.rate * 1000;
+                  (pcsamp_period_is_fixed() ? PCSAMP_RUN_FIXED_PERIOD : 0U);
+    run->millihertz = pcsamp_clock_hz
+                          ? (pcsamp_word)divide(pcsamp_clock_hz * 1000ULL, pcsamp_core.period)
+                          : pcsamp_settings.rate * 1000;
     run->elapsed.low = (pcsamp_word)elapsed;
     run->elapsed.high = (pcsamp_word)(elapsed >> 32);
     run->tick_cycles = has_own_ticks() ? pcsamp_tick_cycles() : 0;
 
     /* An emulator may share one clock's time out among its CPUs, so with several we cannot say. */
-    if (!run->cycle_khz || !pcsamp_core.period || run->cpus > 1)
+    if (!run->cycle_khz || !pcsamp_clock_hz || run->cpus > 1)
         run->missed = PCSAMP_UNKNOWN;
     else
         run->missed = count_missed(elapsed, surplus_before + (span.open ? surplus_of_span() : 0));

@@ -78,6 +78,9 @@ static int pack_journal_entry(unsigned which)
     pcsamp_word position = sent.journals[which], mask = journal->size - 1;
     char *end = pcsamp_packet_text();
 
+    /* A task that pre-empts a dump may have reclaimed entries. */
+    if ((int)(position - journal->oldest) < 0)
+        position = journal->oldest;
     if (position == journal->next)
         return 0;
     for (pcsamp_word left = PCSAMP_PACKET_MAX; left > 0 && text[position & mask] != '\n'; left--)

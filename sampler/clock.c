@@ -14,9 +14,44 @@ enum {
     SEED_SCRAMBLER = 0x1e3779b9
 };
 
+unsigned pcsamp_clock_hz;
+
+void pcsamp_set_fixed_period(unsigned clock_hz, unsigned period)
+{
+    pcsamp_clock_hz = clock_hz;
+    pcsamp_core.rate = (clock_hz + period / 2) / period;
+    pcsamp_core.period = pcsamp_core.shortest = period;
+    pcsamp_core.spread = 1;
+}
+
+int pcsamp_set_period(unsigned clock_hz, unsigned longest)
+{
+    unsigned period = (clock_hz + pcsamp_settings.rate / 2) / pcsamp_settings.rate;
+    unsigned reach = pcsamp_settings.fixed_period ? 0 : (period - 1) / 2;
+
+    if (period + reach > longest)
+        return PCSAMP_ERROR_RATE;
+    pcsamp_set_fixed_period(clock_hz, period);
+    pcsamp_core.shortest -= reach;
+    pcsamp_core.spread += 2 * reach;
+    return 0;
+}
+
+static int start_pit(void)
+{
+    const PCsamp_config *config = &pcsamp_settings;
+    int is_busy = config->depth || config->stream;
+
+    if (config->fixed_period && is_busy && config->rate > HIGHEST_BUSY_FIXED_RATE)
+        return PCSAMP_ERROR_RATE;
+
+    int error = pcsamp_set_period(PIT_HZ, PIT_LONGEST - 1);
+    return error ? error : pcsamp_pit_start();
+}
+
 static int start_external(void)
 {
-    pcsamp_core.period = 0;
+    pcsamp_clock_hz = 0;
     return 0;
 }
 
@@ -24,48 +59,50 @@ static void stop_external(void)
 {
 }
 
-const struct pcsamp_clock pcsamp_external_clock = {start_external, stop_external};
-
-void pcsamp_set_clock(void)
+static const struct pcsamp_clock *chosen_clock(void)
 {
+    static const struct pcsamp_clock pit = {start_pit, pcsamp_pit_stop};
+    static const struct pcsamp_clock external = {start_external, stop_external};
     static const struct pcsamp_clock *const clocks[] = {
-        [PCSAMP_CLOCK_DEFAULT] = &pcsamp_pit_clock,
-        [PCSAMP_CLOCK_PIT] = &pcsamp_pit_clock,
+        [PCSAMP_CLOCK_PIT] = &pit,
         [PCSAMP_CLOCK_RTC] = &pcsamp_rtc_clock,
-        [PCSAMP_CLOCK_NMI] = &pcsamp_hpet_nmi_clock,
         [PCSAMP_CLOCK_HPET_NMI] = &pcsamp_hpet_nmi_clock,
         [PCSAMP_CLOCK_PIT_NMI] = &pcsamp_pit_nmi_clock,
         [PCSAMP_CLOCK_RTC_NMI] = &pcsamp_rtc_nmi_clock,
-        [PCSAMP_CLOCK_EXTERNAL] = &pcsamp_external_clock};
-    const PCsamp_config *config = &pcsamp_settings;
+        [PCSAMP_CLOCK_EXTERNAL] = &external};
 
-    pcsamp_core.clock = clocks[config->clock];
-    pcsamp_core.rate = config->rate;
-    pcsamp_core.fixed_period = config->fixed_period || config->clock == PCSAMP_CLOCK_RTC ||
-                               config->clock == PCSAMP_CLOCK_RTC_NMI;
-    pcsamp_core.vector_base = config->vector_base;
-    pcsamp_core.random = config->seed * SEED_SCRAMBLER;
-    pcsamp_count_cpus(config->cpus);
+    return clocks[pcsamp_settings.clock];
+}
+
+void pcsamp_set_clock(void)
+{
+    pcsamp_core.vector_base = pcsamp_settings.vector_base;
+    pcsamp_core.random = pcsamp_settings.seed * SEED_SCRAMBLER;
+    if (pcsamp_settings.clock == PCSAMP_CLOCK_EXTERNAL)
+        pcsamp_core.rate = pcsamp_settings.rate;
+    pcsamp_count_cpus(pcsamp_settings.cpus);
 }
 
 static int comes_through_pic(void)
 {
-    return pcsamp_core.clock == &pcsamp_pit_clock || pcsamp_core.clock == &pcsamp_rtc_clock;
+    return pcsamp_settings.clock == PCSAMP_CLOCK_PIT || pcsamp_settings.clock == PCSAMP_CLOCK_RTC;
 }
 
-int pcsamp_check_clock(void)
+int pcsamp_clock_start(void)
 {
-    const PCsamp_config *config = &pcsamp_settings;
+    if (comes_through_pic()) {
+        if (pcsamp_settings.cpus > 1)
+            return PCSAMP_ERROR_CPUS;
+        if (pcsamp_apic_blocks_pic())
+            return PCSAMP_ERROR_DEAD_CLOCK;
+        pcsamp_nmi_release_vector();
+    }
+    return chosen_clock()->start();
+}
 
-    pcsamp_nmi_release_vector();
-    if (!comes_through_pic())
-        return 0;
-    if (config->cpus > 1)
-        return PCSAMP_ERROR_CPUS;
-    if (config->fixed_period && (config->depth || config->stream) &&
-        config->rate > HIGHEST_BUSY_FIXED_RATE)
-        return PCSAMP_ERROR_RATE;
-    return pcsamp_apic_blocks_pic() ? PCSAMP_ERROR_DEAD_CLOCK : 0;
+void pcsamp_clock_stop(void)
+{
+    chosen_clock()->stop();
 }
 
 static int await_tick(pcsamp_word seen)
@@ -83,19 +120,19 @@ static int await_tick(pcsamp_word seen)
 static int try_clock(int clock)
 {
     pcsamp_word eflags = disable_interrupts(), seen = pcsamp_ticks_seen;
-    unsigned clock_taken = pcsamp_core.clock_taken;
+    unsigned char clock_taken = pcsamp_core.clock_taken;
 
     pcsamp_settings.clock = clock;
     pcsamp_set_clock();
     pcsamp_core.plain = 0;
 
-    int error = pcsamp_check_clock();
-    if (!error && (error = pcsamp_core.clock->start()) == 0) {
+    int error = pcsamp_clock_start();
+    if (!error) {
         write_eflags(eflags);
         if (comes_through_pic() ? eflags & EFLAGS_INTERRUPTS : clock != PCSAMP_CLOCK_EXTERNAL)
             error = await_tick(seen);
         disable_interrupts();
-        pcsamp_core.clock->stop();
+        pcsamp_clock_stop();
     }
     pcsamp_core.clock_taken = clock_taken;
     pcsamp_set_clock(); /* the draws begin again, however many the trial made */

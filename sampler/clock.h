@@ -1,18 +1,37 @@
-/* The clocks, and the choice among them. The PIT on IRQ0 is the core's. */
+/* The clocks, and the choice among them. */
 #ifndef PCSAMP_CLOCK_H
 #define PCSAMP_CLOCK_H
 
 #include "core.h"
 
+/* Both are called with interrupts off. `start` returns 0 or an error; it calls pcsamp_set_period,
+ * takes a vector, and sets `sample_due` and `rearm` in pcsamp_core. */
+struct pcsamp_clock {
+    int (*start)(void);
+    void (*stop)(void);
+};
+
 extern const struct pcsamp_clock pcsamp_rtc_clock, pcsamp_hpet_nmi_clock, pcsamp_pit_nmi_clock,
-    pcsamp_rtc_nmi_clock, pcsamp_external_clock;
+    pcsamp_rtc_nmi_clock;
+
+/* Counts a second, of the clock that was started last; 0 if the kernel brings the samples. */
+extern unsigned pcsamp_clock_hz;
+
+/* Fits the rate of pcsamp_settings to a clock. 0, or PCSAMP_ERROR_RATE. */
+int pcsamp_set_period(unsigned clock_hz, unsigned longest);
+void pcsamp_set_fixed_period(unsigned clock_hz, unsigned period);
+
+static inline int pcsamp_period_is_fixed(void)
+{
+    return pcsamp_core.spread == 1;
+}
 
 /* Tries the clocks that pcsamp_settings allows, and puts the first that ticks there.
  * Returns 0, or the most telling error. */
 int pcsamp_choose_clock(void);
-/* Gives the core the clock that pcsamp_settings names. */
+/* Gets ready for the clock that pcsamp_settings names; the next two act on that one. */
 void pcsamp_set_clock(void);
-/* What can be told without starting it: 0 or an error. */
-int pcsamp_check_clock(void);
+int pcsamp_clock_start(void);
+void pcsamp_clock_stop(void);
 
 #endif

@@ -55,8 +55,11 @@ static int has_come(pcsamp_word time)
     return (int)(*hpet(HPET_COUNTER) - time) >= 0;
 }
 
+/* A one-shot also fires when the counter wraps. A periodic timer can fire again before the tick has
+ * ended, and QEMU's often fires twice. */
 static void set_due(pcsamp_word time)
 {
+    echo_possible = time < due || (control & TIMER_PERIODIC);
     due = time;
     if (control & TIMER_PERIODIC)
         *hpet(TIMER_CONTROL) = control | TIMER_SET_COMPARATOR;
@@ -77,17 +80,18 @@ static enum pcsamp_nmi identify(void)
 
 static void rearm(void)
 {
-    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet))
+    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet)) {
+        pcsamp_core.clock_taken = 1;
         return;
+    }
 
     pcsamp_word repeat = due + period;
     period = pcsamp_next_period();
     /* A fixed period keeps its phase, unless that would leave the program next to no time. */
-    if (pcsamp_core.fixed_period && !has_come(repeat - period / 4))
+    if (pcsamp_period_is_fixed() && !has_come(repeat - period / 4))
         set_due(repeat);
     else
         set_due(*hpet(HPET_COUNTER) + period);
-    echo_possible = (control & TIMER_PERIODIC) && has_come(repeat);
 }
 
 /* Returns 0 or an error, and adds the route to `control`. */
@@ -124,18 +128,20 @@ static int start_timer(void)
     if (timer_as_found & TIMER_ENABLED)
         return PCSAMP_ERROR_CLOCK_IN_USE;
 
-    control = TIMER_32_BITS | (timer_as_found & TIMER_CAN_BE_PERIODIC ? TIMER_PERIODIC : 0U);
+    /* QEMU's instruction clock changes CPU only at a timer's deadline, so with several CPUs the
+     * deadlines must keep coming while this one waits its turn. */
+    int periodic = pcsamp_settings.cpus > 1 && (timer_as_found & TIMER_CAN_BE_PERIODIC);
+    control = TIMER_32_BITS | (periodic ? TIMER_PERIODIC : 0U);
     int error =
         pcsamp_set_period((unsigned)divide(FEMTOSECONDS_A_SECOND, femtoseconds), LONGEST_PERIOD);
     if (error || (error = route()) != 0)
         return error;
 
-    /* The counter is still stopped, or the first period is long enough, to set all this up. */
-    echo_possible = 0;
+    due = *hpet(HPET_COUNTER);
     period = pcsamp_core.period;
     *hpet(TIMER_CONTROL) = control;
     control |= TIMER_ENABLED;
-    set_due(*hpet(HPET_COUNTER) + pcsamp_core.shortest / 8 + pcsamp_first_period());
+    set_due(due + pcsamp_core.shortest / 8 + pcsamp_first_period()); /* after the next two lines */
     *hpet(TIMER_CONTROL) = control;
     *hpet(HPET_CONTROL) = hpet_as_found | HPET_ENABLED;
     return 0;

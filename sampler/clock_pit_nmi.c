@@ -19,7 +19,7 @@ static void rearm(void)
     unsigned period = pcsamp_next_period();
 
     /* It has counted on past zero, and a fixed period leaves that much out. */
-    if (pcsamp_core.fixed_period) {
+    if (pcsamp_period_is_fixed()) {
         unsigned late = PIT_LONGEST - pcsamp_pit_count() + 1;
         period -= late < period / 2 ? late : 0;
     }

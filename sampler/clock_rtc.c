@@ -3,6 +3,7 @@
 #include "apic.h"
 #include "clock.h"
 #include "nmi.h"
+#include "settings.h"
 #include "x86.h"
 
 enum {
@@ -47,12 +48,11 @@ static int check_rtc(void)
         return PCSAMP_ERROR_NO_CLOCK;
     if (read_rtc(RTC_CONTROL) & ANY_INTERRUPT)
         return PCSAMP_ERROR_CLOCK_IN_USE;
-    if (pcsamp_core.rate > 3U * RTC_HZ >> FASTEST_CHOICE)
+    if (pcsamp_settings.rate > 3U * RTC_HZ >> FASTEST_CHOICE)
         return PCSAMP_ERROR_RATE;
-    while (choice < RATE_CHOICE && pcsamp_core.rate < 3U * RTC_HZ >> (choice + 1))
+    while (choice < RATE_CHOICE && pcsamp_settings.rate < 3U * RTC_HZ >> (choice + 1))
         choice++;
-    pcsamp_core.clock_hz = RTC_HZ;
-    pcsamp_core.period = 1U << (choice - 1);
+    pcsamp_set_fixed_period(RTC_HZ, 1U << (choice - 1));
     return choice;
 }
 

@@ -133,7 +133,8 @@ enum pcsamp_run_flag {
     PCSAMP_RUN_STREAMED = 4,
     PCSAMP_RUN_FROM_LOADER = 8, /* the sampler lay in the loader, not in the program */
     PCSAMP_RUN_WALL_CLOCK = 16, /* QEMU ran on the wall clock, not on its instruction clock */
-    PCSAMP_RUN_PULLED = 32      /* read from a stopped machine: the times and `missed` are stale */
+    PCSAMP_RUN_PULLED = 32,     /* read from a stopped machine: the times and `missed` are stale */
+    PCSAMP_RUN_STALE_TABLE = 64 /* the unwind table was made for other code, and was not used */
 };
 
 #define PCSAMP_UNKNOWN 0xffffffffu

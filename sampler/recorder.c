@@ -1,10 +1,8 @@
 #include "recorder.h"
 
 #include "account.h"
-#include "clock.h"
 #include "log.h"
 #include "sender.h"
-#include "session.h"
 #include "settings.h"
 #include "unwind.h"
 
@@ -18,7 +16,6 @@ enum {
 /* `pcsamp pull` knows the ring by format.h, which the core does not include. */
 _Static_assert(sizeof(struct pcsamp_ring) == sizeof(struct pcsamp_ring_image), "the ring's layout");
 
-struct pcsamp_image pcsamp_image;
 const struct pcsamp_code_hooks *pcsamp_code_hooks;
 volatile pcsamp_word pcsamp_ticks_seen;
 unsigned short pcsamp_tasks[PCSAMP_CPU_MAX], pcsamp_mark;
@@ -55,6 +52,11 @@ static void keep_records(void)
 {
     wants_records = 1;
     pcsamp_core.plain = 0;
+}
+
+int pcsamp_wants_records(void)
+{
+    return wants_records;
 }
 
 void pcsamp_want_records(void)
@@ -174,67 +176,4 @@ PCSAMP_CALL void PCsamp_sample(const PCsamp_registers *registers)
     else if (registers && !held)
         pcsamp_ring_add(registers->eip);
     write_eflags(eflags);
-}
-
-static void on_starting(void)
-{
-    pcsamp_prepare();
-    pcsamp_core.error = pcsamp_check_clock();
-    pcsamp_stream_open();
-    pcsamp_account_starting();
-    pcsamp_recorder_hold(0);
-}
-
-static void on_started(void)
-{
-    if (wants_records)
-        keep_records();
-    if (pcsamp_core.running)
-        pcsamp_account_started();
-    else if (pcsamp_session())
-        pcsamp_stream_flush(); /* which tells the host why not */
-    pcsamp_account_update();
-}
-
-static void on_resetting(void)
-{
-    int was_held = pcsamp_recorder_hold(1);
-
-    pcsamp_prepare();
-    pcsamp_stream_close();
-    pcsamp_recorder_reset();
-    if (pcsamp_code_hooks)
-        pcsamp_code_hooks->reset();
-    pcsamp_recorder_hold(was_held);
-}
-
-void pcsamp_notice(enum pcsamp_event event)
-{
-    switch (event) {
-    case PCSAMP_ASKED_ON:
-        pcsamp_session_hand_over();
-        break;
-    case PCSAMP_ASKED_OFF:
-        pcsamp_recorder_hold(1);
-        break;
-    case PCSAMP_STARTING:
-        on_starting();
-        break;
-    case PCSAMP_STARTED:
-        on_started();
-        break;
-    case PCSAMP_STOPPING:
-        pcsamp_recorder_hold(1);
-        pcsamp_account_stopping();
-        break;
-    case PCSAMP_STOPPED:
-        pcsamp_account_update();
-        /* A kernel may halt for good after this, and tell nobody. */
-        if (pcsamp_session())
-            pcsamp_stream_flush();
-        break;
-    case PCSAMP_RESETTING:
-        on_resetting();
-        break;
-    }
 }

@@ -10,6 +10,7 @@ extern struct pcsamp_image pcsamp_image;
 /* From now on each sample is kept as a record, with its task, mark and place in the code map.
  * Cheap after the first call, which also fills in pcsamp_image.run.cycle_khz. */
 void pcsamp_want_records(void);
+int pcsamp_wants_records(void);
 
 /* Forgets all samples, and shares the buffer out as pcsamp_settings says. Sampling is off. */
 void pcsamp_recorder_reset(void);

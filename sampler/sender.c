@@ -53,13 +53,20 @@ static int fetch_line(void)
 }
 
 /* Interrupts are off for a line at a time, so that no other task prints into the middle of one. */
+static int send_line(void)
+{
+    pcsamp_word eflags = disable_interrupts();
+    int sent = fetch_line() && pcsamp_write_all(outlet(), unsent, unsent_length);
+
+    unsent_length = 0;
+    write_eflags(eflags);
+    return sent;
+}
+
 static void drain(void)
 {
-    for (int flowing = 1; flowing && fetch_line(); unsent_length = 0) {
-        pcsamp_word eflags = disable_interrupts();
-        flowing = pcsamp_write_all(outlet(), unsent, unsent_length);
-        write_eflags(eflags);
-    }
+    while (send_line())
+        continue;
 }
 
 /* Goes ahead in the end even so: a panic may have interrupted the holder. */
@@ -106,7 +113,7 @@ void pcsamp_stream_open(void)
 {
     if (!pcsamp_settings.stream || stream.open)
         return;
-    stream.rate = pcsamp_core.rate ? pcsamp_core.rate : GUESSED_RATE;
+    stream.rate = pcsamp_settings.rate ? pcsamp_settings.rate : GUESSED_RATE;
     stream.ticks = stream.seconds = 0;
     stream.dumped = 0;
 
@@ -139,8 +146,14 @@ void pcsamp_stream_tick(void)
 
 void pcsamp_stream_make_room(void)
 {
-    if (stream.open)
-        send(0);
+    const volatile struct pcsamp_journal *code = &pcsamp_image.journals[PCSAMP_JOURNAL_CODE];
+
+    if (!stream.open)
+        return;
+    acquire();
+    while (code->oldest != code->next && send_line())
+        continue;
+    release();
 }
 
 void pcsamp_stream_flush(void)

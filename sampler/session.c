@@ -85,14 +85,14 @@ void pcsamp_session_begin(const void *unwind_table)
         return;
     pcsamp_use_unwind_table(unwind_table);
     in_charge = 1;
-    pcsamp_start();
+    pcsamp_uninterrupted(pcsamp_start);
 }
 
 void pcsamp_session_end(void)
 {
     if (!found)
         return;
-    pcsamp_stop();
+    pcsamp_uninterrupted(pcsamp_stop);
     pcsamp_stream_finish();
 }
 
@@ -101,11 +101,10 @@ int pcsamp_session_is_in_charge(void)
     return in_charge;
 }
 
-void pcsamp_session_hand_over(void)
+int pcsamp_session_hand_over(void)
 {
-    if (!in_charge)
-        return;
+    int was_in_charge = in_charge;
+
     in_charge = 0;
-    pcsamp_stop();
-    PCsamp_reset();
+    return was_in_charge;
 }

@@ -14,6 +14,7 @@ unsigned pcsamp_session_output(const char *text, unsigned length);
 
 /* The session samples until the program calls PCsamp_on, and then obeys the program. */
 int pcsamp_session_is_in_charge(void);
-void pcsamp_session_hand_over(void);
+/* Returns whether it was in charge. */
+int pcsamp_session_hand_over(void);
 
 #endif

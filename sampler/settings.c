@@ -15,6 +15,7 @@
 #define DEFAULT_LOCAL_APIC 0xfee00000
 
 enum {
+    HIGHEST_RATE = 200000,
     SMALLEST_BUFFER = 4096, /* for each CPU */
     HIGHEST_VECTOR_BASE = 256 - 16,
     HIGHEST_PORT = 0xffff
@@ -22,6 +23,7 @@ enum {
 
 PCsamp_config pcsamp_settings;
 static const void *unwind_table;
+static int stacks_prepared;
 static const PCsamp_config no_wishes;
 
 /* Assignment could call memcpy. */
@@ -90,7 +92,7 @@ static int check(const PCsamp_config *config)
         config->vector_base > HIGHEST_VECTOR_BASE || config->uart_port > HIGHEST_PORT ||
         config->stack_low > config->stack_high)
         return PCSAMP_ERROR_ARGUMENT;
-    if (config->rate > PCSAMP_HIGHEST_RATE)
+    if (config->rate > HIGHEST_RATE)
         return PCSAMP_ERROR_RATE;
     if (config->cpus > 1 && !pcsamp_has_apic())
         return PCSAMP_ERROR_CPUS;
@@ -112,9 +114,9 @@ static void adopt(void)
     run->cpus = config->cpus;
     run->flags = (config->stream ? PCSAMP_RUN_STREAMED : 0U) |
                  (pcsamp_session() ? pcsamp_session()->flags : 0);
-    if (config->depth)
-        pcsamp_unwind_prepare(unwind_table, config->stack_low, config->stack_high);
+    stacks_prepared = 0;
     pcsamp_recorder_reset();
+    pcsamp_account_update();
 }
 
 /* With no configuration the core's own defaults stand, and a failure waits for PCsamp_on. */
@@ -125,6 +127,7 @@ static void start_with_defaults(void)
         pcsamp_choose_clock();
     else
         pcsamp_settings.clock = PCSAMP_CLOCK_PIT;
+    pcsamp_set_clock();
     adopt();
 }
 
@@ -135,6 +138,8 @@ void pcsamp_prepare(void)
     pcsamp_image.magic = PCSAMP_IMAGE_MAGIC;
 
     int was_held = pcsamp_recorder_hold(1);
+    if (pcsamp_ring.left == 0)
+        pcsamp_ring.left = PCSAMP_RING_SIZE;
     pcsamp_find_session();
     pcsamp_memory_prepare();
     pcsamp_image.run.cycle_khz = pcsamp_measure_cycle_khz();
@@ -146,6 +151,18 @@ void pcsamp_prepare(void)
         pcsamp_identify_self(&pcsamp_image.build);
     start_with_defaults();
     pcsamp_recorder_hold(was_held);
+}
+
+void pcsamp_prepare_stacks(void)
+{
+    const PCsamp_config *config = &pcsamp_settings;
+
+    pcsamp_memory_prepare(); /* paging may have begun since */
+    if (!config->depth || stacks_prepared)
+        return;
+    stacks_prepared = 1;
+    if (pcsamp_unwind_prepare(unwind_table, config->stack_low, config->stack_high))
+        pcsamp_image.run.flags |= PCSAMP_RUN_STALE_TABLE;
 }
 
 void pcsamp_use_unwind_table(const void *table)
@@ -160,7 +177,7 @@ static int try_settings(const PCsamp_config *config)
     copy_config(&earlier, &pcsamp_settings);
     copy_config(&pcsamp_settings, config);
     fill_in(&pcsamp_settings);
-    pcsamp_memory_prepare(); /* paging may have begun since */
+    pcsamp_memory_prepare();
 
     int error = check(&pcsamp_settings);
     if (!error)
@@ -176,10 +193,10 @@ PCSAMP_CALL int PCsamp_configure(const PCsamp_config *config)
 {
     pcsamp_prepare();
 
-    unsigned resume = pcsamp_core.running;
+    int resume = pcsamp_core.running;
     if (resume && !pcsamp_session_is_in_charge())
         return PCSAMP_ERROR_RUNNING;
-    pcsamp_stop();
+    pcsamp_uninterrupted(pcsamp_stop);
 
     int was_held = pcsamp_recorder_hold(1);
     int error = try_settings(config ? config : &no_wishes);
@@ -190,6 +207,6 @@ PCSAMP_CALL int PCsamp_configure(const PCsamp_config *config)
     }
     pcsamp_recorder_hold(was_held);
     if (resume)
-        pcsamp_start();
+        pcsamp_uninterrupted(pcsamp_start);
     return error;
 }
