@@ -19,7 +19,7 @@ include mk/tools.mk
 include $(wildcard host/rules.mk sapc/rules.mk sampler/rules.mk startup/rules.mk)
 include $(wildcard examples/*/rules.mk tests/rules.mk tests/*/rules.mk bench/rules.mk)
 include $(wildcard packaging/rules.mk)
-include mk/lint.mk
+include mk/pctest.mk mk/lint.mk
 
 .PHONY: all product clean help
 
