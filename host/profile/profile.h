@@ -69,8 +69,12 @@ typedef struct {
 typedef struct {
     guint index;
     const char *name; /* unique among the tasks, or among the marks */
-    guint32 id;       /* a task's */
+    const char *plain_name;
+    guint32 id; /* a task's */
 } Label;
+
+/* What views and filters call the lack of a task or a mark. */
+#define NO_LABEL_NAME "[none]"
 
 /* No two stacks are alike in all but their counts; several may have the same locations. */
 typedef struct {
@@ -100,10 +104,11 @@ typedef struct {
     guint64 taken, kept, overwritten, dropped, lost;
     gint64 missed; /* ticks that never came; negative if unknown */
     guint64 damaged_lines;
-    guint64 idle, approximate, cut, corrupt; /* among those kept */
+    guint64 idle, approximate, cut, corrupt; /* among the samples that passed the filters */
     bool complete;
     bool from_histogram;
     guint captures_in_log, captures_taken;
+    guint capture_number; /* of the first that was taken, from 1 */
 } Account;
 
 /* One capture's history of generated code and remaps. */
@@ -131,6 +136,7 @@ typedef struct {
 
     GStringChunk *strings;
     GPtrArray *codes;
+    GHashTable *short_paths;
 } Profile;
 
 Profile *profile_new(void);
@@ -140,6 +146,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 /* A printable copy that lives as long as the profile; equal texts are one pointer. Keeps NULL. */
 const char *profile_text(Profile *profile, const char *text);
 void profile_warn(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The shortest end of a frame's or a function's file that no other has: mostly its last part. */
+const char *profile_short_path(const Profile *profile, const char *file);
 
 /* Sets `frames`, an array of const Frame *, to all of the stack's, the outermost first. */
 void stack_frames(const Stack *stack, GPtrArray *frames);

@@ -62,7 +62,7 @@ static bool has_code_between(const Program *program, guint32 start, guint32 end)
 BuildMatch program_match_build(const Program *program, guint32 offset,
                                const struct pcsamp_build *build)
 {
-    const Symbol *anchor = program_symbol_named(program, "pcsamp_tick");
+    const Symbol *anchor = program_symbol_named(program, BUILD_ANCHOR);
     BuildMatch match = BUILD_UNKNOWN;
     guint32 crc;
 

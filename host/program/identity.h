@@ -5,6 +5,8 @@
 #include "format.h"
 #include "program/program.h"
 
+#define BUILD_ANCHOR "pcsamp_tick"
+
 typedef enum {
     BUILD_SAME,
     BUILD_DIFFERENT,

@@ -1,0 +1,235 @@
+#include "profile/accounting.h"
+
+#include <math.h>
+
+#include "capture/capture.h"
+#include "profile/statistics.h"
+
+enum {
+    ENOUGH_SAMPLES = 1000
+};
+
+#define NOTABLE_SHARE 0.01
+
+/* Sums over the captures; each is NAN if one of them lacks it. */
+typedef struct {
+    double seconds;
+    double sampled_seconds; /* that the samples stand for, over all CPUs */
+    double cycles, sampler_cycles, sending_cycles;
+} Times;
+
+static double cycles_of(pcsamp_cycles cycles)
+{
+    return ldexp(cycles.high, 32) + cycles.low;
+}
+
+/* Returns how many samples the CPU took. */
+static guint64 count_cpu(Account *account, const Capture *capture, const CaptureCpu *cpu)
+{
+    guint64 taken = cpu->account.taken, overwritten = cpu->account.overwritten;
+
+    if (!capture->is_histogram) {
+        /* A stream's samples run ahead of its accounts, and a cut-off dump has none. */
+        taken = MAX(unwrap_count(cpu->account.taken, cpu->reached), cpu->reached);
+        overwritten = unwrap_count(cpu->account.overwritten, cpu->first);
+        if (!cpu->has_account && !(capture->run.flags & PCSAMP_RUN_STREAMED))
+            overwritten = cpu->first;
+    } else if (!cpu->has_account) {
+        taken = cpu->received + overwritten;
+    }
+    taken = MAX(taken, cpu->received);
+    overwritten = MIN(overwritten, taken - cpu->received);
+
+    guint64 dropped = MIN(cpu->account.dropped, taken - cpu->received - overwritten);
+    account->taken += taken;
+    account->kept += cpu->received;
+    account->overwritten += overwritten;
+    account->dropped += dropped;
+    account->lost += taken - cpu->received - overwritten - dropped;
+    return taken;
+}
+
+static void add_overhead(Times *times, const Capture *capture, guint32 cpus)
+{
+    const struct pcsamp_run *run = &capture->run;
+    bool is_measured =
+        run->cycle_khz && !(run->flags & PCSAMP_RUN_PULLED) && capture->cpus[0].has_account;
+
+    times->cycles += is_measured ? cycles_of(run->elapsed) * cpus : NAN;
+    for (guint i = 0; i < PCSAMP_CPU_MAX; i++) {
+        const struct pcsamp_cpu_account *cpu = &capture->cpus[i].account;
+        times->sending_cycles += cycles_of(cpu->sending);
+        times->sampler_cycles += (double)cpu->taken * run->tick_cycles + cycles_of(cpu->recording) +
+                                 cycles_of(cpu->sending);
+    }
+}
+
+static void add_times(Times *times, const Capture *capture, guint64 taken, guint64 most_on_a_cpu,
+                      guint64 missed, guint32 cpus)
+{
+    const struct pcsamp_run *run = &capture->run;
+    double measured = run->cycle_khz ? cycles_of(run->elapsed) / (1e3 * run->cycle_khz) : 0;
+    double period = run->millihertz ? 1e3 / run->millihertz : NAN;
+    double counted = (double)(most_on_a_cpu + missed) * period;
+    bool is_final = capture->ended && !(run->flags & PCSAMP_RUN_PULLED);
+    double seconds = measured > 0 && (is_final || !run->millihertz) ? measured : counted;
+
+    times->seconds += seconds;
+    /* The clock's own period is the more exact, unless ticks went missing all through the run. */
+    if (!run->millihertz)
+        times->sampled_seconds += seconds * cpus;
+    else if (run->flags & PCSAMP_RUN_CLOCK_TAKEN || most_on_a_cpu == 0)
+        times->sampled_seconds += (double)taken * period;
+    else
+        times->sampled_seconds += (double)taken * counted / (double)most_on_a_cpu;
+    add_overhead(times, capture, cpus);
+}
+
+static void add_capture(Account *account, Times *times, const Capture *capture)
+{
+    const struct pcsamp_run *run = &capture->run;
+    bool knows_missed = run->missed != PCSAMP_UNKNOWN && !(run->flags & PCSAMP_RUN_PULLED);
+    guint32 cpus = CLAMP(run->cpus, 1, PCSAMP_CPU_MAX);
+    guint64 taken = 0, most_on_a_cpu = 0;
+
+    for (guint i = 0; i < PCSAMP_CPU_MAX; i++) {
+        guint64 here = count_cpu(account, capture, &capture->cpus[i]);
+        taken += here;
+        most_on_a_cpu = MAX(most_on_a_cpu, here);
+        cpus = here ? MAX(cpus, i + 1) : cpus;
+    }
+    add_times(times, capture, taken, most_on_a_cpu, knows_missed ? run->missed : 0, cpus);
+    account->missed = knows_missed && account->missed >= 0 ? account->missed + run->missed : -1;
+    account->cpus = MAX(account->cpus, cpus);
+    account->depth = MAX(account->depth, run->depth);
+    account->flags |= run->flags;
+    account->damaged_lines += capture->lines_damaged + capture->lines_missed;
+    account->complete &= capture->ended || capture->is_bare;
+}
+
+static void warn_about_capture(Profile *profile, const Capture *capture, const Capture *first)
+{
+    static const char *const errors[] = {PCSAMP_ERROR_TEXTS};
+    const struct pcsamp_cpu_account *stated = &capture->cpus[0].account;
+    guint32 error = capture->run.error;
+
+    if (error)
+        profile_warn(profile, "sampling did not start: %s",
+                     error < G_N_ELEMENTS(errors) ? errors[error]
+                                                  : "this pcsamp is too old to say why");
+    for (guint i = 0; i < capture->warnings->len; i++)
+        profile_warn(profile, "%s", (const char *)capture->warnings->pdata[i]);
+    if (capture->is_histogram && capture->cpus[0].has_account &&
+        capture->cpus[0].received + stated->overwritten > stated->taken)
+        profile_warn(profile, "the histogram's counts add up to more than it says were kept, so a "
+                              "line of it is damaged or is the program's own");
+    if (capture->run.millihertz != first->run.millihertz)
+        profile_warn(profile, "the merged captures have different rates, so the one with more "
+                              "samples a second weighs more");
+}
+
+static double known_or(double value, double otherwise)
+{
+    return isfinite(value) ? value : otherwise;
+}
+
+void account_for_captures(Profile *profile, const GPtrArray *captures)
+{
+    static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
+    const Capture *first = captures->pdata[0];
+    Account *account = &profile->account;
+    Times times = {0};
+
+    account->clock = first->run.clock && first->run.clock < G_N_ELEMENTS(clocks)
+                         ? clocks[first->run.clock]
+                         : "unknown";
+    account->rate_asked = first->run.rate_asked;
+    account->seed = first->run.seed;
+    account->from_histogram = first->is_histogram;
+    account->complete = true;
+    for (guint i = 0; i < captures->len; i++) {
+        add_capture(account, &times, captures->pdata[i]);
+        warn_about_capture(profile, captures->pdata[i], first);
+    }
+    account->duration = known_or(times.seconds, 0);
+    account->rate = known_or((double)account->taken / times.sampled_seconds,
+                             account->taken ? 0 : first->run.millihertz / 1e3);
+    account->overhead = MIN(known_or(times.sampler_cycles / times.cycles, -1), 1);
+    account->sending = MIN(known_or(times.sending_cycles / times.cycles, 0), 1);
+    profile->period = account->rate > 0 ? 1 / account->rate : 0;
+}
+
+static void warn_about_transport(Profile *profile)
+{
+    const Account *account = &profile->account;
+
+    if (!account->complete)
+        profile_warn(profile, "the capture is incomplete: it was cut off before its end, and this "
+                              "is what arrived");
+    if (account->damaged_lines)
+        profile_warn(profile,
+                     "%" G_GUINT64_FORMAT " %s damaged or missing, and %" G_GUINT64_FORMAT
+                     " samples are known to be lost",
+                     account->damaged_lines,
+                     account->damaged_lines == 1 ? "line of the capture is"
+                                                 : "lines of the capture are",
+                     account->lost);
+    else if (account->lost)
+        profile_warn(profile, "%" G_GUINT64_FORMAT " samples were lost on their way here",
+                     account->lost);
+    if (account->dropped)
+        profile_warn(profile,
+                     "%" G_GUINT64_FORMAT " samples were dropped because the stream could not keep "
+                     "up; lower the rate or the depth, or give a larger buffer",
+                     account->dropped);
+}
+
+static void warn_about_clock(Profile *profile)
+{
+    const Account *account = &profile->account;
+    guint64 missed = (guint64)MAX(account->missed, 0);
+    double missed_share = share_of(missed, account->taken / account->cpus + missed);
+
+    if (account->flags & PCSAMP_RUN_CLOCK_TAKEN)
+        profile_warn(profile, "the program took the clock away while sampling (its timer, vector "
+                              "or mask), so the rest of the run is missing; use an NMI clock");
+    else if (missed_share >= NOTABLE_SHARE)
+        profile_warn(profile, "%.1f%% of the ticks were missed%s", 100 * missed_share,
+                     strstr(account->clock, "nmi") || account->flags & PCSAMP_RUN_WALL_CLOCK
+                         ? ", so that much of the run was not seen"
+                         : " while interrupts were masked, and masked code is not in this profile; "
+                           "an NMI clock sees it");
+    if (account->flags & PCSAMP_RUN_WALL_CLOCK)
+        profile_warn(profile, "QEMU ran on the wall clock, where it takes interrupts only between "
+                              "blocks of code: time can be credited to the wrong function");
+}
+
+static void warn_about_samples(Profile *profile)
+{
+    const Account *account = &profile->account;
+    Interval widest = wilson_interval(profile->samples / 2, profile->samples);
+
+    if (account->taken == 0)
+        profile_warn(profile, "there are no samples: no tick ever came; most likely interrupts "
+                              "were off or the clock masked, PCsamp_on was not called, or the run "
+                              "was shorter than one period");
+    else if (profile->samples == 0)
+        profile_warn(profile, account->kept ? "no samples pass the filters" : "no samples arrived");
+    else if (profile->samples < ENOUGH_SAMPLES)
+        profile_warn(profile,
+                     "too few samples (%" G_GUINT64_FORMAT "): a share can be off by %.0f points; "
+                     "run for longer, or raise the rate",
+                     profile->samples, 50 * (widest.high - widest.low));
+}
+
+void warn_about_profile(Profile *profile)
+{
+    warn_about_transport(profile);
+    warn_about_clock(profile);
+    warn_about_samples(profile);
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const Function *function = profile->functions->pdata[i];
+        if (function->kind == FUNCTION_UNKNOWN && function->self > profile->samples / 2)
+            profile_warn(profile, "most samples have no name; is this the program that ran?");
+    }
+}

@@ -1,0 +1,128 @@
+#include "profile/choice.h"
+
+#include "profile/tally.h"
+#include "support/messages.h"
+
+static const Capture *capture_at(const GPtrArray *captures, guint index)
+{
+    return captures->pdata[index];
+}
+
+static bool is_capture(const Capture *capture)
+{
+    return !capture->is_histogram && !capture->discarded;
+}
+
+static bool is_not_bare(const Capture *capture)
+{
+    return !capture->is_bare && !capture->discarded;
+}
+
+static bool is_not_discarded(const Capture *capture)
+{
+    return !capture->discarded;
+}
+
+/* Those that pass the first test, or if there are none, the second. */
+static GPtrArray *prefer(const GPtrArray *captures, bool (*first)(const Capture *),
+                         bool (*second)(const Capture *))
+{
+    GPtrArray *passed = g_ptr_array_new();
+
+    for (bool (*test)(const Capture *) = first; test && passed->len == 0;
+         test = test == first ? second : NULL)
+        for (guint i = 0; i < captures->len; i++)
+            if (test(capture_at(captures, i)))
+                g_ptr_array_add(passed, captures->pdata[i]);
+    return passed;
+}
+
+static guint number_of(GPtrArray *candidates, const Capture *capture)
+{
+    guint index = 0;
+
+    g_ptr_array_find(candidates, capture, &index);
+    return index + 1;
+}
+
+/* Merging samples with themselves would only narrow the intervals. */
+static void drop_repeats(GPtrArray *chosen, GPtrArray *candidates, Profile *profile)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+
+    for (guint i = 0; i < chosen->len; i++) {
+        const Capture *capture = capture_at(chosen, i);
+        const Tally *tally = capture->listener_data;
+        if (!tally)
+            continue;
+
+        const Capture *twin = g_hash_table_lookup(seen, &tally->signature);
+        if (twin) {
+            profile_warn(profile,
+                         "capture %u is identical to capture %u and was not merged: runs are "
+                         "repeatable, so only another --seed adds information",
+                         number_of(candidates, capture), number_of(candidates, twin));
+            g_ptr_array_remove_index(chosen, i--);
+            continue;
+        }
+        g_hash_table_insert(seen, (gpointer)&tally->signature, (gpointer)capture);
+        if (i > 0 && capture_at(chosen, i - 1)->listener_data == tally->previous &&
+            tally_continues_previous(tally)) {
+            profile_warn(profile,
+                         "capture %u was not merged: capture %u is a later dump of the same "
+                         "samples; call PCsamp_reset between dumps",
+                         number_of(candidates, capture_at(chosen, i - 1)),
+                         number_of(candidates, capture));
+            g_ptr_array_remove_index(chosen, --i);
+        }
+    }
+}
+
+static void keep_one(GPtrArray *chosen, gpointer capture)
+{
+    g_ptr_array_set_size(chosen, 0);
+    g_ptr_array_add(chosen, capture);
+}
+
+static void tell_default(Profile *profile, GPtrArray *candidates, const Capture *taken)
+{
+    profile_warn(profile,
+                 "the log holds %u captures; took capture %u, the last %s, which starts at line "
+                 "%" G_GUINT64_FORMAT "; choose with --capture N, or --merge them",
+                 candidates->len, number_of(candidates, taken),
+                 taken == candidates->pdata[candidates->len - 1] ? "one" : "that is no histogram",
+                 taken->log_line);
+}
+
+GPtrArray *choose_captures(const GPtrArray *captures, Profile *profile, GError **error)
+{
+    /* Beside the real thing, bare pairs are just the program's own output. */
+    g_autoptr(GPtrArray) candidates = prefer(captures, is_not_bare, is_not_discarded);
+    g_autoptr(GPtrArray) chosen = prefer(candidates, is_capture, is_not_discarded);
+    const char *choice = profile->options->merge ? "all" : profile->options->capture;
+    guint64 number = 1;
+
+    if (chosen->len == 0)
+        return g_steal_pointer(&chosen);
+    if (g_strcmp0(choice, "all") == 0) {
+        drop_repeats(chosen, candidates, profile);
+    } else if (!choice || g_str_equal(choice, "last")) {
+        /* A histogram and a capture are most likely two forms of one run. */
+        if (!choice && (chosen->len > 1 || candidates->len > 2))
+            tell_default(profile, candidates, capture_at(chosen, chosen->len - 1));
+        keep_one(chosen, chosen->pdata[chosen->len - 1]);
+    } else if (g_str_equal(choice, "first") ||
+               g_ascii_string_to_unsigned(choice, 10, 1, candidates->len, &number, NULL)) {
+        keep_one(chosen, candidates->pdata[number - 1]);
+    } else {
+        g_set_error(error, PCSAMP_ERROR, 0,
+                    "there is no capture '%s': give --capture a number from 1 to %u, or first, "
+                    "last or all",
+                    choice, candidates->len);
+        return NULL;
+    }
+    profile->account.captures_in_log = candidates->len;
+    profile->account.captures_taken = chosen->len;
+    profile->account.capture_number = number_of(candidates, capture_at(chosen, 0));
+    return g_steal_pointer(&chosen);
+}

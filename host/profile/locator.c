@@ -1,0 +1,192 @@
+#include "profile/locator.h"
+
+#include "profile/functions.h"
+#include "profile/load.h"
+#include "program/disassemble.h"
+
+struct Locator {
+    Profile *profile;
+    Functions *functions;
+    WordSet *places;   /* numbered like the profile's locations */
+    GHashTable *codes; /* by Symbol or Method */
+    GArray *source_frames, *frames;
+};
+
+Locator *locator_new(Profile *profile)
+{
+    Locator *locator = g_new(Locator, 1);
+
+    *locator = (Locator){profile,
+                         functions_new(profile),
+                         word_set_new(),
+                         g_hash_table_new(NULL, NULL),
+                         g_array_new(FALSE, FALSE, sizeof(SourceFrame)),
+                         g_array_new(FALSE, FALSE, sizeof(Frame))};
+    return locator;
+}
+
+void locator_finish(Locator *locator)
+{
+    functions_finish(locator->functions);
+    word_set_free(locator->places);
+    g_hash_table_unref(locator->codes);
+    g_array_unref(locator->source_frames);
+    g_array_unref(locator->frames);
+    g_free(locator);
+}
+
+static void add_frame(Locator *locator, const Function *function, const char *file, guint line)
+{
+    Frame frame = {function, profile_text(locator->profile, file), line};
+
+    g_array_append_val(locator->frames, frame);
+}
+
+static void add_named_frame(Locator *locator, FunctionKind kind, const char *name, const char *why)
+{
+    add_frame(locator, function_named(locator->functions, kind, name, why), NULL, 0);
+}
+
+static void add_unknown_frame(Locator *locator, const Place *place)
+{
+    const char *name = "[unknown: outside the program]";
+    const char *why = "the address is in no section of the program: it is firmware, generated code "
+                      "(call PCsamp_code_load), another program (give --elf TASK=FILE), or the "
+                      "program at another address (give PROGRAM@OFFSET)";
+
+    if (place->kind == PLACE_UNCERTAIN) {
+        name = place->name;
+        why = "it is uncertain which code was at the address: an event was lost, or the code "
+              "changed without a call of PCsamp_code_load or PCsamp_remap_end";
+    } else if (place->kind == PLACE_USER_SPACE) {
+        name = "[unknown: user code]";
+        why = "the address is in a user program; give its file with --elf TASK=FILE";
+    } else if (place->kind == PLACE_MODULE && place->section->is_code) {
+        name = "[unknown: no symbol]";
+        why = "the address is in the program's code, but in a gap outside every symbol; give it a "
+              "label, or its symbol a size that covers it";
+    } else if (place->kind == PLACE_MODULE) {
+        name = "[unknown: in data]";
+        why = "the address is in the program's data; name generated code with PCsamp_code_load, "
+              "and copied code with PCsamp_remap_end";
+    }
+    add_named_frame(locator, FUNCTION_UNKNOWN, name, why);
+}
+
+static const Code *shared_code(Locator *locator, gconstpointer key, Code code)
+{
+    Code *known = g_hash_table_lookup(locator->codes, key);
+
+    if (!known) {
+        known = g_memdup2(&code, sizeof code);
+        g_ptr_array_add(locator->profile->codes, known);
+        g_hash_table_insert(locator->codes, (gpointer)key, known);
+    }
+    return known;
+}
+
+static const Code *add_method_frame(Locator *locator, const Method *method, guint32 address)
+{
+    const MethodLine *line = method_line_at(method, address);
+
+    add_frame(locator, function_named(locator->functions, FUNCTION_GENERATED, method->name, NULL),
+              line ? line->file : NULL, line ? line->line : 0);
+    return shared_code(locator, method,
+                       (Code){method->start, method->size, method->bytes, .method = method});
+}
+
+static const Code *add_symbol_frames(Locator *locator, const Place *place, const Symbol *symbol,
+                                     guint32 address)
+{
+    GArray *frames = locator->source_frames;
+
+    program_source_frames(place->module->program, symbol, address, frames);
+    for (guint i = locator->profile->options->no_inline ? frames->len - 1 : 0; i < frames->len;
+         i++) {
+        const SourceFrame *frame = &g_array_index(frames, SourceFrame, i);
+        const Function *function =
+            frame->inlined_name
+                ? function_inlined(locator->functions, place->module, frame)
+                : function_of_symbol(locator->functions, place->module, symbol, frame->definition);
+        add_frame(locator, function, frame->position.file, frame->position.line);
+    }
+    return shared_code(locator, symbol,
+                       (Code){symbol->address, symbol->size,
+                              section_bytes(place->section, symbol->address, symbol->size),
+                              place->module, place->section, NULL});
+}
+
+/* A tick that wakes the CPU finds it just after the hlt, which may be another symbol's end. */
+static bool is_idle(const Place *place)
+{
+    if (place->is_pc && place->kind == PLACE_METHOD)
+        return place->method->bytes &&
+               ends_with_halt(place->method->bytes, place->address - place->method->start);
+    if (!place->is_pc || place->kind != PLACE_MODULE)
+        return false;
+
+    const Symbol *symbol = section_symbol_at(place->section, place->file_address - 1);
+    guint32 size = symbol ? place->file_address - symbol->address : 0;
+    const guint8 *bytes = symbol ? section_bytes(place->section, symbol->address, size) : NULL;
+    return bytes && ends_with_halt(bytes, size);
+}
+
+static void add_location(Locator *locator, const Place *place)
+{
+    Location head = {locator->profile->locations->len, place->address, place->file_address,
+                     place->module, .idle = is_idle(place)};
+    guint32 address = place->file_address - head.idle;
+    const Symbol *symbol =
+        place->kind == PLACE_MODULE ? section_symbol_at(place->section, address) : NULL;
+
+    g_array_set_size(locator->frames, 0);
+    if (head.idle)
+        add_named_frame(locator, FUNCTION_MARKER, "[idle]", NULL);
+    if (symbol)
+        head.code = add_symbol_frames(locator, place, symbol, address);
+    else if (place->kind == PLACE_METHOD)
+        head.code = add_method_frame(locator, place->method, address);
+    else if (place->kind == PLACE_MARKER)
+        add_named_frame(locator, FUNCTION_MARKER, place->name, NULL);
+    else
+        add_unknown_frame(locator, place);
+    head.frame_count = locator->frames->len;
+
+    Location *location = g_malloc(sizeof head + head.frame_count * sizeof(Frame));
+    *location = head;
+    memcpy(location->frames, locator->frames->data, head.frame_count * sizeof(Frame));
+    g_ptr_array_add(locator->profile->locations, location);
+}
+
+static const Location *location_of(Locator *locator, const Place *place)
+{
+    guint index = word_set_add(locator->places, place, sizeof *place);
+
+    if (index == locator->profile->locations->len)
+        add_location(locator, place);
+    return locator->profile->locations->pdata[index];
+}
+
+const Location *locate_pc(Locator *locator, const Circumstances *circumstances)
+{
+    Place place = find_place(locator->profile, circumstances, circumstances->stack->pc);
+
+    place.is_pc = true;
+    return location_of(locator, &place);
+}
+
+const Location *locate_caller(Locator *locator, const Circumstances *circumstances,
+                              guint32 return_address)
+{
+    /* A call can be its function's last instruction. */
+    Place place = find_place(locator->profile, circumstances, return_address - 1);
+
+    return location_of(locator, &place);
+}
+
+const Location *locate_marker(Locator *locator, const char *name)
+{
+    const Place place = {PLACE_MARKER, .name = name};
+
+    return location_of(locator, &place);
+}

@@ -1,0 +1,19 @@
+/* From the addresses in samples to the profile's locations. */
+#ifndef PROFILE_LOCATOR_H
+#define PROFILE_LOCATOR_H
+
+#include "profile/place.h"
+
+typedef struct Locator Locator;
+
+Locator *locator_new(Profile *profile);
+/* Gives the profile's functions their final names, and frees the locator. */
+void locator_finish(Locator *locator);
+
+const Location *locate_pc(Locator *locator, const Circumstances *circumstances);
+const Location *locate_caller(Locator *locator, const Circumstances *circumstances,
+                              guint32 return_address);
+/* A location with no address. The name must be a literal. */
+const Location *locate_marker(Locator *locator, const char *name);
+
+#endif

@@ -1,0 +1,81 @@
+#include "profile/profile.h"
+
+#include <stdio.h>
+
+#include "support/messages.h"
+
+static void clear_history(gpointer history)
+{
+    g_hash_table_unref(((CodeHistory *)history)->tasks);
+}
+
+Profile *profile_new(void)
+{
+    Profile *profile = g_new0(Profile, 1);
+    GPtrArray **lists[] = {&profile->modules,  &profile->functions, &profile->locations,
+                           &profile->stacks,   &profile->tasks,     &profile->marks,
+                           &profile->warnings, &profile->codes};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = g_ptr_array_new_with_free_func(g_free);
+    profile->histories = g_array_new(FALSE, FALSE, sizeof(CodeHistory));
+    g_array_set_clear_func(profile->histories, clear_history);
+    profile->strings = g_string_chunk_new(BUFSIZ);
+    profile->short_paths = g_hash_table_new(NULL, NULL);
+    return profile;
+}
+
+void profile_free(Profile *profile)
+{
+    GPtrArray *lists[] = {profile->modules, profile->functions, profile->locations, profile->stacks,
+                          profile->tasks,   profile->marks,     profile->warnings,  profile->codes};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_clear_pointer(&profile->timeline, g_array_unref);
+    g_array_unref(profile->histories);
+    g_string_chunk_free(profile->strings);
+    g_hash_table_unref(profile->short_paths);
+    g_free(profile);
+}
+
+const char *profile_text(Profile *profile, const char *text)
+{
+    const char *rest = text;
+
+    if (!text)
+        return NULL;
+    while (g_ascii_isprint(*rest))
+        rest++;
+
+    g_autofree char *safe = *rest ? printable(text) : NULL;
+    return g_string_chunk_insert_const(profile->strings, safe ? safe : text);
+}
+
+void profile_warn(Profile *profile, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *warning = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    char *safe = printable(warning);
+    if (g_ptr_array_find_with_equal_func(profile->warnings, safe, g_str_equal, NULL))
+        g_free(safe);
+    else
+        g_ptr_array_add(profile->warnings, safe);
+}
+
+const char *profile_short_path(const Profile *profile, const char *file)
+{
+    return g_hash_table_lookup(profile->short_paths, file);
+}
+
+void stack_frames(const Stack *stack, GPtrArray *frames)
+{
+    g_ptr_array_set_size(frames, 0);
+    for (guint i = stack->depth; i-- > 0;)
+        for (guint j = stack->locations[i]->frame_count; j-- > 0;)
+            g_ptr_array_add(frames, (gpointer)&stack->locations[i]->frames[j]);
+}

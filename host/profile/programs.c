@@ -1,0 +1,195 @@
+#include "profile/programs.h"
+
+#include "profile/filters.h"
+#include "program/identity.h"
+#include "support/command.h"
+#include "support/installed.h"
+#include "support/messages.h"
+
+typedef struct {
+    Program *program;
+    char *task; /* NULL for any */
+    guint32 offset;
+    bool has_offset;
+} Placement;
+
+struct Programs {
+    GArray *placements; /* the main program's first; module i is that of placement i */
+    Program *loader;    /* NULL until a capture needs it; its module is the last */
+};
+
+static bool parse_offset(const char *text, guint32 *offset)
+{
+    char *end;
+    gint64 value = g_ascii_strtoll(text, &end, 0);
+
+    *offset = (guint32)value;
+    return end != text && !*end && ABS(value / 2) <= G_MAXINT32;
+}
+
+/* A file that exists is taken at its word, whatever signs are in its name. */
+static Placement open_placement(const char *text, const char *task, bool force)
+{
+    g_autofree char *path = g_strdup(text);
+    g_autoptr(GError) error = NULL;
+    Placement placement = {.task = g_strdup(task)};
+    char *at = strrchr(path, '@');
+
+    if (at && !strchr(at, '/') && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (!parse_offset(at + 1, &placement.offset))
+            fail_usage("'%s' is not an offset; write FILE@0x400000 or FILE@-0xc0000000", at + 1);
+        placement.has_offset = true;
+        *at = '\0';
+    }
+    placement.program = program_open(path, &error);
+    if (!placement.program)
+        fail("%s", error->message);
+    if (placement.program->symbols->len == 0 && !force)
+        fail("%s: it is stripped, and has no symbols; give the file from before it was stripped, "
+             "or the output of `nm -n` for that, or use --force for bare addresses",
+             path);
+    return placement;
+}
+
+static void clear_placement(gpointer data)
+{
+    Placement *placement = data;
+
+    program_free(placement->program);
+    g_free(placement->task);
+}
+
+Programs *programs_open(const char *main_program, const ProfileOptions *options)
+{
+    Programs *programs = g_new0(Programs, 1);
+    Placement placement = open_placement(main_program, NULL, options->force);
+
+    programs->placements = g_array_new(FALSE, FALSE, sizeof placement);
+    g_array_set_clear_func(programs->placements, clear_placement);
+    g_array_append_val(programs->placements, placement);
+    for (char **text = options->programs; text && *text; text++) {
+        const char *equals = g_file_test(*text, G_FILE_TEST_EXISTS) ? NULL : strchr(*text, '=');
+        g_autofree char *task = equals ? g_strndup(*text, (gsize)(equals - *text)) : NULL;
+
+        placement = open_placement(equals ? equals + 1 : *text, task, options->force);
+        g_array_append_val(programs->placements, placement);
+    }
+    return programs;
+}
+
+void programs_free(Programs *programs)
+{
+    g_array_unref(programs->placements);
+    g_clear_pointer(&programs->loader, program_free);
+    g_free(programs);
+}
+
+/* A kernel whose bytes are the same at another address has only been moved. */
+static void find_offset(Placement *placement, const struct pcsamp_build *build)
+{
+    const Symbol *anchor = program_symbol_named(placement->program, BUILD_ANCHOR);
+    guint32 offset = anchor && build->anchor ? build->anchor - anchor->address : 0;
+
+    if (offset && program_match_build(placement->program, offset, build) == BUILD_SAME)
+        placement->offset = offset;
+}
+
+static bool check_build(Placement *placement, const Capture *capture, Profile *profile,
+                        GError **error)
+{
+    const char *path = placement->program->path;
+
+    if (!capture->has_build) {
+        if (!capture->is_histogram && capture->listener_data)
+            profile_warn(profile, "the capture lacks the line that identifies its build, so "
+                                  "nothing shows that the names are right");
+        return true;
+    }
+    if (!placement->has_offset)
+        find_offset(placement, &capture->build);
+
+    BuildMatch match = program_match_build(placement->program, placement->offset, &capture->build);
+    /* Code that runs away from its link address may still describe itself by that address. */
+    if (match != BUILD_SAME && placement->has_offset &&
+        program_match_build(placement->program, 0, &capture->build) == BUILD_SAME)
+        match = BUILD_SAME;
+
+    if (match == BUILD_UNKNOWN) {
+        profile_warn(profile,
+                     "%s has no code to compare with the capture's, so it could be of another "
+                     "build",
+                     path);
+    } else if (match == BUILD_DIFFERENT && (profile->options->force || placement->offset)) {
+        profile_warn(profile, "the capture is from another build of %s%s: the names may be wrong",
+                     path, placement->offset ? ", or its code was relocated" : "");
+    } else if (match == BUILD_DIFFERENT) {
+        g_set_error(error, PCSAMP_ERROR, 0,
+                    "the capture is from another build than %s: their code differs; give the "
+                    "program that ran, or record again, or override this with --force",
+                    path);
+        return false;
+    }
+    return true;
+}
+
+static void add_module(Profile *profile, const Program *program, guint32 offset)
+{
+    g_autofree char *name = g_path_get_basename(program->path);
+    Module module = {profile->modules->len, profile_text(profile, program->path),
+                     profile_text(profile, name), offset, program};
+
+    g_ptr_array_add(profile->modules, g_memdup2(&module, sizeof module));
+}
+
+static void add_loader(Programs *programs, Profile *profile)
+{
+    g_autofree char *path = installed_path("loader.elf");
+    g_autoptr(GError) error = NULL;
+
+    if (!programs->loader)
+        programs->loader = program_open(path, &error);
+    if (programs->loader)
+        add_module(profile, programs->loader, 0);
+    else
+        profile_warn(profile, "the loader's own code has no names: %s", error->message);
+}
+
+bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile *profile,
+                          GError **error)
+{
+    Placement *placements = (Placement *)programs->placements->data;
+    bool from_loader = false;
+
+    for (guint i = 0; i < captures->len; i++) {
+        const Capture *capture = captures->pdata[i];
+        if (!check_build(&placements[0], capture, profile, error))
+            return false;
+        from_loader |= capture->run.flags & PCSAMP_RUN_FROM_LOADER;
+    }
+    for (guint i = 0; i < programs->placements->len; i++)
+        add_module(profile, placements[i].program, placements[i].offset);
+    if (from_loader)
+        add_loader(programs, profile);
+    return true;
+}
+
+GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, const Label *task,
+                              bool is_user)
+{
+    const Placement *placements = (const Placement *)programs->placements->data;
+    gpointer *modules = profile->modules->pdata;
+    guint count = programs->placements->len;
+    GPtrArray *search = g_ptr_array_new();
+
+    for (guint i = 1; i < count; i++)
+        if (placements[i].task && label_is_named(task, placements[i].task, true))
+            g_ptr_array_add(search, modules[i]);
+    for (guint i = 1; i < count; i++)
+        if (!placements[i].task)
+            g_ptr_array_add(search, modules[i]);
+    /* A user program can have addresses that the kernel has too. */
+    g_ptr_array_insert(search, is_user ? -1 : 0, modules[0]);
+    if (profile->modules->len > count)
+        g_ptr_array_insert(search, 0, modules[count]);
+    return search;
+}

@@ -1,0 +1,22 @@
+/* The programs that a run's addresses belong to: the main one, those of --elf, and the loader. */
+#ifndef PROFILE_PROGRAMS_H
+#define PROFILE_PROGRAMS_H
+
+#include "capture/capture.h"
+#include "profile/load.h"
+
+typedef struct Programs Programs;
+
+/* Fails with the cause. */
+Programs *programs_open(const char *main_program, const ProfileOptions *options);
+void programs_free(Programs *programs);
+
+/* Gives the profile its modules, having checked that each Capture is of the main program. */
+bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile *profile,
+                          GError **error);
+
+/* Of Module: those that a sample's addresses are looked for in, in order. The task may be NULL. */
+GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, const Label *task,
+                              bool is_user);
+
+#endif

@@ -1,0 +1,108 @@
+#include "profile/word_set.h"
+
+enum {
+    FIRST_SLOT_COUNT = 16
+};
+
+typedef struct {
+    guint32 hash;
+    guint32 entry; /* its place in `entries`, or 0 for an empty slot */
+} Slot;
+
+typedef struct {
+    guint32 number, size;
+    guint32 words[];
+} Entry;
+
+struct WordSet {
+    Slot *slots; /* open addressing, at most half full */
+    guint slot_count;
+    GArray *entries; /* of words */
+    GArray *places;  /* of each entry, by number */
+};
+
+WordSet *word_set_new(void)
+{
+    WordSet *set = g_new(WordSet, 1);
+
+    *set = (WordSet){g_new0(Slot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT,
+                     g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1),
+                     g_array_new(FALSE, FALSE, sizeof(guint32))};
+    return set;
+}
+
+void word_set_free(WordSet *set)
+{
+    g_free(set->slots);
+    g_array_unref(set->entries);
+    g_array_unref(set->places);
+    g_free(set);
+}
+
+guint32 hash_words(const void *words, gsize size)
+{
+    const guint64 golden_ratio = 0x9e3779b97f4a7c15;
+    guint64 hash = size;
+
+    for (gsize done = 0; done < size; done += sizeof(guint32)) {
+        guint32 word;
+        memcpy(&word, (const char *)words + done, sizeof word);
+        hash = ((hash << 5 | hash >> 59) ^ word) * golden_ratio;
+    }
+    return (guint32)(hash >> 32);
+}
+
+static const Entry *entry_at(const WordSet *set, guint32 place)
+{
+    return (const Entry *)&g_array_index(set->entries, guint32, place);
+}
+
+static void grow(WordSet *set)
+{
+    guint count = 2 * set->slot_count;
+    Slot *slots = g_new0(Slot, count);
+
+    for (guint i = 0; i < set->slot_count; i++) {
+        guint at = set->slots[i].hash & (count - 1);
+        if (!set->slots[i].entry)
+            continue;
+        while (slots[at].entry)
+            at = (at + 1) & (count - 1);
+        slots[at] = set->slots[i];
+    }
+    g_free(set->slots);
+    set->slots = slots;
+    set->slot_count = count;
+}
+
+guint word_set_add(WordSet *set, const void *words, gsize size)
+{
+    guint32 hash = hash_words(words, size);
+    guint mask = set->slot_count - 1, at = hash & mask;
+
+    for (; set->slots[at].entry; at = (at + 1) & mask) {
+        const Entry *entry = entry_at(set, set->slots[at].entry);
+        if (set->slots[at].hash == hash && entry->size == size &&
+            memcmp(entry->words, words, size) == 0)
+            return entry->number;
+    }
+
+    Entry entry = {set->places->len, (guint32)size};
+    set->slots[at] = (Slot){hash, set->entries->len};
+    g_array_append_val(set->places, set->entries->len);
+    g_array_append_vals(set->entries, &entry, sizeof entry / sizeof(guint32));
+    g_array_append_vals(set->entries, words, (guint)(size / sizeof(guint32)));
+    if (2 * set->places->len > set->slot_count)
+        grow(set);
+    return entry.number;
+}
+
+guint word_set_count(const WordSet *set)
+{
+    return set->places->len;
+}
+
+const void *word_set_get(const WordSet *set, guint number)
+{
+    return entry_at(set, g_array_index(set->places, guint32, number))->words;
+}

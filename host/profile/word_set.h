@@ -1,0 +1,22 @@
+/* Numbers each distinct sequence of words, from 0 in the order they come.
+ * A profile looks up millions, so they lie end to end, with no allocation for each. */
+#ifndef PROFILE_WORD_SET_H
+#define PROFILE_WORD_SET_H
+
+#include <glib.h>
+
+typedef struct WordSet WordSet;
+
+WordSet *word_set_new(void);
+void word_set_free(WordSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordSet, word_set_free)
+
+/* The size is in bytes. A new sequence gets the number that word_set_count gave before. */
+guint word_set_add(WordSet *set, const void *words, gsize size);
+guint word_set_count(const WordSet *set);
+/* Valid until the next addition. */
+const void *word_set_get(const WordSet *set, guint number);
+
+guint32 hash_words(const void *words, gsize size);
+
+#endif

@@ -1,0 +1,177 @@
+#include "views/account.h"
+
+#include "profile/filters.h"
+#include "profile/statistics.h"
+#include "views/style.h"
+
+#define COUNT "%" G_GUINT64_FORMAT
+
+static void begin_line(FILE *stream, const char *label)
+{
+    print_coloured(stream, COLOUR_BOLD, "%-9s", label);
+}
+
+static void print_program(const Profile *profile, FILE *stream)
+{
+    const Module *module = profile->modules->pdata[0];
+    const Account *account = &profile->account;
+
+    begin_line(stream, "Program");
+    fputs(module->path, stream);
+    if (module->offset)
+        fprintf(stream, " at offset 0x%x", module->offset);
+    if (module->program->symbols_path)
+        fputs(", named from the symbol list beside it", stream);
+    if (account->captures_taken > 1)
+        fprintf(stream, ", %u captures merged", account->captures_taken);
+    else if (account->captures_in_log > 1)
+        fprintf(stream, ", capture %u of %u in the log", account->capture_number,
+                account->captures_in_log);
+    fputs(account->complete ? "\n" : " (incomplete capture)\n", stream);
+}
+
+static void print_clock(const Account *account, FILE *stream)
+{
+    g_autofree char *duration = format_seconds(account->duration);
+
+    begin_line(stream, "Clock");
+    if (account->from_histogram)
+        fputs("not named by a histogram", stream);
+    else
+        fprintf(stream, "%s, %s period", account->clock,
+                account->flags & PCSAMP_RUN_FIXED_PERIOD ? "fixed" : "random");
+    if (account->rate > 0)
+        fprintf(stream, ", rate %.*f Hz", account->rate < 100, account->rate);
+    else
+        fputs(", rate unknown", stream);
+    if (account->rate_asked && ABS(account->rate / account->rate_asked - 1) > 0.01)
+        fprintf(stream, " (asked for %u)", account->rate_asked);
+    if (account->duration > 0)
+        fprintf(stream, ", duration %s", duration);
+    if (account->cpus > 1)
+        fprintf(stream, ", on each of %u CPUs", account->cpus);
+    fputc('\n', stream);
+}
+
+static void print_samples(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+    g_autofree char *filters = filters_describe(profile->options);
+
+    begin_line(stream, "Samples");
+    fprintf(stream, COUNT " taken: " COUNT " kept, " COUNT " overwritten, ", account->taken,
+            account->kept, account->overwritten);
+    if (account->dropped)
+        fprintf(stream, COUNT " dropped, ", account->dropped);
+    fprintf(stream, COUNT " lost; ", account->lost);
+    if (account->missed >= 0)
+        fprintf(stream, "%" G_GINT64_FORMAT " ticks missed\n", account->missed);
+    else
+        fputs("ticks missed unknown\n", stream);
+    if (*filters) {
+        begin_line(stream, "Filter");
+        fprintf(stream, "%s: " COUNT " samples, %.2f%% of those kept\n", filters, profile->samples,
+                100 * share_of(profile->samples, account->kept));
+    }
+}
+
+static void print_time(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+
+    begin_line(stream, "Time");
+    if (account->idle)
+        fprintf(stream, "idle %.2f%%, ", 100 * share_of(account->idle, profile->samples));
+    if (account->overhead >= 0)
+        fprintf(stream, "sampler's overhead %.2f%%", 100 * account->overhead);
+    else
+        fputs("sampler's overhead not measured", stream);
+    if (account->sending > 0)
+        fprintf(stream, " (%.2f%% for sending)", 100 * account->sending);
+    fputc('\n', stream);
+}
+
+static void print_stacks(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+    const struct {
+        guint64 count;
+        const char *what;
+    } flaws[] = {{account->approximate, "approximate"},
+                 {account->cut, "cut"},
+                 {account->corrupt, "corrupt"}};
+
+    begin_line(stream, "Stacks");
+    fprintf(stream, "up to %u callers", account->depth);
+    for (gsize i = 0; i < G_N_ELEMENTS(flaws); i++)
+        if (flaws[i].count)
+            fprintf(stream, ", " COUNT " %s (%.1f%%)", flaws[i].count, flaws[i].what,
+                    100 * share_of(flaws[i].count, profile->samples));
+    fputs(account->approximate || account->cut || account->corrupt ? "\n" : ", all whole\n",
+          stream);
+}
+
+void account_print_text(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+
+    print_program(profile, stream);
+    print_clock(account, stream);
+    print_samples(profile, stream);
+    if (account->idle || !account->from_histogram)
+        print_time(profile, stream);
+    if (account->depth && profile->samples)
+        print_stacks(profile, stream);
+}
+
+static json_t *real_if(bool is_known, double value)
+{
+    return is_known ? json_real(value) : json_null();
+}
+
+static json_t *count(guint64 value)
+{
+    return json_integer((json_int_t)value);
+}
+
+json_t *account_to_json(const Profile *profile)
+{
+    const Account *account = &profile->account;
+    const struct {
+        const char *key;
+        json_t *value;
+    } fields[] = {
+        {"program", json_string(((const Module *)profile->modules->pdata[0])->path)},
+        {"clock", json_string(account->clock)},
+        {"fixed_period", json_boolean(account->flags & PCSAMP_RUN_FIXED_PERIOD)},
+        {"rate", real_if(account->rate > 0, account->rate)},
+        {"duration", real_if(account->duration > 0, account->duration)},
+        {"rate_asked", count(account->rate_asked)},
+        {"seed", count(account->seed)},
+        {"cpus", count(account->cpus)},
+        {"depth", count(account->depth)},
+        {"taken", count(account->taken)},
+        {"kept", count(account->kept)},
+        {"overwritten", count(account->overwritten)},
+        {"dropped", count(account->dropped)},
+        {"lost", count(account->lost)},
+        {"missed", account->missed >= 0 ? json_integer(account->missed) : json_null()},
+        {"damaged_lines", count(account->damaged_lines)},
+        {"idle", count(account->idle)},
+        {"approximate", count(account->approximate)},
+        {"cut", count(account->cut)},
+        {"corrupt", count(account->corrupt)},
+        {"overhead", real_if(account->overhead >= 0, 100 * account->overhead)},
+        {"sending", real_if(account->overhead >= 0, 100 * account->sending)},
+        {"complete", json_boolean(account->complete)},
+        {"clock_taken", json_boolean(account->flags & PCSAMP_RUN_CLOCK_TAKEN)},
+        {"capture", count(account->capture_number)},
+        {"captures_taken", count(account->captures_taken)},
+        {"captures_in_log", count(account->captures_in_log)},
+    };
+    json_t *object = json_object();
+
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        json_object_set_new(object, fields[i].key, fields[i].value);
+    return object;
+}

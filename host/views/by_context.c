@@ -1,0 +1,78 @@
+/* The views by task, mark, CPU and mode. */
+#include <math.h>
+
+#include "views/grouping.h"
+#include "views/view.h"
+
+static gconstpointer the_task(const Stack *stack)
+{
+    return stack->task;
+}
+
+static gconstpointer the_mark(const Stack *stack)
+{
+    return stack->mark;
+}
+
+static gconstpointer the_cpu(const Stack *stack)
+{
+    return GUINT_TO_POINTER(stack->cpu);
+}
+
+static gconstpointer the_mode(const Stack *stack)
+{
+    return stack->flags & PCSAMP_SAMPLE_USER ? "user" : "kernel";
+}
+
+static void describe_mark(Table *table, G_GNUC_UNUSED const Profile *profile, gconstpointer subject)
+{
+    const Label *label = subject;
+
+    table_add_text(table, label ? label->name : NO_LABEL_NAME);
+}
+
+static void describe_task(Table *table, const Profile *profile, gconstpointer subject)
+{
+    const Label *task = subject;
+
+    describe_mark(table, profile, task);
+    table_add_number(table, task && task->id != PCSAMP_UNKNOWN ? (double)task->id : NAN);
+}
+
+static void describe_cpu(Table *table, G_GNUC_UNUSED const Profile *profile, gconstpointer subject)
+{
+    table_add_format(table, "%u", GPOINTER_TO_UINT(subject));
+}
+
+static void describe_mode(Table *table, G_GNUC_UNUSED const Profile *profile, gconstpointer subject)
+{
+    table_add_text(table, subject);
+}
+
+static Table *by_task(const Profile *profile)
+{
+    static const Column id = {"id", "id", COLUMN_COUNT, STYLE_FAINT};
+
+    return grouping_table(profile, &(Grouping){"task", the_task, .describe = describe_task,
+                                               .columns = &id, .column_count = 1});
+}
+
+static Table *by_mark(const Profile *profile)
+{
+    return grouping_table(profile, &(Grouping){"mark", the_mark, .describe = describe_mark});
+}
+
+static Table *by_cpu(const Profile *profile)
+{
+    return grouping_table(profile, &(Grouping){"cpu", the_cpu, .describe = describe_cpu});
+}
+
+static Table *by_mode(const Profile *profile)
+{
+    return grouping_table(profile, &(Grouping){"mode", the_mode, .describe = describe_mode});
+}
+
+REGISTER_VIEW("task", by_task)
+REGISTER_VIEW("mark", by_mark)
+REGISTER_VIEW("cpu", by_cpu)
+REGISTER_VIEW("mode", by_mode)

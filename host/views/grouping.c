@@ -1,0 +1,100 @@
+#include "views/grouping.h"
+
+#include <math.h>
+
+#include "profile/statistics.h"
+
+typedef struct {
+    GArray *groups;
+    GHashTable *numbers;   /* a subject to its group's index, plus one */
+    GPtrArray *counted_in; /* for each group, the last stack that went into its total */
+} Counter;
+
+static void count(Counter *counter, gconstpointer subject, const Stack *stack, bool is_self)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(counter->numbers, subject));
+
+    if (!number) {
+        Group group = {subject, 0, 0};
+        g_array_append_val(counter->groups, group);
+        g_ptr_array_add(counter->counted_in, NULL);
+        number = counter->groups->len;
+        g_hash_table_insert(counter->numbers, (gpointer)subject, GUINT_TO_POINTER(number));
+    }
+
+    Group *group = &g_array_index(counter->groups, Group, number - 1);
+    group->self += is_self ? stack->count : 0;
+    group->total += counter->counted_in->pdata[number - 1] != stack ? stack->count : 0;
+    counter->counted_in->pdata[number - 1] = (gpointer)stack;
+}
+
+Table *grouping_table(const Profile *profile, const Grouping *grouping)
+{
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    g_autoptr(GHashTable) numbers = g_hash_table_new(grouping->hash, grouping->equal);
+    g_autoptr(GPtrArray) counted_in = g_ptr_array_new();
+    Counter counter = {groups, numbers, counted_in};
+
+    for (guint i = 0; i < profile->stacks->len; i++) {
+        const Stack *stack = profile->stacks->pdata[i];
+        if (grouping->of_stack)
+            count(&counter, grouping->of_stack(stack), stack, true);
+        for (guint depth = 0; grouping->of_frame && depth < stack->depth; depth++) {
+            const Location *location = stack->locations[depth];
+            for (guint j = 0; j < location->frame_count; j++)
+                count(&counter, grouping->of_frame(location, &location->frames[j]), stack,
+                      depth == 0 && j == 0);
+        }
+    }
+    return groups_table(profile, grouping, groups);
+}
+
+static int compare_groups(gconstpointer left, gconstpointer right)
+{
+    const Group *a = left, *b = right;
+
+    if (a->self != b->self)
+        return a->self > b->self ? -1 : 1;
+    return (a->total < b->total) - (a->total > b->total);
+}
+
+static Table *new_table(const Grouping *grouping)
+{
+    const Column first[] = {
+        {"self", "samples", COLUMN_COUNT, STYLE_PLAIN},
+        {"self_percent", "self", COLUMN_PERCENT, STYLE_HEAT},
+        {"low", "95% interval", COLUMN_NUMBER, STYLE_FAINT},
+        {"high", "", COLUMN_NUMBER, STYLE_RANGE_END},
+        {"total", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {"total_percent", NULL, COLUMN_PERCENT, STYLE_PLAIN},
+        {"total_low", NULL, COLUMN_NUMBER, STYLE_PLAIN},
+        {"total_high", NULL, COLUMN_NUMBER, STYLE_PLAIN},
+        {NULL, "total", COLUMN_PERCENT, STYLE_PLAIN},
+        {"name", grouping->heading, COLUMN_TEXT, STYLE_PLAIN},
+    };
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+
+    g_array_append_vals(columns, first, G_N_ELEMENTS(first));
+    g_array_append_vals(columns, grouping->columns, grouping->column_count);
+    return table_new((const Column *)columns->data, columns->len);
+}
+
+Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *groups)
+{
+    Table *table = new_table(grouping);
+    bool totals_differ = false;
+
+    g_array_sort(groups, compare_groups);
+    for (guint i = 0; i < groups->len; i++)
+        totals_differ |=
+            g_array_index(groups, Group, i).total > g_array_index(groups, Group, i).self;
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        table_add_share(table, group->self, profile->samples);
+        table_add_share(table, group->total, profile->samples);
+        table_add_number(table,
+                         totals_differ ? 100 * share_of(group->total, profile->samples) : NAN);
+        grouping->describe(table, profile, group->subject);
+    }
+    return table;
+}

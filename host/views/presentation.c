@@ -1,0 +1,88 @@
+#include "views/presentation.h"
+
+#include "support/command.h"
+#include "support/messages.h"
+#include "views/account.h"
+
+Format format_named(const char *name)
+{
+    static const char *const names[] = {"text", "json", "csv"};
+
+    for (Format format = FORMAT_TEXT; format < G_N_ELEMENTS(names); format++)
+        if (!name || g_str_equal(name, names[format]))
+            return format;
+    fail_usage("there is no format '%s'; choose text, json or csv", name);
+}
+
+json_t *profile_to_json(const Profile *profile)
+{
+    json_t *warnings = json_array();
+
+    for (guint i = 0; i < profile->warnings->len; i++)
+        json_array_append_new(warnings, json_string(profile->warnings->pdata[i]));
+    return json_pack("{s:o, s:I, s:o}", "account", account_to_json(profile), "samples",
+                     (json_int_t)profile->samples, "warnings", warnings);
+}
+
+void print_json_document(const json_t *head, const Table *table)
+{
+    const char *key;
+    json_t *value;
+
+    puts("{");
+    json_object_foreach((json_t *)head, key, value)
+    {
+        printf("  \"%s\": ", key);
+        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+        puts(",");
+    }
+    fputs("  \"rows\": ", stdout);
+    table_print_json(table, stdout);
+    puts("\n}");
+}
+
+void present(const Profile *profile, const Table *table, Format format)
+{
+    if (format == FORMAT_JSON) {
+        json_auto_t *head = profile_to_json(profile);
+        print_json_document(head, table);
+    } else if (format == FORMAT_CSV) {
+        table_print_csv(table, stdout);
+    } else {
+        account_print_text(profile, stdout);
+        putchar('\n');
+        table_print_text(table, stdout);
+    }
+}
+
+static bool is_loosely_called(const Function *function, const char *name)
+{
+    const char *rest = function->plain_name + strlen(name);
+
+    return g_str_equal(function->symbol, name) ||
+           (g_str_has_prefix(function->plain_name, name) && (!*rest || *rest == '('));
+}
+
+GPtrArray *functions_called(const Profile *profile, const char *name)
+{
+    GPtrArray *found = g_ptr_array_new();
+    const char *similar = NULL;
+
+    for (guint i = 0; i < profile->functions->len; i++) {
+        Function *function = profile->functions->pdata[i];
+        if (g_str_equal(function->name, name)) {
+            g_ptr_array_set_size(found, 0);
+            g_ptr_array_add(found, function);
+            break;
+        }
+        if (is_loosely_called(function, name))
+            g_ptr_array_add(found, function);
+        else if (!similar && strcasestr(function->name, name))
+            similar = function->name;
+    }
+    if (found->len > 0)
+        return found;
+    if (similar)
+        fail("no sample is in a function called '%s'; did you mean '%s'?", name, similar);
+    fail("no sample is in a function called '%s'; `pcsamp report` lists the functions", name);
+}

@@ -1,0 +1,136 @@
+/* A table as aligned text. */
+#include "views/style.h"
+#include "views/table_cells.h"
+
+enum {
+    GAP = 2,
+    ALIGNED_WIDTH_MAX = 48 /* a longer text pushes its own row's later cells aside */
+};
+
+#define RANGE_SIGN " - "
+
+static char *cell_text(const Column *column, Cell cell)
+{
+    const char *sign = column->style == STYLE_SIGNED && cell.number > 0 ? "+" : "";
+
+    if (!cell_is_known(column, cell))
+        return g_strdup("");
+    switch (column->type) {
+    case COLUMN_TEXT:
+        return g_strdup(cell.text);
+    case COLUMN_COUNT:
+        return g_strdup_printf("%s%.0f", sign, cell.number);
+    case COLUMN_PERCENT:
+        return g_strdup_printf("%s%.2f%%", sign, cell.number);
+    case COLUMN_SECONDS: {
+        g_autofree char *time = format_seconds(cell.number);
+        return g_strconcat(sign, time, NULL);
+    }
+    case COLUMN_FLAG:
+        return g_strdup(cell.number != 0 ? "*" : "");
+    default:
+        return g_strdup_printf("%s%.2f", sign, cell.number);
+    }
+}
+
+static const char *cell_colour(const Column *column, Cell cell)
+{
+    switch (column->style) {
+    case STYLE_FAINT:
+    case STYLE_RANGE_END:
+        return COLOUR_FAINT;
+    case STYLE_HEAT:
+        return heat_colour(cell.number);
+    case STYLE_SIGNED:
+        return cell.number > 0 ? COLOUR_RED : cell.number < 0 ? COLOUR_GREEN : COLOUR_NONE;
+    default:
+        return COLOUR_NONE;
+    }
+}
+
+static bool starts_range(const Table *table, guint column)
+{
+    return column + 1 < table->column_count && table->columns[column + 1].style == STYLE_RANGE_END;
+}
+
+/* 0 for a column that is left out. */
+static guint measure(const Table *table, guint index)
+{
+    const Column *column = &table->columns[index];
+    guint width = 0;
+
+    for (guint row = 0; column->heading && row < table_row_count(table); row++) {
+        g_autofree char *text = cell_text(column, table_cell(table, row, index));
+        guint needed = text_width(text);
+        width = MAX(width, MIN(needed, ALIGNED_WIDTH_MAX));
+    }
+    return width && !starts_range(table, index) ? MAX(width, text_width(column->heading)) : width;
+}
+
+/* Spaces are put off until text follows them, so that no line ends in any. */
+static void print_aligned(FILE *stream, int *spaces, const char *text, guint width, bool to_left,
+                          const char *colour)
+{
+    int padding = MAX((int)width - (int)text_width(text), 0);
+
+    *spaces += to_left ? 0 : padding;
+    if (*text) {
+        fprintf(stream, "%*s", *spaces, "");
+        print_coloured(stream, colour, "%s", text);
+        *spaces = 0;
+    }
+    *spaces += (to_left ? padding : 0) + GAP;
+}
+
+static void print_headings(const Table *table, const guint *widths, FILE *stream)
+{
+    int spaces = 0;
+
+    for (guint i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        guint range = starts_range(table, i) ? (guint)strlen(RANGE_SIGN) + widths[i + 1] : 0;
+        if (widths[i] && column->style != STYLE_RANGE_END)
+            print_aligned(stream, &spaces, column->heading, widths[i] + range,
+                          column->type == COLUMN_TEXT, COLOUR_BOLD);
+    }
+    fputc('\n', stream);
+}
+
+static void print_row(const Table *table, guint row, const guint *widths, FILE *stream)
+{
+    int spaces = 0;
+
+    for (guint i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        Cell cell = table_cell(table, row, i);
+        if (!widths[i])
+            continue;
+
+        g_autofree char *text = cell_text(column, cell);
+        if (column->style == STYLE_RANGE_END && *text) {
+            print_coloured(stream, COLOUR_FAINT, RANGE_SIGN);
+            spaces = 0;
+        } else if (column->style == STYLE_RANGE_END) {
+            spaces += (int)strlen(RANGE_SIGN) - GAP;
+        }
+        print_aligned(stream, &spaces, text, widths[i], column->type == COLUMN_TEXT,
+                      cell_colour(column, cell));
+    }
+    fputc('\n', stream);
+}
+
+void table_print_text(const Table *table, FILE *stream)
+{
+    g_autofree guint *widths = g_new0(guint, table->column_count);
+
+    for (guint i = 0; i < table->column_count; i++)
+        widths[i] = measure(table, i);
+    if (table_row_count(table))
+        print_headings(table, widths, stream);
+    for (guint row = 0; row < table_row_count(table); row++)
+        print_row(table, row, widths, stream);
+    for (guint i = 0; i < table->footnotes->len; i++) {
+        print_coloured(stream, COLOUR_FAINT, "%s", (const char *)table->footnotes->pdata[i]);
+        fputc('\n', stream);
+    }
+}
