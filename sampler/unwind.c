@@ -4,7 +4,7 @@
 
 #include "memory.h"
 #include "unwind_table.h"
-#include "x86.h"
+#include "unwind_walk.h"
 
 /* A loop has all the registers to itself in a function of its own. */
 #define OUT_OF_LINE __attribute__((noinline))
@@ -25,82 +25,18 @@ enum {
     OPCODES_MOV_ESP_EBP_INTEL = 0xec8b
 };
 
-struct walk {
-    pcsamp_word caller, esp, ebp; /* the frame to be unwound */
-    pcsamp_word first, last;      /* words at these addresses and between them can be read */
-    pcsamp_word *next, *end;      /* for callers */
-    const pcsamp_word *scratch;
-    unsigned short flags;
-    unsigned char scratch_count;
-};
-
 static const struct pcsamp_unwind_rule frame_rule = PCSAMP_FRAME_RULE;
-static pcsamp_word lowest_word, highest_word;
-static int has_bounds;
 
 unsigned pcsamp_unwind_prepare(const void *table, const void *stack_low, const void *stack_high)
 {
-    has_bounds = stack_high != 0;
-    lowest_word = (pcsamp_word)stack_low;
-    highest_word = ((pcsamp_word)stack_high & ~3U) - 4;
+    pcsamp_walk_set_bounds(stack_low, stack_high);
     pcsamp_memory_prepare();
     return pcsamp_unwind_table_open(table);
-}
-
-static inline pcsamp_word word_at(pcsamp_word address)
-{
-    return *(const volatile pcsamp_word *)address;
 }
 
 static inline pcsamp_word plus(pcsamp_word address, int offset)
 {
     return address + (pcsamp_word)offset;
-}
-
-/* Ends the walk. */
-static inline int stop(struct walk *walk, unsigned short flag)
-{
-    walk->flags |= flag;
-    return 0;
-}
-
-static inline void trust_page(struct walk *walk, pcsamp_word address)
-{
-    pcsamp_word first = address / PAGE_BYTES * PAGE_BYTES, last = first + PAGE_BYTES - 4;
-
-    if (first != walk->last + 4 || first == 0)
-        walk->first = first > lowest_word ? first : lowest_word;
-    walk->last = last < highest_word ? last : highest_word;
-}
-
-OUT_OF_LINE static int reach_page(struct walk *walk, pcsamp_word address)
-{
-    if (address < lowest_word || address > highest_word)
-        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
-
-    enum pcsamp_mapping mapping = pcsamp_memory_lookup(address);
-    if (mapping == PCSAMP_UNMAPPED)
-        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
-    if (mapping == PCSAMP_MAPPING_UNKNOWN && !has_bounds)
-        return stop(walk, PCSAMP_SAMPLE_CUT);
-    trust_page(walk, address);
-    return 1;
-}
-
-/* Whether the word can be read. If not, the walk is marked. */
-static inline int reach(struct walk *walk, pcsamp_word address)
-{
-    return (address >= walk->first && address <= walk->last) || reach_page(walk, address);
-}
-
-static inline int load(struct walk *walk, pcsamp_word address, pcsamp_word *value)
-{
-    if (address % 4)
-        return stop(walk, PCSAMP_SAMPLE_CORRUPT);
-    if (!reach(walk, address))
-        return 0;
-    *value = word_at(address);
-    return 1;
 }
 
 static inline int restore(struct walk *walk, pcsamp_word cfa, short slot, pcsamp_word *value)
@@ -137,11 +73,10 @@ static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
 
     cfa += (pcsamp_word)rule->offset;
     if (rule->flags & PCSAMP_UNWIND_INDIRECT) {
-        if (!is_further_up(walk, cfa + 4) || cfa % 4)
+        if (!is_further_up(walk, cfa + 4))
             return stop(walk, PCSAMP_SAMPLE_CORRUPT);
-        if (!reach(walk, cfa))
+        if (!load(walk, cfa, &cfa))
             return 0;
-        cfa = word_at(cfa);
     } else if (rule->base == PCSAMP_BASE_EBP && !is_further_up(walk, cfa) &&
                !(rule->flags & PCSAMP_UNWIND_INTERRUPT)) {
         return stop(walk, PCSAMP_SAMPLE_CORRUPT);
@@ -152,9 +87,12 @@ static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
               ? load(walk, walk->ebp, &walk->ebp)
               : restore(walk, cfa, rule->ebp_slot, &walk->ebp)) ||
         !restore(walk, cfa, rule->eip_slot, &walk->caller) ||
-        !restore(walk, cfa, rule->esp_slot, &walk->esp) || walk->caller == 0 ||
+        !restore(walk, cfa, rule->esp_slot, &walk->esp) ||
         (rule->flags & PCSAMP_UNWIND_INTERRUPT && !cross_interrupt(walk, rule, cfa)))
         return 0;
+    /* This is how some threads begin, and how some overruns leave a frame. */
+    if (walk->caller == 0)
+        return stop(walk, PCSAMP_SAMPLE_APPROXIMATE);
     if (walk->next == walk->end)
         return stop(walk, PCSAMP_SAMPLE_CUT);
     *walk->next++ = walk->caller;
@@ -256,16 +194,24 @@ static inline int chain_has_ended(const struct walk *walk)
             !pcsamp_memory_is_user(walk->esp));
 }
 
+static inline pcsamp_word rule_number(pcsamp_word caller)
+{
+    pcsamp_word number = cached_rule(caller);
+
+    return number < UNWIND_CACHE_ENTRIES ? number : pcsamp_unwind_table_search(caller);
+}
+
 /* The rule for the walk's frame, or null if it has no caller. */
 static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, int has_table,
                                                            const pcsamp_word *callers)
 {
     if (has_table) {
-        hurry_without_frames(walk);
+        pcsamp_word number = rule_number(walk->caller);
 
-        pcsamp_word number = cached_rule(walk->caller);
-        if (number >= UNWIND_CACHE_ENTRIES)
-            number = pcsamp_unwind_table_search(walk->caller);
+        if (pcsamp_unwind_rules[number].flags & PCSAMP_UNWIND_FRAMELESS) {
+            hurry_without_frames(walk);
+            number = rule_number(walk->caller);
+        }
         if (number == PCSAMP_RULE_OUTERMOST)
             return 0;
         if (number == PCSAMP_RULE_FRAME)
