@@ -50,6 +50,17 @@ static RuleUse *use_of(Table *table, const UnwindRule *rule)
     return use;
 }
 
+static bool is_taken(const Table *table, const Section *section)
+{
+    for (guint i = 0; i < table->codes->len; i++) {
+        const Section *other = g_array_index(table->codes, Code, i).section;
+        if (section->address - other->address < other->size ||
+            other->address - section->address < section->size)
+            return true;
+    }
+    return false;
+}
+
 /* Overlays get no rules, since the target does not know which of them is in the window. */
 static void add_program(Table *table, const Program *program)
 {
@@ -57,7 +68,8 @@ static void add_program(Table *table, const Program *program)
 
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        if (!section->is_code || !section->bytes || !section->size || section->is_overlay)
+        if (!section->is_code || !section->bytes || !section->size || section->is_overlay ||
+            is_taken(table, section))
             continue;
 
         Code code = {section, cfi_spans(cfi, section)};
@@ -162,20 +174,11 @@ static int by_address(gconstpointer left, gconstpointer right)
 
 static bool add_blocks(Table *table, GError **error)
 {
-    guint64 free_from = 0;
-
     g_array_sort(table->codes, by_address);
     for (guint i = 0; i < table->codes->len; i++) {
         const Code *code = &g_array_index(table->codes, Code, i);
         const Span *span = (Span *)code->spans->data, *end = span + code->spans->len;
 
-        if (code->section->address < free_from) {
-            g_set_error(error, PCSAMP_ERROR, 0,
-                        "two programs have code at 0x%08x; one table cannot serve both",
-                        code->section->address);
-            return false;
-        }
-        free_from = (guint64)code->section->address + code->section->size;
         while (span < end)
             span = add_block(table, code->section, span, end);
     }
