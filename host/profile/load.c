@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/reader.h"
+#include "moving/remap_summary.h"
 #include "profile/accounting.h"
 #include "profile/choice.h"
 #include "profile/filters.h"
@@ -100,6 +101,7 @@ Profile *profile_loader_snapshot(ProfileLoader *loader, GError **error)
     account_for_captures(profile, captures);
     add_stacks(profile, captures, loader->programs);
     warn_about_profile(profile);
+    warn_of_costly_remaps(profile);
     return g_steal_pointer(&profile);
 }
 

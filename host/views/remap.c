@@ -1,0 +1,68 @@
+/* `report --by remap`: how often windows were remapped and what it cost, by window and by task. */
+#include <math.h>
+
+#include "moving/remap_summary.h"
+#include "profile/load.h"
+#include "views/view.h"
+
+static const Column columns[] = {
+    {"count", "remaps", COLUMN_COUNT, STYLE_PLAIN},
+    {"total_seconds", "total", COLUMN_SECONDS, STYLE_PLAIN},
+    {"mean_seconds", "mean", COLUMN_SECONDS, STYLE_PLAIN},
+    {"percent", "of run", COLUMN_PERCENT, STYLE_HEAT},
+    {"by", "by", COLUMN_TEXT, STYLE_FAINT},
+    {"name", "name", COLUMN_TEXT, STYLE_PLAIN},
+    {"size", "bytes", COLUMN_COUNT, STYLE_FAINT},
+};
+
+static void add_row(Table *table, const RemapSummary *summary, const RemapSum *sum, const char *by,
+                    const char *name)
+{
+    table_add_number(table, (double)sum->cost.count);
+    table_add_number(table, sum->cost.seconds);
+    table_add_number(table, sum->cost.seconds / (double)sum->cost.count);
+    table_add_number(table, 100 * remap_share(summary, &sum->cost));
+    table_add_text(table, by);
+    table_add_text(table, name);
+    table_add_number(table, sum->size ? (double)sum->size : NAN);
+}
+
+static void add_footnotes(Table *table, const Profile *profile, const RemapSummary *summary)
+{
+    const ProfileOptions *options = profile->options;
+
+    if (isnan(summary->total.seconds))
+        table_add_footnote(table, "The times are unknown: the CPU has no time-stamp counter.");
+    else
+        table_add_footnote(table,
+                           "Measuring took %.3g s more, which is in neither these times "
+                           "nor the run.",
+                           summary->measuring);
+    if (options->cpus || options->marks || options->kernel || options->user)
+        table_add_footnote(table, "Of the filters, only --task applies to remaps.");
+}
+
+static Table *build_remap_view(const Profile *profile)
+{
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    g_auto(RemapSummary) summary = remap_summary(profile);
+
+    if (!summary.total.count) {
+        table_add_footnote(table, "No remaps: PCsamp_remap_end counts them while sampling is on.");
+        return table;
+    }
+    add_row(table, &summary, &(RemapSum){.cost = summary.total}, "run", "all");
+    for (guint i = 0; i < summary.windows->len; i++) {
+        const RemapSum *sum = &g_array_index(summary.windows, RemapSum, i);
+        g_autofree char *address = g_strdup_printf("0x%08x", sum->window);
+        add_row(table, &summary, sum, "window", sum->size ? address : "[others: table full]");
+    }
+    for (guint i = 0; i < summary.tasks->len; i++) {
+        const RemapSum *sum = &g_array_index(summary.tasks, RemapSum, i);
+        add_row(table, &summary, sum, "task", sum->task ? sum->task->name : NO_LABEL_NAME);
+    }
+    add_footnotes(table, profile, &summary);
+    return table;
+}
+
+REGISTER_VIEW("remap", build_remap_view)
