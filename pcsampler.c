@@ -53,7 +53,7 @@ struct pcsamp_core pcsamp_core = {.vector_base = PCSAMP_DEFAULT_VECTOR_BASE,
                                   .shortest = DEFAULT_PERIOD - DEFAULT_PERIOD / 2,
                                   .spread = DEFAULT_PERIOD | 1,
                                   .rate = (PIT_HZ + DEFAULT_PERIOD / 2) / DEFAULT_PERIOD};
-struct pcsamp_ring pcsamp_ring;
+struct pcsamp_ring pcsamp_ring = {0}; /* not a common symbol, even with -fcommon */
 
 /* ---- The tick ---- */
 
@@ -435,19 +435,19 @@ void pcsamp_while_paused(void (*work)(void))
         pcsamp_uninterrupted(pcsamp_start);
 }
 
-PCSAMP_CALL void PCsamp_on(void)
+void PCsamp_on(void)
 {
     pcsamp_core.asked = PCSAMP_ASKED_ON;
     pcsamp_uninterrupted(pcsamp_start);
 }
 
-PCSAMP_CALL void PCsamp_off(void)
+void PCsamp_off(void)
 {
     pcsamp_core.asked = PCSAMP_ASKED_OFF;
     pcsamp_uninterrupted(pcsamp_stop);
 }
 
-PCSAMP_CALL void PCsamp_reset(void)
+void PCsamp_reset(void)
 {
     pcsamp_while_paused(pcsamp_forget);
 }
@@ -514,7 +514,7 @@ static void print_histogram(void)
     printf("# end\n");
 }
 
-PCSAMP_CALL void PCsamp_histogram(void)
+void PCsamp_histogram(void)
 {
     pcsamp_while_paused(print_histogram);
 }

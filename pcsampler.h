@@ -17,16 +17,16 @@ extern "C" {
 #endif
 
 /* Starts sampling, or resumes into the same ring. */
-PCSAMP_CALL void PCsamp_on(void);
+void PCsamp_on(void);
 /* Stops, and puts back the timer, the vector and the mask as they were found. */
-PCSAMP_CALL void PCsamp_off(void);
+void PCsamp_off(void);
 /* Prints address/count pairs in address order. The ring is left as it was. */
-PCSAMP_CALL void PCsamp_histogram(void);
+void PCsamp_histogram(void);
 /* Forgets all samples. */
-PCSAMP_CALL void PCsamp_reset(void);
+void PCsamp_reset(void);
 
 /* Writes the capture, for pcsamp. Safe in a panic handler. */
-PCSAMP_CALL void PCsamp_dump(void);
+void PCsamp_dump(void);
 
 enum {
     PCSAMP_CLOCK_DEFAULT,  /* the PIT; under `pcsamp record`, PCSAMP_CLOCK_NMI */
@@ -87,7 +87,7 @@ typedef struct PCsamp_config {
  * Returns 0, or a negative error and leaves the settings as they were. */
 PCSAMP_CALL int PCsamp_configure(const PCsamp_config *config);
 /* Why the latest PCsamp_on did not start, or 0. */
-PCSAMP_CALL int PCsamp_error(void);
+int PCsamp_error(void);
 /* The error's name, its cause and its cure. */
 PCSAMP_CALL const char *PCsamp_strerror(int error);
 

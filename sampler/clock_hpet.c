@@ -37,6 +37,7 @@ enum {
     SHORTEST_COUNT_FS = 1000000,
     LONGEST_COUNT_FS = 100000000,
     LONGEST_PERIOD = 1 << 30,
+    WRITE_COUNTS = 64, /* a comparator must not be passed before it is written */
     FIRST_FREE_PIN = 20,
     LAST_PIN = 23
 };
@@ -137,13 +138,16 @@ static int start_timer(void)
     if (error || (error = route()) != 0)
         return error;
 
-    due = *hpet(HPET_COUNTER);
     period = pcsamp_core.period;
     *hpet(TIMER_CONTROL) = control;
     control |= TIMER_ENABLED;
-    set_due(due + pcsamp_core.shortest / 8 + pcsamp_first_period()); /* after the next two lines */
+    set_due(*hpet(HPET_COUNTER) + LONGEST_PERIOD); /* keeps it quiet while it is switched on */
     *hpet(TIMER_CONTROL) = control;
     *hpet(HPET_CONTROL) = hpet_as_found | HPET_ENABLED;
+
+    pcsamp_word first = WRITE_COUNTS + pcsamp_first_period();
+    due = *hpet(HPET_COUNTER);
+    set_due(due + first);
     return 0;
 }
 

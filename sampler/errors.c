@@ -2,7 +2,7 @@
 #include "core.h"
 #include "format.h"
 
-PCSAMP_CALL int PCsamp_error(void)
+int PCsamp_error(void)
 {
     return pcsamp_core.error;
 }

@@ -82,6 +82,16 @@ unsigned pcsamp_this_task(void)
     return cpu < PCSAMP_CPU_MAX ? pcsamp_tasks[cpu] : 0;
 }
 
+/* Counts the sample. The first CPU's PCs also go to the core's ring, which the histogram prints. */
+static pcsamp_word take_index(struct pcsamp_cpu_account *account, pcsamp_word pc)
+{
+    if (account->cpu == 0) {
+        account->taken = pcsamp_ring_taken();
+        pcsamp_ring_add(pc);
+    }
+    return account->taken++;
+}
+
 /* A ring gives up its oldest records. A stream must not, so it gives up the new one. */
 static int make_room(struct pcsamp_log *log, pcsamp_word index)
 {
@@ -97,50 +107,54 @@ static int make_room(struct pcsamp_log *log, pcsamp_word index)
     return 1;
 }
 
-static void store(unsigned cpu, pcsamp_word index, const struct pcsamp_interrupted *interrupted)
+/* Null if this sample gets no record. This and the next are out of line, and run one after the
+ * other, so that a tick stays within its 256 bytes of stack. */
+__attribute__((noinline)) static struct pcsamp_record *
+begin_record(struct pcsamp_log *log, const PCsamp_registers *registers)
 {
-    struct pcsamp_log *log = &pcsamp_image.logs[cpu];
-    const struct pcsamp_code_hooks *code = pcsamp_code_hooks;
+    pcsamp_word index = take_index(&log->account, registers->eip);
+    int is_user = (registers->cs & CS_RING) != 0;
 
-    if (!make_room(log, index))
-        return;
+    if (is_user)
+        keep_records();
+    if (!wants_records || !make_room(log, index))
+        return 0;
 
     struct pcsamp_record *record = pcsamp_record_at(log->next);
-    pcsamp_word *callers = record->rest + (code ? STAMP_WORDS : 0);
     record->index = index;
-    record->pc = interrupted->eip;
-    record->task = pcsamp_tasks[cpu];
+    record->pc = registers->eip;
+    record->task = pcsamp_tasks[log->account.cpu];
     record->mark = pcsamp_mark;
-    record->flags = (unsigned short)((interrupted->cs & CS_RING ? PCSAMP_SAMPLE_USER : 0) |
-                                     (code ? PCSAMP_RECORD_HAS_CODE : 0));
+    record->flags = (unsigned short)((is_user ? PCSAMP_SAMPLE_USER : 0) |
+                                     (pcsamp_code_hooks ? PCSAMP_RECORD_HAS_CODE : 0));
     record->depth = (unsigned short)pcsamp_settings.depth;
-    if (record->depth)
-        pcsamp_unwind(interrupted, record, callers);
-    if (code)
-        code->stamp(record, callers, record->rest);
-    compiler_barrier();
-    log->next = pcsamp_log_after(log, log->next);
+    return record;
 }
 
-/* Out of line, so that its frame is gone before the stream needs the stack. */
-__attribute__((noinline)) static void take_sample(unsigned cpu, const PCsamp_registers *registers,
+__attribute__((noinline)) static void add_callers(struct pcsamp_record *record,
+                                                  const PCsamp_registers *registers,
                                                   const unsigned *scratch)
 {
     struct pcsamp_interrupted interrupted = {registers->eip, registers->cs, registers->esp,
                                              registers->ebp, scratch};
-    struct pcsamp_cpu_account *account = &pcsamp_image.logs[cpu].account;
-    pcsamp_word index = account->taken;
 
-    /* The first CPU's PCs go to the core's ring as well, which the histogram prints. */
-    if (cpu == 0) {
-        index = pcsamp_ring_taken();
-        pcsamp_ring_add(registers->eip);
-    }
-    account->taken = index + 1;
-    if (registers->cs & CS_RING)
-        keep_records();
-    if (wants_records)
-        store(cpu, index, &interrupted);
+    pcsamp_unwind(&interrupted, record,
+                  record->rest + (record->flags & PCSAMP_RECORD_HAS_CODE ? STAMP_WORDS : 0));
+}
+
+static void take_sample(struct pcsamp_log *log, const PCsamp_registers *registers,
+                        const unsigned *scratch)
+{
+    struct pcsamp_record *record = begin_record(log, registers);
+
+    if (!record)
+        return;
+    if (record->depth)
+        add_callers(record, registers, scratch);
+    if (record->flags & PCSAMP_RECORD_HAS_CODE)
+        pcsamp_code_hooks->stamp(record, record->rest + STAMP_WORDS, record->rest);
+    compiler_barrier();
+    log->next = pcsamp_log_after(log, log->next);
 }
 
 void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch)
@@ -154,7 +168,7 @@ void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch)
     if (!held) {
         struct pcsamp_cpu_account *account = &pcsamp_image.logs[cpu].account;
 
-        take_sample(cpu, registers, scratch);
+        take_sample(&pcsamp_image.logs[cpu], registers, scratch);
         began = pcsamp_charge(&account->recording, began);
         if (cpu == 0 && pcsamp_settings.stream) {
             pcsamp_stream_tick();

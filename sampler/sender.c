@@ -192,7 +192,7 @@ static void dump(void)
     pcsamp_recorder_hold(was_held);
 }
 
-PCSAMP_CALL void PCsamp_dump(void)
+void PCsamp_dump(void)
 {
     pcsamp_prepare();
     pcsamp_while_paused(dump);
