@@ -1,0 +1,273 @@
+"""`pcsamp env`, course makefiles of both generations, the examples, and docs/sapc-lab.md."""
+import os
+import re
+import shutil
+
+import pytest
+
+from harness import BUILD, CROSS, PCSAMP, ROOT, RUNTIME, pcsamp, run
+
+EXAMPLES = ROOT / "examples/lab"
+TUTOR = "Exception 3 at EIP=00100110: Breakpoint"
+
+AOUT_TOOLS = """
+PC_LIB = $(SAPC_TOOLS)/lib
+PC_CC = $(SAPC_GNUBIN)/i386-gcc
+PC_CFLAGS = -g -Wall -Wno-implicit -Wshadow -I$(SAPC_TOOLS)/include
+PC_AS = $(SAPC_GNUBIN)/i386-as
+PC_LD = $(SAPC_GNUBIN)/i386-ld -N -Ttext 1000e0
+PC_NM = $(SAPC_GNUBIN)/i386-nm
+X = opc
+"""
+# The compiler makes position-independent code unless told otherwise, and it is not told.
+ELF_TOOLS = f"""
+SAPC_TOOLS = /home/course/on/the/server
+PC_LIB = $(SAPC_TOOLS)/libc
+PC_CC = {CROSS}gcc
+PC_CFLAGS = -gdwarf-2 -gstrict-dwarf -march=i586 -m32 -fno-builtin -fno-stack-protector -nostdlib \\
+    -Wall -I$(SAPC_TOOLS)/include
+PC_AS = {CROSS}as --32
+PC_LD = {CROSS}ld -m elf_i386 -N -Ttext 100100
+PC_NM = {CROSS}nm
+X = o
+"""
+RULES = """
+START = startup0 startup
+prog.lnx: $(OBJECTS:%=%.$(X))
+\t$(PC_LD) -o $@ $(START:%=$(PC_LIB)/%.$(X)) $^ $(PC_LIB)/libc.a
+\t$(PC_NM) -n $@ > prog.syms
+%.$(X): %.c
+\t$(PC_CC) $(PC_CFLAGS) $(MORE) -c -o $@ $<
+%.$(X): %.cc
+\t$(PC_CC) $(PC_CFLAGS) $(MORE) -c -o $@ $<
+%.$(X): %.s
+\t$(PC_AS) -o $@ $<
+"""
+both_generations = pytest.mark.parametrize("tools", [AOUT_TOOLS, ELF_TOOLS], ids=["aout", "elf"])
+
+
+def shell(folder, script, command=PCSAMP, **options):
+    """Runs a script in a student's shell, which knows nothing of a make that runs the tests."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    environment.update(CROSS=CROSS, XDG_CACHE_HOME=str(folder / "cache"))
+    return run("sh", "-ec", f'pcsamp() {{ "$0" "$@"; }}; eval "$(pcsamp env)"\n{script}', command,
+               cwd=folder, env=environment, **options)
+
+
+def boot(program, **options):
+    return pcsamp("run", "--timeout", "60", program, **options).stdout
+
+
+def build(folder, tools, files, *variables):
+    """Builds prog.lnx with a course makefile, from the sources in the order given."""
+    for name, text in files.items():
+        (folder / name).write_text(text + "\n")
+    (folder / "makefile").write_text(tools + RULES)
+    objects = " ".join(name.split(".")[0] for name in files if not name.endswith(".h"))
+    shell(folder, f"make OBJECTS='{objects}' {' '.join(variables)}")
+    return folder / "prog.lnx"
+
+
+def addresses(folder):
+    return {line.split()[2]: int(line.split()[0], 16)
+            for line in (folder / "prog.syms").read_text().splitlines() if line[0] != " "}
+
+
+def test_env_names_what_a_makefile_needs_and_can_be_repeated(tmp_path):
+    shell(tmp_path, """
+        for folder in lib libc; do ls "$SAPC_TOOLS/$folder/libc.a"; done
+        ls "$pcinc/cpu.h" "$pcex/makefile" "$pclibsrc/stdlib/qsort.c" "$SAPC_SRC/start/startup0.S"
+        ls "$SAPC_TOOLS/timing/timepack.h" "$SAPC_GNUBIN/i386-gcc"
+        i386-objdump --version
+        before=$(env); eval "$(pcsamp env)"; test "$before" = "$(env)"
+        """)
+    assert f"setenv pcinc '{RUNTIME}/sapc/include';" in pcsamp("env", "--csh").stdout
+    pcsamp("env", "extra", status=2)
+
+
+def test_makefiles_work_from_an_installation_with_spaces_in_its_path(tmp_path):
+    prefix = tmp_path / "it's my, \"own\" $place"
+    shutil.copytree(RUNTIME / "sapc", prefix / "lib/pcsampler/sapc")
+    (prefix / "bin").mkdir()
+    shutil.copy(BUILD / "bin/pcsamp", prefix / "bin")
+    shell(tmp_path, "cp $pcex/makefile $pcex/ctest.c .; make", command=prefix / "bin/pcsamp")
+    assert "Hello, Ada." in boot(tmp_path / "ctest.lnx", input="Ada\n")
+
+
+@both_generations
+@pytest.mark.parametrize("more", ["-ansi -pedantic", "-O2 -fstack-protector-all"])
+def test_old_c_builds_and_data_has_its_own_pages(tmp_path, tools, more):
+    program = build(tmp_path, tools, {"old.c": r"""
+        int counter = 1, zeroed;
+        twice(text) char *text; { char copy[9]; strcpy(copy, text); return 2 * atoi(copy); }
+        void main() { printf("%d %d\n", twice("21"), counter + zeroed); }"""}, f"MORE='{more}'")
+    assert boot(program).split() == ["42", "1", *TUTOR.split()]
+    found = addresses(tmp_path)
+    assert found["_start"] == 0x100100
+    assert found["counter"] // 4096 > found["printf"] // 4096 and found["counter"] % 4096 == 0
+
+
+def test_aout_assembly_names_have_underscores(tmp_path):
+    program = build(tmp_path, AOUT_TOOLS, {
+        "main.c": r"""
+            #include <stdio.h>
+            int total;
+            int main() {
+                asm("addl $40, _total");
+            #ifdef SAPC
+                printf("%d %d\n", add(2), either());
+            #endif
+            }""",
+        "again.c": "int total;",
+        "add.s": """
+            .globl _add, _either, either
+            _add:   call ___main
+            add:    movl 4(%esp), %eax
+                    addl _total, %eax
+                    ret
+            either:
+            _either: movl $7, %eax
+                    ret"""}, "MORE='-m486 -fwritable-strings'")
+    assert boot(program).startswith("42 7\n")
+
+
+@pytest.mark.parametrize("tools, prefix", [(AOUT_TOOLS, "_"), (ELF_TOOLS, "")], ids=["aout", "elf"])
+@pytest.mark.parametrize("start", ["startup1", "startup0 startup1"])
+def test_an_assembly_program_begins_at_its_own_start(tmp_path, tools, prefix, start):
+    program = build(tmp_path, tools, {"pure.s": f"""
+                .globl _start
+        text:   .asciz "pure"
+        _start: pushl $text
+                call {prefix}puts
+                popl %eax
+                ret"""}, f"START='{start}'")
+    assert boot(program).split() == ["pure", *TUTOR.split()]
+
+
+def test_an_aout_kernel_brings_its_own_start_up_and_library_functions(tmp_path):
+    program = build(tmp_path, AOUT_TOOLS, {
+        "start.s": """
+                .globl _syscall, _exit
+                movl $0x3ffff0, %esp
+                call _startupc
+                int $3
+        _exit:  movl 4(%esp), %ebx
+                int $0x80
+        _syscall: pushl %ebx
+                call _syscallc
+                int $3""",
+        "kernel.c": r"""
+            #include <cpu.h>
+            #include <gates.h>
+            void kprintf(char *, ...);
+            extern IntHandler syscall;
+            void set_trap_gate(int n, IntHandler *handler) {
+                unsigned limit; char *base; Gate_descriptor *gate;
+                locate_idt(&limit, &base);
+                gate = (Gate_descriptor *)(base - KERNEL_BASE_LA) + n;
+                set_intr_gate(n, handler);
+                gate->flags = GATE_P | GATE_DPL_KERNEL | GATE_TRAPGATE;
+            }
+            void syscallc(int status) { kprintf("exit %d\n", status); }
+            void startupc(void) { clr_bss(); init_devio(); set_trap_gate(0x80, syscall); main(); }
+            """,
+        "user.c": r"""
+            #include <stdio.h>
+            int exit(int);
+            static void out(int dev, char ch) { putc(dev, toupper(ch)); }
+            int fprintf(int dev, const char *format, ...) {
+                return _doprnt(format, (int *)&format + 1, out, dev);
+            }
+            int main() { fprintf(COM2, "%s %x\n", "own", 0xab); printf("lab\n"); exit(5); }"""},
+        "START=")
+    assert boot(program).startswith("OWN AB\nlab\nexit 5\n")
+
+
+def test_cplusplus_builds_the_course_way(tmp_path):
+    program = build(tmp_path, ELF_TOOLS, {"shapes.cc": r"""
+        #include <stdio.h>
+        struct Shape { virtual int sides() = 0; virtual ~Shape() {} };
+        struct Square : Shape { Square() { puts("made"); } int sides() { return strlen("four"); } };
+        Square global;
+        int main() {
+            static Shape *shape = new Square;
+            printf("%d\n", shape->sides());
+            delete shape;
+        }"""}, "MORE='-fno-exceptions -fno-rtti'")
+    assert boot(program).startswith("made\nmade\n4\n")
+
+
+@both_generations
+def test_the_core_builds_as_a_student_would_hand_it_in(tmp_path, tools):
+    files = {name: (ROOT / name).read_text() for name in ("pcsampler.h", "pcsampler.c", "irq0.s")}
+    files["spin.c"] = """
+        #include "pcsampler.h"
+        void spin(void) { int left; for (left = 2000000; left; left--); }
+        int main(void) { PCsamp_on(); spin(); PCsamp_off(); PCsamp_histogram(); return 0; }"""
+    program = build(tmp_path, tools, files)
+    log = boot(program)
+    for names in program, tmp_path / "prog.syms":
+        rows = pcsamp("report", "--format", "csv", names, "-", input=log).stdout.splitlines()
+        assert "spin" in rows[1].split(",")
+
+
+def example(folder, goal, name, **options):
+    shell(folder, f"cp -R $pcex/* .; make {goal}")
+    output = boot(folder / f"{name}.lnx", **options)
+    assert "Exception 3 at EIP=" in output.splitlines()[-1]
+    return output[:output.rindex("Exception 3")].strip()
+
+
+def test_example_ctest(tmp_path):
+    assert example(tmp_path, "", "ctest", input="Ada\n") == (
+        "The console is COM2. What is your name? Ada\nHello, Ada.")
+    assert " T main\n" in (tmp_path / "syms").read_text()
+    shell(tmp_path, "make spotless; test ! -e ctest.lnx; test ! -L syms; test ! -e ctest.opc")
+
+
+def test_example_atest(tmp_path):
+    assert example(tmp_path, "A=atest atest.lnx", "atest") == "1 + 2 + ... + 10 = 55"
+
+
+def test_example_makefile_joins_assembly_and_c(tmp_path):
+    (tmp_path / "two.s").write_text(".globl _two\n_two: movl $2, %eax\nret\n")
+    (tmp_path / "twoc.c").write_text('main() { printf("%d", two() + one()); }')
+    (tmp_path / "one.c").write_text("one() { return 1; }")
+    assert example(tmp_path, "A=two WITH=one.c", "two") == "3"
+
+
+def test_example_pit(tmp_path):
+    counts = [int(count) for count in re.findall(r"(\d+) counts", example(tmp_path, "C=pit", "pit"))]
+    assert counts[0] > 100
+    assert counts[1:] == pytest.approx([2 * counts[0], 4 * counts[0]], rel=0.02)
+
+
+def test_example_ticks(tmp_path):
+    assert example(tmp_path, "C=ticks", "ticks") == "25 ticks\n50 ticks\n75 ticks\n100 ticks"
+
+
+def test_example_typewriter_on_either_console(tmp_path):
+    line = "the quick brown fox\n" * 5
+    expected = f"Type, and end with a full stop.\n{line.upper()}\nYou typed 100 characters."
+    assert example(tmp_path, "C=typewriter", "typewriter", input=line + ".") == expected
+    pcsamp("cc", EXAMPLES / "typewriter.c", "-o", tmp_path / "com1.lnx")
+    assert boot(tmp_path / "com1.lnx", input=line + ".").strip() == expected
+
+
+def test_example_sort(tmp_path):
+    rows = [tuple(map(int, line.split()))
+            for line in example(tmp_path, "C=sort", "sort").splitlines()]
+    assert [value for value, _ in rows] == list(range(2, 13))
+    assert sum(count for _, count in rows) == 3600 and max(rows, key=lambda row: row[1])[0] == 7
+
+
+@pytest.mark.parametrize("level", ["", "O=OPT"])
+def test_example_where(tmp_path, level):
+    offset = re.search(r"wait_for_tick\+(\d+)", example(tmp_path, f"C=where {level}", "where"))
+    assert 0 < int(offset[1]) < 32
+
+
+def test_example_kernel(tmp_path):
+    assert example(tmp_path, "-C kernel", "kernel/kernel").splitlines() == [
+        "0: ping", "1: pong", "0: ping", "1: pong", "0: ping", "kernel: process 1 exits with 2",
+        "kernel: process 0 exits with 3", "kernel: no process is left"]
