@@ -85,6 +85,20 @@ def test_env_names_what_a_makefile_needs_and_can_be_repeated(tmp_path):
     pcsamp("env", "extra", status=2)
 
 
+def test_plain_gcc_is_lenient_for_the_sapc_alone(tmp_path):
+    (tmp_path / "shared.c").write_text("int shared;")
+    symbols = shell(tmp_path, """
+        gcc -I $pcinc -c shared.c; nm shared.o
+        gcc -I$pcinc -c shared.c; nm shared.o
+        gcc -c shared.c; nm shared.o""").stdout
+    assert symbols.split()[1::3] == ["C", "C", "B"]
+
+
+def test_a_missing_compiler_is_named(tmp_path):
+    said = shell(tmp_path, "CROSS=absent- i386-gcc -c any.c", status=127).stderr
+    assert "no absent-gcc; install the package gcc-i686-linux-gnu" in said
+
+
 def test_makefiles_work_from_an_installation_with_spaces_in_its_path(tmp_path):
     prefix = tmp_path / "it's my, \"own\" $place"
     shutil.copytree(RUNTIME / "sapc", prefix / "lib/pcsampler/sapc")
@@ -118,7 +132,7 @@ def test_aout_assembly_names_have_underscores(tmp_path):
                 printf("%d %d\n", add(2), either());
             #endif
             }""",
-        "again.c": "int total;",
+        "again.c": "int total; int exit() { return 0; } int _exit() { return 0; }",
         "add.s": """
             .globl _add, _either, either
             _add:   call ___main
@@ -129,6 +143,7 @@ def test_aout_assembly_names_have_underscores(tmp_path):
             _either: movl $7, %eax
                     ret"""}, "MORE='-m486 -fwritable-strings'")
     assert boot(program).startswith("42 7\n")
+    assert {"main", "add", "either", "exit", "_exit"} <= addresses(tmp_path).keys()
 
 
 @pytest.mark.parametrize("tools, prefix", [(AOUT_TOOLS, "_"), (ELF_TOOLS, "")], ids=["aout", "elf"])

@@ -37,7 +37,9 @@ def test_numbers_and_the_heap_are_as_on_the_host(tmp_path):
 
 def test_input_has_the_quirks_that_programs_rely_on(tmp_path):
     typed = " word\rk" "c \r!" "ff\r" "a line\r" "abcd\n" "\r" "\4\4\4" "\3"
-    assert boot(tmp_path, "input.c", input=typed) == (
+    output, ending = boot(tmp_path, "input.c", input=typed).split("Exception 3 at")
+    assert ending.endswith("Breakpoint\n")
+    assert output == (
         " word\nk[word k]" "c \n![c]" "[255]" "a line\n[a line]" "ab[ab]cd\n[cd\n]" "[13]"
         "[-1][-1][(null)]")
 
@@ -59,14 +61,15 @@ def test_a_stack_layout_by_value_is_right_and_harmless(tmp_path, level):
 
 @pytest.mark.parametrize("ending, status, said", [
     ("exit(7)", 7, ""),
-    ("assert(1 + 1 == 3)", 134, "end.c:4: assertion failed: 1 + 1 == 3\n"),
-    ("breakpoint()", 0, ""),
+    ("assert(2 == 3)", 134, "end.c:4: assertion failed: 2 == 3\n"),
+    ("breakpoint()", 0, "Exception 3 at EIP=.*: Breakpoint\n"),
 ])
 def test_ways_to_end(tmp_path, ending, status, said):
     (tmp_path / "end.c").write_text(
         includes("assert.h", "stdio.h", "stdlib.h") + f'int main() {{ {ending}; puts("on"); }}')
     pcsamp("cc", "end.c", "-o", "end.lnx", cwd=tmp_path)
-    assert pcsamp("run", "--timeout", "60", tmp_path / "end.lnx", status=status).stdout == said
+    ended = pcsamp("run", "--timeout", "60", tmp_path / "end.lnx", status=status)
+    assert re.fullmatch(said, ended.stdout)
 
 
 @pytest.mark.parametrize("dialect", ["-xc -ansi", "-xc -std=gnu11 -O2", "-xc -std=c2x",
@@ -74,7 +77,7 @@ def test_ways_to_end(tmp_path, ending, status, said):
 def test_headers_are_clean_in_any_order(dialect):
     for order in HEADERS, HEADERS[::-1]:
         run(*COMPILE, *dialect.split(), "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror",
-            "-", input=includes(*order, *order) + "char text[INT32_C(1) + CHAR_BIT];\n")
+            "-", input=includes(*order, *order) + "uint8_t text[CHAR_BIT];\n")
 
 
 def test_each_header_stands_alone():

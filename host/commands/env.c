@@ -63,12 +63,14 @@ static void export(const char *name, const char *value)
     printf(for_csh ? "setenv %s %s;\n" : "export %s=%s;\n", name, quoted);
 }
 
-/* Adds an item to the end of a list in the environment, unless it is there. */
-static void export_with(const char *name, const char *separator, const char *item)
+/* Adds an item to a list in the environment, unless it is there. */
+static void export_with(const char *name, const char *separator, const char *item, bool in_front)
 {
     const char *list = g_getenv(name) ? g_getenv(name) : "";
+    const char *gap = *list ? separator : "";
     g_auto(GStrv) items = g_strsplit(list, separator, -1);
-    g_autofree char *longer = g_strconcat(list, *list ? separator : "", item, NULL);
+    g_autofree char *longer =
+        in_front ? g_strconcat(item, gap, list, NULL) : g_strconcat(list, gap, item, NULL);
 
     export(name, g_strv_contains((const char *const *)items, item) ? list : longer);
 }
@@ -90,8 +92,8 @@ static int run_env(int argc, char **argv)
         /* Many makefiles set SAPC_TOOLS to a path on the lab's server. This outranks them. */
         g_autofree char *assignment = g_strconcat("SAPC_TOOLS=", tools, NULL);
 
-        export_with("PATH", ":", bin);
-        export_with("MAKEFLAGS", " ", assignment);
+        export_with("PATH", ":", bin, true);
+        export_with("MAKEFLAGS", " ", assignment, false);
     }
     if (isatty(STDOUT_FILENO))
         note("to set these in this shell, run: eval \"$(pcsamp env)\"");

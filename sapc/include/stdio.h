@@ -7,6 +7,8 @@
 #include "sysapi.h"
 #undef SAPC_HIDE_INIT
 
+#include <stdarg.h>
+
 #define __need_NULL
 #define __need_size_t
 #include <stddef.h>
@@ -21,10 +23,10 @@ int printf(const char *format, ...);
 int fprintf(int dev, const char *format, ...);
 int sprintf(char *buffer, const char *format, ...);
 int snprintf(char *buffer, size_t size, const char *format, ...);
-int vprintf(const char *format, __builtin_va_list arguments);
-int vfprintf(int dev, const char *format, __builtin_va_list arguments);
-int vsprintf(char *buffer, const char *format, __builtin_va_list arguments);
-int vsnprintf(char *buffer, size_t size, const char *format, __builtin_va_list arguments);
+int vprintf(const char *format, va_list arguments);
+int vfprintf(int dev, const char *format, va_list arguments);
+int vsprintf(char *buffer, const char *format, va_list arguments);
+int vsnprintf(char *buffer, size_t size, const char *format, va_list arguments);
 /* printf with interrupts off. */
 int kprintf(const char *format, ...);
 
