@@ -106,13 +106,17 @@ static void read_comment(HistogramReader *reader, const char *text)
 {
     Capture *capture = reader->open;
     CaptureCpu *cpu = &capture->cpus[0];
-    guint32 rate;
+    guint32 figure;
 
-    if (parse_figure(text, "# rate: ", &rate) && rate <= G_MAXUINT32 / 1000) {
-        capture->run.millihertz = rate * 1000;
+    if (parse_figure(text, "# rate: ", &figure) && figure <= G_MAXUINT32 / 1000) {
+        capture->run.millihertz = figure * 1000;
         capture->has_run = true;
     } else if (parse_figure(text, "# taken: ", &cpu->account.taken)) {
         cpu->has_account = true;
+    } else if (parse_figure(text, "# warning: PCsamp_on failed with error -", &figure)) {
+        capture->run.error = figure;
+    } else if (g_str_equal(text, "# warning: the program took the clock away")) {
+        capture->run.flags |= PCSAMP_RUN_CLOCK_TAKEN;
     } else if (g_str_has_prefix(text, "# warning: ") && capture->warnings->len < WARNINGS_MAX) {
         g_ptr_array_add(capture->warnings,
                         g_strndup(text + strlen("# warning: "), PCSAMP_PACKET_MAX));

@@ -209,7 +209,7 @@ static void warn_about_samples(Profile *profile)
     const Account *account = &profile->account;
     Interval widest = wilson_interval(profile->samples / 2, profile->samples);
 
-    if (account->taken == 0)
+    if (account->taken == 0 && account->complete)
         profile_warn(profile, "there are no samples: no tick ever came; most likely interrupts "
                               "were off or the clock masked, PCsamp_on was not called, or the run "
                               "was shorter than one period");
@@ -227,6 +227,9 @@ void warn_about_profile(Profile *profile)
     warn_about_transport(profile);
     warn_about_clock(profile);
     warn_about_samples(profile);
+    if (profile->account.flags & PCSAMP_RUN_STALE_TABLE)
+        profile_warn(profile, "the unwind table was made for other code, and was not used; run "
+                              "`pcsamp unwind-table` again, and relink");
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
         if (function->kind == FUNCTION_UNKNOWN && function->self > profile->samples / 2)

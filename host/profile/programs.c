@@ -119,6 +119,11 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
                      "%s has no code to compare with the capture's, so it could be of another "
                      "build",
                      path);
+    } else if (match == BUILD_DOUBTFUL) {
+        profile_warn(profile,
+                     "the capture may be from another build of %s: either its first or last bytes "
+                     "differ, or the memory next to it was not clear",
+                     path);
     } else if (match == BUILD_DIFFERENT && (profile->options->force || placement->offset)) {
         profile_warn(profile, "the capture is from another build of %s%s: the names may be wrong",
                      path, placement->offset ? ", or its code was relocated" : "");

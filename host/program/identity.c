@@ -3,12 +3,19 @@
 #include <zlib.h>
 
 enum {
-    CHUNK_SIZE_MAX = 16 << 20
+    CHUNK_SIZE_MAX = 16 << 20,
+    LOW_MEMORY_END = 1 << 20
 };
 
-/* Copies what the file has for that memory, with zeros in the gaps between its sections.
- * Returns whether the memory is sure to have held just that. */
-static bool copy_fixed_bytes(const Program *program, guint32 start, guint32 size, guint8 *copy)
+/* How surely the program's file tells what some memory held. */
+typedef enum {
+    NOT_FIXED,
+    FIXED_IF_CLEARED, /* it starts before the program, or ends after it */
+    FIXED
+} Fixity;
+
+/* Copies what the file has for that memory, and leaves the gaps between its sections as zeros. */
+static Fixity copy_fixed_bytes(const Program *program, guint32 start, guint32 size, guint8 *copy)
 {
     guint64 end = (guint64)start + size;
     bool starts_inside = false, ends_inside = false, has_bytes = false;
@@ -25,27 +32,26 @@ static bool copy_fixed_bytes(const Program *program, guint32 start, guint32 size
             continue;
         /* `ld -N` calls code writable too. */
         if (!section->bytes || section->is_overlay || (section->is_writable && !section->is_code))
-            return false;
+            return NOT_FIXED;
         memcpy(copy + (from - start), section->bytes + (from - section->address), to - from);
         has_bytes = true;
     }
-    return has_bytes && starts_inside && ends_inside;
+    return !has_bytes ? NOT_FIXED : starts_inside && ends_inside ? FIXED : FIXED_IF_CLEARED;
 }
 
-static bool chunk_crc(const Program *program, const struct pcsamp_build *build, guint32 offset,
-                      guint chunk, guint32 *crc)
+static Fixity chunk_crc(const Program *program, const struct pcsamp_build *build, guint32 offset,
+                        guint chunk, guint32 *crc)
 {
     guint64 start = build->start + (guint64)chunk * build->chunk_size;
 
     if (start >= build->end || build->chunk_size == 0 || build->chunk_size > CHUNK_SIZE_MAX)
-        return false;
+        return NOT_FIXED;
 
     guint32 size = (guint32)MIN(build->chunk_size, build->end - start);
     g_autofree guint8 *bytes = g_malloc0(size);
-    if (!copy_fixed_bytes(program, (guint32)start - offset, size, bytes))
-        return false;
+    Fixity fixity = copy_fixed_bytes(program, (guint32)start - offset, size, bytes);
     *crc = (guint32)crc32_z(0, bytes, size);
-    return true;
+    return fixity;
 }
 
 static bool has_code_between(const Program *program, guint32 start, guint32 end)
@@ -72,22 +78,32 @@ BuildMatch program_match_build(const Program *program, guint32 offset,
         !has_code_between(program, build->start - offset, build->end - offset))
         return BUILD_DIFFERENT;
     for (guint chunk = 0; chunk < PCSAMP_BUILD_CHUNKS; chunk++) {
-        if (!chunk_crc(program, build, offset, chunk, &crc))
-            continue;
-        if (crc != build->crc[chunk])
+        Fixity fixity = chunk_crc(program, build, offset, chunk, &crc);
+        if (fixity == FIXED && crc != build->crc[chunk])
             return BUILD_DIFFERENT;
-        match = BUILD_SAME;
+        if (fixity != NOT_FIXED && match != BUILD_DOUBTFUL)
+            match = crc == build->crc[chunk] ? BUILD_SAME : BUILD_DOUBTFUL;
     }
     return match;
+}
+
+/* The largest, but what lies in low memory is only start-up code, which a loader replaces. */
+static guint64 weight_as_main_code(const Section *section)
+{
+    if (!section->is_code || section->is_overlay)
+        return 0;
+    return (guint64)(section->address >= LOW_MEMORY_END) << 32 | section->size;
 }
 
 struct pcsamp_build program_describe_build(const Program *program)
 {
     struct pcsamp_build build = {0};
+    guint64 heaviest = 0;
 
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        if (section->is_code && section->size > build.end - build.start) {
+        if (weight_as_main_code(section) > heaviest) {
+            heaviest = weight_as_main_code(section);
             build.start = section->address;
             build.end = section->address + section->size;
         }

@@ -10,7 +10,8 @@
 typedef enum {
     BUILD_SAME,
     BUILD_DIFFERENT,
-    BUILD_UNKNOWN /* the file fixes nothing that the capture describes */
+    BUILD_DOUBTFUL, /* it differs only at an edge, where other memory is checked with it */
+    BUILD_UNKNOWN   /* the file fixes nothing that the capture describes */
 } BuildMatch;
 
 /* `offset` is what was added to the program's addresses when it ran. */

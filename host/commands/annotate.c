@@ -1,0 +1,116 @@
+/* pcsamp annotate: the lines and instructions of hot functions. */
+#include "profile/load.h"
+#include "profile/statistics.h"
+#include "support/command.h"
+#include "support/messages.h"
+#include "views/account.h"
+#include "views/annotation.h"
+#include "views/presentation.h"
+#include "views/style.h"
+
+enum {
+    DEFAULT_TOP = 5
+};
+
+static int compare_self(gconstpointer left, gconstpointer right)
+{
+    const Function *a = *(const Function *const *)left, *b = *(const Function *const *)right;
+
+    return (a->self < b->self) - (a->self > b->self);
+}
+
+static GPtrArray *hottest_functions(const Profile *profile)
+{
+    GPtrArray *functions = g_ptr_array_new();
+
+    for (guint i = 0; i < profile->functions->len; i++)
+        if (((const Function *)profile->functions->pdata[i])->self)
+            g_ptr_array_add(functions, profile->functions->pdata[i]);
+    g_ptr_array_sort(functions, compare_self);
+    return functions;
+}
+
+/* One more than `top` if there are more. */
+static GPtrArray *codes_to_show(const CodeCounts *counts, const char *name, guint top)
+{
+    g_autoptr(GPtrArray) functions =
+        name ? functions_called(counts->profile, name) : hottest_functions(counts->profile);
+    GPtrArray *shown = g_ptr_array_new();
+
+    for (guint i = 0; i < functions->len && shown->len <= top; i++) {
+        g_autoptr(GPtrArray) codes = code_counts_codes_of(counts, functions->pdata[i]);
+        for (guint j = 0; j < codes->len && shown->len <= top; j++)
+            if (!g_ptr_array_find(shown, codes->pdata[j], NULL))
+                g_ptr_array_add(shown, codes->pdata[j]);
+    }
+    if (name && shown->len == 0)
+        fail("'%s' has no code to show", name);
+    return shown;
+}
+
+static void print_listing(const CodeCounts *counts, const Code *code)
+{
+    const Function *function = code_counts_function_of(counts, code);
+    g_autoptr(Table) table = annotation_table_new();
+    guint64 samples = counts->profile->samples;
+
+    print_coloured(stdout, COLOUR_BOLD, "\n%s", function->name);
+    printf(": %.2f%% self, %.2f%% total", 100 * share_of(function->self, samples),
+           100 * share_of(function->total, samples));
+    if (function->file)
+        printf(", in %s", function->file);
+    putchar('\n');
+    annotate_code(counts, code, table);
+    table_print_text(table, stdout);
+}
+
+static void print_listings(const CodeCounts *counts, const GPtrArray *codes, guint top,
+                           Format format)
+{
+    g_autoptr(Table) all = annotation_table_new();
+
+    if (format == FORMAT_TEXT)
+        account_print_text(counts->profile, stdout);
+    for (guint i = 0; i < MIN(codes->len, top); i++) {
+        if (format == FORMAT_TEXT)
+            print_listing(counts, codes->pdata[i]);
+        else
+            annotate_code(counts, codes->pdata[i], all);
+    }
+    if (format != FORMAT_TEXT)
+        present(counts->profile, all, format);
+    else if (codes->len > top)
+        print_coloured(stdout, COLOUR_FAINT, "\nThese are the hottest %u; --top N shows more.\n",
+                       top);
+}
+
+static int annotate(int argc, char **argv)
+{
+    ProfileOptions common = {0};
+    char *format_name = NULL;
+    int top = DEFAULT_TOP;
+    const GOptionEntry own[] = {
+        {"top", 0, 0, G_OPTION_ARG_INT, &top, "How many listings; default 5, and 0 is all", "N"},
+        FORMAT_OPTION(&format_name),
+        G_OPTION_ENTRY_NULL};
+    g_autofree GOptionEntry *shared = profile_option_entries(&common);
+
+    command_parse(&argc, &argv, (const GOptionEntry *[]){own, shared, NULL});
+    if (argc < 3 || argc > 4)
+        fail_usage("give a program, a capture, and perhaps a function");
+    if (top < 0)
+        fail_usage("--top takes a number of listings");
+
+    Format format = format_named(format_name);
+    guint limit = top ? (guint)top : G_MAXINT;
+    g_autoptr(Profile) profile = profile_load(argv[1], argv[2], &common);
+    g_autoptr(CodeCounts) counts = code_counts_new(profile);
+    g_autoptr(GPtrArray) codes = codes_to_show(counts, argc == 4 ? argv[3] : NULL, limit);
+
+    print_listings(counts, codes, limit, format);
+    return 0;
+}
+
+REGISTER_COMMAND("annotate", "PROGRAM CAPTURE [FUNCTION]",
+                 "Show source and instructions side by side, each with its share",
+                 "pcsamp annotate prog.lnx prog.pcs qsort", annotate)

@@ -1,0 +1,91 @@
+#include "views/code_counts.h"
+
+static int compare_addresses(gconstpointer left, gconstpointer right)
+{
+    const Location *a = *(const Location *const *)left, *b = *(const Location *const *)right;
+
+    return (a->file_address > b->file_address) - (a->file_address < b->file_address);
+}
+
+static void count_locations(CodeCounts *counts)
+{
+    const Profile *profile = counts->profile;
+    g_autofree const Stack **counted_in = g_new0(const Stack *, profile->locations->len);
+
+    for (guint i = 0; i < profile->stacks->len; i++) {
+        const Stack *stack = profile->stacks->pdata[i];
+        counts->self[stack->locations[0]->index] += stack->count;
+        for (guint depth = 1; depth < stack->depth; depth++) {
+            guint index = stack->locations[depth]->index;
+            counts->in_calls[index] += counted_in[index] != stack ? stack->count : 0;
+            counted_in[index] = stack;
+        }
+    }
+}
+
+CodeCounts *code_counts_new(const Profile *profile)
+{
+    CodeCounts *counts = g_new(CodeCounts, 1);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+
+    *counts = (CodeCounts){
+        profile, g_new0(guint64, profile->locations->len), g_new0(guint64, profile->locations->len),
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    count_locations(counts);
+    g_ptr_array_extend(sorted, profile->locations, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_addresses);
+    for (guint i = 0; i < sorted->len; i++) {
+        const Location *location = sorted->pdata[i];
+        GPtrArray *own = g_hash_table_lookup(counts->locations, location->code);
+        if (!own)
+            g_hash_table_insert(counts->locations, (gpointer)location->code,
+                                own = g_ptr_array_new());
+        g_ptr_array_add(own, sorted->pdata[i]);
+    }
+    return counts;
+}
+
+void code_counts_free(CodeCounts *counts)
+{
+    g_hash_table_unref(counts->locations);
+    g_free(counts->self);
+    g_free(counts->in_calls);
+    g_free(counts);
+}
+
+static int compare_heat(gconstpointer left, gconstpointer right, gpointer heat)
+{
+    gsize a = GPOINTER_TO_SIZE(g_hash_table_lookup(heat, *(const gpointer *)left));
+    gsize b = GPOINTER_TO_SIZE(g_hash_table_lookup(heat, *(const gpointer *)right));
+
+    return (a < b) - (a > b);
+}
+
+GPtrArray *code_counts_codes_of(const CodeCounts *counts, const Function *function)
+{
+    g_autoptr(GHashTable) heat = g_hash_table_new(NULL, NULL);
+    GPtrArray *codes = g_ptr_array_new();
+
+    for (guint i = 0; i < counts->profile->locations->len; i++) {
+        const Location *location = counts->profile->locations->pdata[i];
+        for (guint j = 0; location->code && j < location->frame_count; j++) {
+            if (location->frames[j].function != function)
+                continue;
+
+            gsize sum = GPOINTER_TO_SIZE(g_hash_table_lookup(heat, location->code));
+            if (g_hash_table_insert(heat, (gpointer)location->code,
+                                    GSIZE_TO_POINTER(sum + counts->self[i])))
+                g_ptr_array_add(codes, (gpointer)location->code);
+        }
+    }
+    g_ptr_array_sort_with_data(codes, compare_heat, heat);
+    return codes;
+}
+
+const Function *code_counts_function_of(const CodeCounts *counts, const Code *code)
+{
+    const GPtrArray *locations = g_hash_table_lookup(counts->locations, code);
+    const Location *location = locations->pdata[0];
+
+    return location->frames[location->frame_count - 1].function;
+}

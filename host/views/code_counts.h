@@ -1,0 +1,22 @@
+/* A profile's samples, by piece of code and by address in it. */
+#ifndef VIEWS_CODE_COUNTS_H
+#define VIEWS_CODE_COUNTS_H
+
+#include "profile/profile.h"
+
+typedef struct {
+    const Profile *profile;
+    guint64 *self, *in_calls; /* by location */
+    GHashTable *locations;    /* a Code to a GPtrArray of its own, by address */
+} CodeCounts;
+
+CodeCounts *code_counts_new(const Profile *profile);
+void code_counts_free(CodeCounts *counts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeCounts, code_counts_free)
+
+/* Of Code, the hottest first: the sampled pieces that are the function, or have it inlined. */
+GPtrArray *code_counts_codes_of(const CodeCounts *counts, const Function *function);
+/* The function that a sampled piece of code is named after. */
+const Function *code_counts_function_of(const CodeCounts *counts, const Code *code);
+
+#endif

@@ -1,0 +1,204 @@
+#include "views/comparison.h"
+
+#include <math.h>
+
+#include "profile/statistics.h"
+
+#define SIGNIFICANCE 0.05
+
+enum {
+    OLD,
+    NEW,
+    RUNS
+};
+
+enum {
+    SHARE,
+    TIME,
+    MEASURES
+};
+
+typedef struct {
+    const char *name;
+    guint64 counts[RUNS];
+    double changes[MEASURES];
+    double p_values[MEASURES];
+} Change;
+
+typedef struct {
+    const Profile *profiles[RUNS];
+    double periods[RUNS]; /* NAN if unknown */
+    bool by_total;
+} Comparison;
+
+/* The samples that were kept stand for those that were not, too. */
+static double seconds_per_sample(const Profile *profile)
+{
+    const Account *account = &profile->account;
+
+    return profile->period > 0 ? profile->period / share_of(account->kept, account->taken) : NAN;
+}
+
+/* A name can be qualified in one profile and not in the other, so the file is tried next. */
+static char *second_identity(const Function *function)
+{
+    g_autofree char *file = g_path_get_basename(function->file ? function->file : "");
+
+    return g_strdup_printf("%s\n%s", function->plain_name, file);
+}
+
+/* A function of the old profile to its match in the new. */
+static GHashTable *match_functions(const Profile *old, const Profile *new)
+{
+    GHashTable *matches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+
+    for (guint pass = 0; pass < 2; pass++) {
+        g_autoptr(GHashTable) free_ones =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+        for (guint i = 0; i < new->functions->len; i++) {
+            Function *function = new->functions->pdata[i];
+            if (!g_hash_table_contains(taken, function))
+                g_hash_table_insert(free_ones,
+                                    pass ? second_identity(function) : g_strdup(function->name),
+                                    function);
+        }
+        for (guint i = 0; i < old->functions->len; i++) {
+            Function *function = old->functions->pdata[i];
+            g_autofree char *identity = pass ? second_identity(function) : g_strdup(function->name);
+            Function *match = g_hash_table_lookup(free_ones, identity);
+            if (match && !g_hash_table_contains(matches, function) &&
+                g_hash_table_add(taken, match))
+                g_hash_table_insert(matches, function, match);
+        }
+    }
+    return matches;
+}
+
+static void add_change(GArray *changes, const Comparison *comparison, const Function *old,
+                       const Function *new)
+{
+    const Function *functions[RUNS] = {old, new};
+    const double *periods = comparison->periods;
+    Change change = {.name = new ? new->name : old->name};
+    const guint64 *counts = change.counts;
+    guint64 samples[RUNS];
+
+    for (guint run = OLD; run < RUNS; run++) {
+        samples[run] = comparison->profiles[run]->samples;
+        if (functions[run])
+            change.counts[run] =
+                comparison->by_total ? functions[run]->total : functions[run]->self;
+    }
+    if (counts[OLD] + counts[NEW] == 0)
+        return;
+    change.changes[SHARE] =
+        100 * (share_of(counts[NEW], samples[NEW]) - share_of(counts[OLD], samples[OLD]));
+    change.changes[TIME] = (double)counts[NEW] * periods[NEW] - (double)counts[OLD] * periods[OLD];
+    change.p_values[SHARE] =
+        p_value_of_shares(counts[OLD], samples[OLD], counts[NEW], samples[NEW]);
+    change.p_values[TIME] = p_value_of_times(counts[OLD], periods[OLD], counts[NEW], periods[NEW]);
+    g_array_append_val(changes, change);
+}
+
+static GArray *list_changes(const Comparison *comparison)
+{
+    const Profile *old = comparison->profiles[OLD], *new = comparison->profiles[NEW];
+    g_autoptr(GHashTable) matches = match_functions(old, new);
+    g_autofree bool *is_matched = g_new0(bool, new->functions->len);
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
+
+    for (guint i = 0; i < old->functions->len; i++) {
+        const Function *match = g_hash_table_lookup(matches, old->functions->pdata[i]);
+        add_change(changes, comparison, old->functions->pdata[i], match);
+        if (match)
+            is_matched[match->index] = true;
+    }
+    for (guint i = 0; i < new->functions->len; i++)
+        if (!is_matched[i])
+            add_change(changes, comparison, NULL, new->functions->pdata[i]);
+    return changes;
+}
+
+/* All the tests of the table are one family. */
+static void correct_for_number(GArray *changes, guint measures)
+{
+    g_autofree double *values = g_new(double, changes->len *measures);
+
+    for (guint i = 0; i < changes->len * measures; i++)
+        values[i] = g_array_index(changes, Change, i / measures).p_values[i % measures];
+    correct_p_values(values, changes->len * measures);
+    for (guint i = 0; i < changes->len * measures; i++)
+        g_array_index(changes, Change, i / measures).p_values[i % measures] = values[i];
+}
+
+static int compare_changes(gconstpointer left, gconstpointer right)
+{
+    const Change *a = left, *b = right;
+    guint measure = isfinite(a->changes[TIME]) ? TIME : SHARE;
+    double difference = fabs(b->changes[measure]) - fabs(a->changes[measure]);
+
+    if (difference != 0)
+        return difference > 0 ? 1 : -1;
+    return (a->counts[NEW] < b->counts[NEW]) - (a->counts[NEW] > b->counts[NEW]);
+}
+
+static void add_row(Table *table, const Comparison *comparison, const Change *change)
+{
+    for (guint run = OLD; run < RUNS; run++)
+        table_add_number(table, (double)change->counts[run]);
+    for (guint measure = SHARE; measure < MEASURES; measure++) {
+        bool is_known = isfinite(change->changes[measure]);
+
+        for (guint run = OLD; run < RUNS; run++)
+            table_add_number(
+                table, measure == SHARE
+                           ? 100 * share_of(change->counts[run], comparison->profiles[run]->samples)
+                           : (double)change->counts[run] * comparison->periods[run]);
+        table_add_number(table, change->changes[measure]);
+        table_add_number(table,
+                         is_known ? (double)(change->p_values[measure] < SIGNIFICANCE) : NAN);
+        table_add_number(table, is_known ? change->p_values[measure] : NAN);
+    }
+    table_add_text(table, change->name);
+}
+
+Table *comparison_table(const Profile *old, const Profile *new, bool by_total)
+{
+    static const Column columns[] = {
+        {"old_samples", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {"new_samples", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {"old_percent", "old share", COLUMN_PERCENT, STYLE_PLAIN},
+        {"new_percent", "new share", COLUMN_PERCENT, STYLE_PLAIN},
+        {"share_change", "points", COLUMN_NUMBER, STYLE_SIGNED},
+        {"share_significant", "", COLUMN_FLAG, STYLE_PLAIN},
+        {"share_p", NULL, COLUMN_NUMBER, STYLE_PLAIN},
+        {"old_seconds", "old time", COLUMN_SECONDS, STYLE_PLAIN},
+        {"new_seconds", "new time", COLUMN_SECONDS, STYLE_PLAIN},
+        {"time_change", "change", COLUMN_SECONDS, STYLE_SIGNED},
+        {"time_significant", "", COLUMN_FLAG, STYLE_PLAIN},
+        {"time_p", NULL, COLUMN_NUMBER, STYLE_PLAIN},
+        {"name", "function", COLUMN_TEXT, STYLE_PLAIN},
+    };
+    Comparison comparison = {
+        {old, new}, {seconds_per_sample(old), seconds_per_sample(new)}, by_total};
+    bool knows_times = isfinite(comparison.periods[OLD] + comparison.periods[NEW]);
+    g_autoptr(GArray) changes = list_changes(&comparison);
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+    correct_for_number(changes, knows_times ? MEASURES : 1);
+    g_array_sort(changes, compare_changes);
+    for (guint i = 0; i < changes->len; i++)
+        add_row(table, &comparison, &g_array_index(changes, Change, i));
+    table_add_footnote(table,
+                       "A star marks a significant change: more than sampling noise at 95%%, "
+                       "corrected for the %u functions compared.",
+                       changes->len);
+    if (knows_times &&
+        old->account.kept + new->account.kept < old->account.taken + new->account.taken)
+        table_add_footnote(table,
+                           "Not every sample was kept, so times assume that the rest of each "
+                           "run was like its kept part.");
+    return table;
+}

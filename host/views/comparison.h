@@ -1,0 +1,11 @@
+/* Two profiles function by function, and which changes are more than sampling noise. */
+#ifndef VIEWS_COMPARISON_H
+#define VIEWS_COMPARISON_H
+
+#include "profile/profile.h"
+#include "views/table.h"
+
+/* Of self samples, or with `by_total` of those in callees too. The largest change comes first. */
+Table *comparison_table(const Profile *old, const Profile *new, bool by_total);
+
+#endif
