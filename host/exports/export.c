@@ -1,5 +1,7 @@
 #include "exports/export.h"
 
+#include "profile/filters.h"
+
 static GSList *formats;
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -15,4 +17,12 @@ void export_register(const Export *format)
 const GSList *export_list(void)
 {
     return formats;
+}
+
+char *export_title(const Profile *profile)
+{
+    const Module *program = profile->modules->pdata[0];
+    g_autofree char *filters = filters_describe(profile->options);
+
+    return g_strconcat(program->name, *filters ? " " : "", filters, NULL);
 }

@@ -28,4 +28,7 @@ void export_register(const Export *format);
 /* Of Export, by name. */
 const GSList *export_list(void);
 
+/* The program's name and the filters in force, for the caller to free. */
+char *export_title(const Profile *profile);
+
 #endif
