@@ -6,7 +6,7 @@
 #include "views/presentation.h"
 #include "views/view.h"
 
-#define TEXT_THRESHOLD 0.1
+#define TEXT_THRESHOLD 0.5
 
 typedef struct {
     char *by, *callers, *format;
@@ -48,7 +48,7 @@ static void parse(int *argc, char ***argv, ReportOptions *options, ProfileOption
         {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options->callers,
          "Show who calls it; with --tree, all the way up", "FUNCTION"},
         {"threshold", 0, 0, G_OPTION_ARG_DOUBLE, &options->threshold,
-         "Leave smaller branches out of a tree; default 0.1 in text, otherwise 0", "PERCENT"},
+         "Leave smaller branches out of a tree; default 0.5 in text, otherwise 0", "PERCENT"},
         {"top", 0, 0, G_OPTION_ARG_INT, &options->top, "Show only the first rows", "N"},
         FORMAT_OPTION(&options->format),
         G_OPTION_ENTRY_NULL};

@@ -1,5 +1,6 @@
 #include "profile/locator.h"
 
+#include "format_code.h"
 #include "profile/functions.h"
 #include "profile/load.h"
 #include "program/disassemble.h"
@@ -7,8 +8,9 @@
 struct Locator {
     Profile *profile;
     Functions *functions;
-    WordSet *places;   /* numbered like the profile's locations */
-    GHashTable *codes; /* by Symbol or Method */
+    WordSet *places;          /* numbered like the profile's locations */
+    GHashTable *codes;        /* by Symbol or Method */
+    GHashTable *follows_call; /* by a byte in a program's file */
     GArray *source_frames, *frames;
 };
 
@@ -20,6 +22,7 @@ Locator *locator_new(Profile *profile)
                          functions_new(profile),
                          word_set_new(),
                          g_hash_table_new(NULL, NULL),
+                         g_hash_table_new(NULL, NULL),
                          g_array_new(FALSE, FALSE, sizeof(SourceFrame)),
                          g_array_new(FALSE, FALSE, sizeof(Frame))};
     return locator;
@@ -30,6 +33,7 @@ void locator_finish(Locator *locator)
     functions_finish(locator->functions);
     word_set_free(locator->places);
     g_hash_table_unref(locator->codes);
+    g_hash_table_unref(locator->follows_call);
     g_array_unref(locator->source_frames);
     g_array_unref(locator->frames);
     g_free(locator);
@@ -116,19 +120,48 @@ static const Code *add_symbol_frames(Locator *locator, const Place *place, const
                               place->module, place->section, NULL});
 }
 
+/* The bytes from the start of the place's function up to `end`, in its file's terms; or NULL. */
+static const guint8 *code_before(const Place *place, guint32 end, guint32 *size)
+{
+    if (place->kind == PLACE_METHOD) {
+        *size = end - place->method->start;
+        return place->method->bytes;
+    }
+
+    const Symbol *symbol =
+        place->kind == PLACE_MODULE ? section_symbol_at(place->section, end - 1) : NULL;
+    *size = symbol ? end - symbol->address : 0;
+    return symbol ? section_bytes(place->section, symbol->address, *size) : NULL;
+}
+
 /* A tick that wakes the CPU finds it just after the hlt, which may be another symbol's end. */
 static bool is_idle(const Place *place)
 {
-    if (place->is_pc && place->kind == PLACE_METHOD)
-        return place->method->bytes &&
-               ends_with_halt(place->method->bytes, place->address - place->method->start);
-    if (!place->is_pc || place->kind != PLACE_MODULE)
+    guint32 size;
+    const guint8 *bytes = place->is_pc ? code_before(place, place->file_address, &size) : NULL;
+
+    return bytes && ends_with_halt(bytes, size);
+}
+
+/* An overlay that calls another leaves its return address in a window that now shows the other. */
+static bool is_stale_caller(Locator *locator, const Place *place)
+{
+    if (place->kind != PLACE_MODULE ||
+        (!place->section->is_overlay &&
+         place->address == place->file_address + place->module->offset))
         return false;
 
-    const Symbol *symbol = section_symbol_at(place->section, place->file_address - 1);
-    guint32 size = symbol ? place->file_address - symbol->address : 0;
-    const guint8 *bytes = symbol ? section_bytes(place->section, symbol->address, size) : NULL;
-    return bytes && ends_with_halt(bytes, size);
+    guint32 size;
+    const guint8 *bytes = code_before(place, place->file_address + 1, &size);
+    gpointer verdict;
+
+    if (!bytes)
+        return place->section->bytes != NULL;
+    if (!g_hash_table_lookup_extended(locator->follows_call, bytes + size, NULL, &verdict)) {
+        verdict = GINT_TO_POINTER(ends_with_call(bytes, size));
+        g_hash_table_insert(locator->follows_call, (gpointer)(bytes + size), verdict);
+    }
+    return !verdict;
 }
 
 static void add_location(Locator *locator, const Place *place)
@@ -181,6 +214,11 @@ const Location *locate_caller(Locator *locator, const Circumstances *circumstanc
     /* A call can be its function's last instruction. */
     Place place = find_place(locator->profile, circumstances, return_address - 1);
 
+    if (circumstances->map && is_stale_caller(locator, &place)) {
+        Circumstances earlier = *circumstances;
+        earlier.windows |= PCSAMP_WINDOWS_CHANGING;
+        place = find_place(locator->profile, &earlier, return_address - 1);
+    }
     return location_of(locator, &place);
 }
 

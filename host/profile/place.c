@@ -103,7 +103,7 @@ Place find_place(Profile *profile, const Circumstances *circumstances, guint32 a
 
     if (circumstances->map)
         answer = code_map_resolve(circumstances->map, address, fields[PCSAMP_FIELD_EPOCH],
-                                  fields[PCSAMP_FIELD_WINDOWS]);
+                                  circumstances->windows);
 
     Place place = place_of_occupant(circumstances, address, &answer.candidates[0]);
     if (answer.count == 1 && !is_in_overlays(&place, &answer.candidates[0]))

@@ -9,6 +9,7 @@ typedef struct {
     const RawStack *stack;
     const GPtrArray *modules; /* to search, in order */
     const CodeMap *map;       /* or NULL */
+    guint32 windows;          /* the stack's, to begin with */
 } Circumstances;
 
 typedef enum {

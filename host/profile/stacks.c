@@ -50,7 +50,8 @@ static const GPtrArray *modules_to_search(Builder *builder, const Stack *stack)
 static void locate_frames(Builder *builder, const RawStack *raw, const CodeMap *map)
 {
     Stack *draft = builder->draft;
-    Circumstances circumstances = {raw, modules_to_search(builder, draft), map};
+    Circumstances circumstances = {raw, modules_to_search(builder, draft), map,
+                                   raw->fields[PCSAMP_FIELD_WINDOWS]};
 
     draft->locations[draft->depth++] = locate_pc(builder->locator, &circumstances);
     for (guint i = raw->depth; i-- > 0;)

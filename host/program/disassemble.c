@@ -51,12 +51,20 @@ GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address)
     return instructions;
 }
 
+static bool ends_with(const guint8 *bytes, guint32 size, const char *mnemonic)
+{
+    g_autoptr(GArray) instructions = disassemble(bytes, size, 0);
+
+    return instructions->len > 0 &&
+           strstr(g_array_index(instructions, Instruction, instructions->len - 1).text, mnemonic);
+}
+
 bool ends_with_halt(const guint8 *bytes, guint32 size)
 {
-    if (size == 0 || bytes[size - 1] != OPCODE_HALT)
-        return false;
+    return size > 0 && bytes[size - 1] == OPCODE_HALT && ends_with(bytes, size, "hlt");
+}
 
-    g_autoptr(GArray) instructions = disassemble(bytes, size, 0);
-    return instructions->len > 0 &&
-           g_str_equal(g_array_index(instructions, Instruction, instructions->len - 1).text, "hlt");
+bool ends_with_call(const guint8 *bytes, guint32 size)
+{
+    return ends_with(bytes, size, "call");
 }

@@ -17,5 +17,6 @@ GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address);
 
 /* Whether the last instruction of this code is a hlt: its byte is a common displacement too. */
 bool ends_with_halt(const guint8 *bytes, guint32 size);
+bool ends_with_call(const guint8 *bytes, guint32 size);
 
 #endif

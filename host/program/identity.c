@@ -14,29 +14,45 @@ typedef enum {
     FIXED
 } Fixity;
 
-/* Copies what the file has for that memory, and leaves the gaps between its sections as zeros. */
-static Fixity copy_fixed_bytes(const Program *program, guint32 start, guint32 size, guint8 *copy)
+typedef struct {
+    guint32 start, size;
+    guint8 *bytes;
+    bool has_any, has_unfixed;
+} Copy;
+
+static void copy_section(Copy *copy, const Section *section, guint32 address, bool is_fixed)
 {
-    guint64 end = (guint64)start + size;
-    bool starts_inside = false, ends_inside = false, has_bytes = false;
+    guint32 from = MAX(copy->start, address);
+    guint64 to = MIN((guint64)copy->start + copy->size, (guint64)address + section->size);
+
+    if (from >= to)
+        return;
+    copy->has_any = true;
+    if (is_fixed)
+        memcpy(copy->bytes + (from - copy->start), section->bytes + (from - address), to - from);
+    else
+        copy->has_unfixed = true;
+}
+
+/* Copies what the file has for that memory, and leaves the gaps between its sections as zeros. */
+static Fixity copy_fixed_bytes(const Program *program, Copy copy)
+{
+    bool starts_inside = false, ends_inside = false;
 
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        guint64 section_end = (guint64)section->address + section->size;
-        guint32 from = MAX(start, section->address);
-        guint64 to = MIN(end, section_end);
-
-        starts_inside |= section->address <= start;
-        ends_inside |= section_end >= end;
-        if (from >= to)
-            continue;
         /* `ld -N` calls code writable too. */
-        if (!section->bytes || section->is_overlay || (section->is_writable && !section->is_code))
-            return NOT_FIXED;
-        memcpy(copy + (from - start), section->bytes + (from - section->address), to - from);
-        has_bytes = true;
+        bool is_constant = section->bytes && (section->is_code || !section->is_writable);
+
+        starts_inside |= section->address <= copy.start;
+        ends_inside |= (guint64)section->address + section->size >= (guint64)copy.start + copy.size;
+        copy_section(&copy, section, section->address, is_constant && !section->is_overlay);
+        if (section->bytes && section->load_address != section->address)
+            copy_section(&copy, section, section->load_address, is_constant && section->is_overlay);
     }
-    return !has_bytes ? NOT_FIXED : starts_inside && ends_inside ? FIXED : FIXED_IF_CLEARED;
+    if (!copy.has_any || copy.has_unfixed)
+        return NOT_FIXED;
+    return starts_inside && ends_inside ? FIXED : FIXED_IF_CLEARED;
 }
 
 static Fixity chunk_crc(const Program *program, const struct pcsamp_build *build, guint32 offset,
@@ -49,7 +65,8 @@ static Fixity chunk_crc(const Program *program, const struct pcsamp_build *build
 
     guint32 size = (guint32)MIN(build->chunk_size, build->end - start);
     g_autofree guint8 *bytes = g_malloc0(size);
-    Fixity fixity = copy_fixed_bytes(program, (guint32)start - offset, size, bytes);
+    Fixity fixity =
+        copy_fixed_bytes(program, (Copy){(guint32)start - offset, size, .bytes = bytes});
     *crc = (guint32)crc32_z(0, bytes, size);
     return fixity;
 }

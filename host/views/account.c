@@ -4,7 +4,8 @@
 #include "profile/statistics.h"
 #include "views/style.h"
 
-#define COUNT "%" G_GUINT64_FORMAT
+#define NOTABLE 0.01
+#define COUNT   "%" G_GUINT64_FORMAT
 
 static void begin_line(FILE *stream, const char *label)
 {
@@ -44,7 +45,7 @@ static void print_clock(const Account *account, FILE *stream)
         fprintf(stream, ", rate %.*f Hz", account->rate < 100, account->rate);
     else
         fputs(", rate unknown", stream);
-    if (account->rate_asked && ABS(account->rate / account->rate_asked - 1) > 0.01)
+    if (account->rate_asked && ABS(account->rate / account->rate_asked - 1) > NOTABLE)
         fprintf(stream, " (asked for %u)", account->rate_asked);
     if (account->duration > 0)
         fprintf(stream, ", duration %s", duration);
@@ -88,6 +89,10 @@ static void print_time(const Profile *profile, FILE *stream)
         fputs("sampler's overhead not measured", stream);
     if (account->sending > 0)
         fprintf(stream, " (%.2f%% for sending)", 100 * account->sending);
+    /* A random period starts only when the tick ends. */
+    if (account->overhead > NOTABLE && !(account->flags & PCSAMP_RUN_FIXED_PERIOD))
+        fprintf(stream, "; %.0f Hz over the whole duration",
+                (double)account->taken / account->cpus / account->duration);
     fputc('\n', stream);
 }
 
