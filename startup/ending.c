@@ -35,7 +35,8 @@ static void print_word(const char *label, tutor_word value)
     print_digits(value, 16, 8);
 }
 
-static void print_exception(const struct trap_frame *frame)
+/* `pcsamp debug` stops here. */
+static __attribute__((noinline, noclone)) void tutor_report(const struct trap_frame *frame)
 {
     console_reclaim();
     print_text("Exception ");
@@ -86,10 +87,9 @@ static bool stack_overflowed(const struct trap_frame *frame)
     return guard && frame->vector == DOUBLE_FAULT && read_cr2() - guard < PAGE_BYTES;
 }
 
-/* `pcsamp debug` stops here. */
-__attribute__((noinline)) void tutor_fault(const struct trap_frame *frame)
+void tutor_fault(const struct trap_frame *frame)
 {
-    print_exception(frame);
+    tutor_report(frame);
     print_registers(frame);
     finish(stack_overflowed(frame) ? TUTOR_STACK_OVERFLOWED : TUTOR_FAULTED, frame->vector,
            frame->eip);
@@ -109,6 +109,6 @@ void tutor_trap(struct trap_frame *frame)
 
     bool is_exit = frame->edx == TUTOR_EXIT_MAGIC;
     if (!is_exit || !tutor_layout.silent_exits)
-        print_exception(frame);
+        tutor_report(frame);
     finish(TUTOR_EXITED, is_exit ? frame->eax : 0, frame->eip);
 }

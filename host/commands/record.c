@@ -87,8 +87,6 @@ static char *keep_beside_capture(const Program *program, const char *stem)
 
 static int record_machine(const GccArguments *operands, const char *stem)
 {
-    g_free(qemu_find());
-
     g_autoptr(Image) image = operands_image(operands);
     if (!image_find_program(image, NULL))
         fail("no ELF file with the symbols of %s was found beside it; name one after it",

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "machine/toolchain.h"
+#include "machine/underscores.h"
 #include "machine/workspace.h"
 #include "program/program.h"
 #include "support/installed.h"
@@ -87,6 +88,7 @@ const char *link_program(const Words *objects, const Words *options)
     g_autoptr(Words) inputs = words_new();
 
     words_add_all(inputs, objects);
+    underscores_remove(inputs);
     link_once(inputs, options, program);
     if (!has_sampler(program))
         return program;

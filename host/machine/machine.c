@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "machine/monitor.h"
 #include "machine/options.h"
 #include "machine/screen.h"
+#include "machine/signals.h"
 #include "machine/terminal.h"
 #include "machine/typist.h"
 #include "support/messages.h"
@@ -34,8 +34,7 @@ typedef struct {
     Monitor *monitor;
     Typist *typist;
     Console console;
-    int signals;
-    GPid debugger;
+    HeldSignals signals;
     gint64 started, last_heard, last_progress, last_stopped;
     guint64 sample_bytes;
     struct tutor_event event;
@@ -128,13 +127,11 @@ static bool read_lines(Run *run)
 
 static void read_signal(Run *run)
 {
-    struct signalfd_siginfo received;
+    int received = signals_take(&run->signals);
 
-    if (read(run->signals, &received, sizeof received) != sizeof received)
-        return;
-    /* Under gdb, Ctrl-C is for gdb. */
-    if (received.ssi_signo != SIGPIPE && !(run->debugger && received.ssi_signo == SIGINT))
-        stop(run, ENDED_BY_SIGNAL, (int)received.ssi_signo);
+    /* A closed pipe shows as a write error, and under gdb Ctrl-C is for gdb. */
+    if (received && received != SIGPIPE && !(received == SIGINT && run->boot->debugger))
+        stop(run, ENDED_BY_SIGNAL, received);
 }
 
 static bool may_read_keys(Run *run)
@@ -143,7 +140,7 @@ static bool may_read_keys(Run *run)
         run->last_stopped = g_get_monotonic_time();
     if (!typist_wants_keys(run->typist))
         return false;
-    if (!run->observers->debugger)
+    if (!run->boot->debugger)
         return !isatty(STDIN_FILENO) || terminal_is_ours();
     return terminal_is_ours() && g_get_monotonic_time() - run->last_stopped > GDB_KEYS_MICROSECONDS;
 }
@@ -152,7 +149,7 @@ static void wait_for_news(Run *run)
 {
     struct pollfd entries[] = {
         {may_read_keys(run) ? STDIN_FILENO : -1, POLLIN, 0},
-        {run->signals, POLLIN, 0},
+        {run->signals.descriptor, POLLIN, 0},
         {run->monitor->is_closed ? -1 : run->monitor->socket, POLLIN, 0},
         {run->qemu.lines[LINE_EVENTS], POLLIN, 0},
     };
@@ -183,17 +180,17 @@ static void show_progress(Run *run)
     console_show_status(&run->console, status);
 }
 
-static void follow_debugger(Run *run)
+/* The run lasts as long as gdb does. */
+static void follow_debugger(Run *run, Debugger *debugger)
 {
-    int status;
-
-    if (!run->debugger && run->monitor->was_greeted)
-        run->debugger = process_start(run->observers->debugger, PROCESS_FOREGROUND);
-    if (run->debugger && waitpid(run->debugger, &status, WNOHANG) > 0) {
-        run->debugger = 0;
+    if (run->monitor->is_closed)
+        debugger_hang_up(debugger);
+    if (run->monitor->is_closed && !run->monitor->was_greeted) {
+        run->must_stop = true;
+    } else if (debugger_has_ended(debugger)) {
         if (run->outcome.ending == ENDED_BY_PROGRAM)
             run->outcome.ending = ENDED_NOT_YET;
-        stop(run, ENDED_BY_DEBUGGER, status != 0);
+        stop(run, ENDED_BY_DEBUGGER, debugger->status != 0);
     }
 }
 
@@ -204,7 +201,7 @@ static bool is_over(Run *run)
     if (machine_options.timeout > 0 &&
         (double)(now - run->started) > machine_options.timeout * G_USEC_PER_SEC)
         stop(run, ENDED_BY_TIMEOUT, 0);
-    if (run->must_stop || run->debugger)
+    if (run->must_stop || run->boot->debugger)
         return run->must_stop;
     return run->monitor->is_closed || run->monitor->has_shut_down ||
            (run->outcome.ending != ENDED_NOT_YET &&
@@ -218,8 +215,8 @@ static void watch(Run *run)
         for (int i = 0; i < 16 && read_lines(run); i++)
             continue;
         typist_work(run->typist);
-        if (run->observers->debugger)
-            follow_debugger(run);
+        if (run->boot->debugger)
+            follow_debugger(run, run->boot->debugger);
         if (run->observers->shows_progress)
             show_progress(run);
     }
@@ -235,7 +232,7 @@ static void look_at_machine(Run *run)
         run->outcome.eip = monitor_number_after(registers, "EIP=");
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
     read_lines(run);
-    if (!run->console.has_spoken && *registers)
+    if (!run->console.has_spoken && *registers && !run->boot->debugger)
         run->outcome.screen = screen_text(run->monitor);
 }
 
@@ -281,7 +278,8 @@ static void drain_lines(Run *run)
     bool may_wait = !run->must_stop;
 
     while (read_lines(run)) {
-        struct pollfd entries[] = {console_poll_entry(&run->console), {run->signals, POLLIN, 0}};
+        struct pollfd entries[] = {console_poll_entry(&run->console),
+                                   {run->signals.descriptor, POLLIN, 0}};
 
         if (run->console.pending_size > 0 &&
             (poll(entries, 2, may_wait ? -1 : QUIT_MILLISECONDS) <= 0 || !entries[0].revents))
@@ -291,47 +289,27 @@ static void drain_lines(Run *run)
         continue;
 }
 
-static int hold_signals(sigset_t *before)
-{
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
-    sigset_t held;
-
-    sigemptyset(&held);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction present;
-        bool is_ignored =
-            sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_IGN;
-
-        if (endings[i] != SIGHUP || !is_ignored) /* as under nohup */
-            sigaddset(&held, endings[i]);
-    }
-    sigprocmask(SIG_BLOCK, &held, before);
-    return signalfd(-1, &held, SFD_NONBLOCK | SFD_CLOEXEC);
-}
-
 Outcome machine_run(const Boot *boot, const Observers *observers)
 {
-    sigset_t usual_signals;
     Run run = {.boot = boot, .observers = observers, .outcome.eip = -1};
 
     if (machine_options.realtime)
         warn("on the wall clock, QEMU takes interrupts only between blocks of instructions and "
              "loses ticks when the host is busy: a profile is skewed, and differs from run to run");
-    run.signals = hold_signals(&usual_signals);
+    run.signals = signals_hold();
     run.qemu = qemu_start(boot);
-    run.monitor = monitor_new(run.qemu.monitor, !boot->gdb_socket && !qemu_was_given("-S"));
+    run.monitor = monitor_new(run.qemu.monitor,
+                              !boot->debugger && !boot->stub_socket && !qemu_was_given("-S"));
     run.typist = typist_new(&run.qemu, run.monitor);
     run.console.line = run.qemu.lines[LINE_CONSOLE];
     run.started = run.last_progress = g_get_monotonic_time();
-    if (!observers->debugger)
+    if (!boot->debugger)
         terminal_make_raw();
 
     watch(&run);
-    if (run.debugger) {
-        kill(run.debugger, SIGTERM);
-        process_wait(run.debugger);
-    }
     int status = end_qemu(&run);
+    if (boot->debugger)
+        debugger_end(boot->debugger);
     drain_lines(&run);
     explain_qemu(&run, status);
     run.outcome.is_in_mid_line = run.console.is_in_mid_line;
@@ -339,10 +317,6 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
     terminal_restore();
     typist_free(run.typist);
     monitor_free(run.monitor);
-    /* A second Ctrl-C must not cost the profile that the first one asked for. */
-    for (struct signalfd_siginfo late; read(run.signals, &late, sizeof late) > 0;)
-        continue;
-    close(run.signals);
-    sigprocmask(SIG_SETMASK, &usual_signals, NULL);
+    signals_release(&run.signals);
     return run.outcome;
 }

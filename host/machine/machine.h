@@ -12,8 +12,6 @@ typedef struct {
      * Returns false, with errno set, to end the run. */
     bool (*take_samples)(void *context, const void *bytes, size_t size);
     void *context;
-    /* Runs on the terminal once QEMU is ready. The run lasts as long as it does. */
-    const Words *debugger;
     bool shows_progress; /* if standard error is a terminal */
 } Observers;
 

@@ -1,6 +1,7 @@
 #include "machine/operands.h"
 
 #include "machine/options.h"
+#include "machine/qemu.h"
 #include "support/command.h"
 
 /* pcsamp's own options are long, apart from these. */
@@ -60,6 +61,7 @@ bool operands_are_sources(const GccArguments *operands)
 
 Image *operands_image(const GccArguments *operands)
 {
+    g_free(qemu_find()); /* before any file is made or gdb is started */
     if (operands_are_sources(operands))
         return image_open(compile_and_link(operands));
 

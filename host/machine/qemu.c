@@ -85,10 +85,10 @@ static void add_clock(Words *command, const Boot *boot)
 {
     if (machine_options.realtime)
         return;
-    /* An instruction takes 8 ns. Even the date is the same in every run. */
-    words_add(command, "-icount",
-              boot->idles_in_real_time ? "shift=3,sleep=on" : "shift=3,sleep=off", "-rtc",
-              "base=2020-01-01,clock=vm", NULL);
+    /* An instruction takes 8 ns, and even the date is the same in every run. The clock skips over
+     * a halt, unless a sampler outside must have time to see it. */
+    words_add(command, "-icount", boot->stub_socket ? "shift=3,sleep=on" : "shift=3,sleep=off",
+              "-rtc", "base=2020-01-01,clock=vm", NULL);
 }
 
 /* The machine's writes go to a scratch copy, so the file stays as it is and can be shared. */
@@ -129,9 +129,12 @@ static void add_session_and_stub(Words *command, const Boot *boot)
         words_add_printf(command, "name=%s,file=%s", PCSAMP_SESSION_FILE,
                          workspace_write("session", boot->session, sizeof *boot->session));
     }
-    if (boot->gdb_socket) {
+    if (boot->debugger) {
+        words_add(command, "-gdb", "chardev:pcsamp-gdb", "-chardev", NULL);
+        words_add_printf(command, "socket,id=pcsamp-gdb,fd=%d", boot->debugger->socket);
+    } else if (boot->stub_socket) {
         words_add(command, "-gdb", NULL);
-        words_add_printf(command, "unix:%s,server=on,wait=off", boot->gdb_socket);
+        words_add_printf(command, "unix:%s,server=on,wait=off", boot->stub_socket);
     } else {
         words_add(command, "-no-shutdown", NULL); /* so that we can ask how it ended */
     }

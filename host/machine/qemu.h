@@ -3,6 +3,7 @@
 #define MACHINE_QEMU_H
 
 #include "format.h"
+#include "machine/debugger.h"
 #include "machine/image.h"
 #include "machine/process.h"
 
@@ -10,8 +11,8 @@ typedef struct {
     const Image *image;
     const char *loader_module;            /* boot loader.elf with this, and not the image */
     const struct pcsamp_session *session; /* for a sampler on the target */
-    const char *gdb_socket;               /* whoever connects there starts the machine */
-    bool idles_in_real_time;              /* otherwise the clock skips to the next interrupt */
+    Debugger *debugger;                   /* it starts the machine */
+    const char *stub_socket;              /* for the sampler outside, which likewise starts it */
 } Boot;
 
 typedef enum {

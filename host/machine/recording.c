@@ -101,8 +101,7 @@ Boot recording_prepare(const Image *image)
                  image->path);
         if (image->kind == IMAGE_LAB_PROGRAM)
             boot.loader_module = loader_write_module(image, (LoaderSettings){0});
-        boot.gdb_socket = workspace_path("gdb");
-        boot.idles_in_real_time = true;
+        boot.stub_socket = workspace_path("gdb");
         return boot;
     }
 
@@ -123,7 +122,7 @@ static bool write_samples(void *capture, const void *bytes, size_t size)
 
 Outcome recording_run(const Boot *boot, FILE *capture)
 {
-    if (!boot->gdb_socket)
+    if (!boot->stub_socket)
         return machine_run(boot, &(Observers){.take_samples = write_samples,
                                               .context = capture,
                                               .shows_progress = true});
@@ -135,7 +134,7 @@ Outcome recording_run(const Boot *boot, FILE *capture)
         .seed = session.seed,
         .wall_clock = machine_options.realtime,
     };
-    StubSampler *sampler = stub_sampler_start(boot->gdb_socket, &settings, capture);
+    StubSampler *sampler = stub_sampler_start(boot->stub_socket, &settings, capture);
     Outcome outcome = machine_run(boot, &(Observers){.shows_progress = true});
 
     stub_sampler_finish(sampler);

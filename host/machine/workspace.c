@@ -2,10 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "machine/signals.h"
 #include "support/messages.h"
 
 static char *folder;
@@ -20,28 +19,13 @@ static void remove_workspace(void)
     rmdir(folder);
 }
 
-static void remove_workspace_and_die(int signal_number)
-{
-    remove_workspace();
-    raise(signal_number);
-}
-
 static void create_workspace(void)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
-    const struct sigaction removal = {.sa_handler = remove_workspace_and_die,
-                                      .sa_flags = (int)SA_RESETHAND};
-
     folder = g_build_filename(g_get_tmp_dir(), "pcsamp-XXXXXX", NULL);
     if (!g_mkdtemp(folder) || (folder_descriptor = open(folder, O_RDONLY | O_DIRECTORY)) < 0)
         fail("cannot make a folder in %s: %s; set TMPDIR to another place", g_get_tmp_dir(),
              g_strerror(errno));
-    atexit(remove_workspace);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction present;
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(endings[i], &removal, NULL);
-    }
+    signals_clean_up_with(remove_workspace);
 }
 
 const char *workspace_path(const char *name)
