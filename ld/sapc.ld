@@ -60,6 +60,6 @@ SECTIONS
 
 /* Start-up code of the program's own need not call a main. */
 PROVIDE(main = 0);
-ASSERT(main != 0 || _start != sapc_start || DEFINED(_startupc) || DEFINED(startupc),
+ASSERT(main != 0 || _start != sapc_start || _startupc != sapc_call_main || DEFINED(startupc),
        "undefined reference to `main'")
 ASSERT(_end <= 0x3f0000, "the program does not fit below its stack: the SAPC's memory ends at 4 MiB")

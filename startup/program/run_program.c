@@ -7,22 +7,19 @@ typedef void Function(void);
 __attribute__((weak)) extern Function *const __init_array_start[], *const __init_array_end[];
 __attribute__((weak)) extern Function *const __fini_array_start[], *const __fini_array_end[];
 
-Function sapc_start, sapc_run_program;
+Function sapc_start, sapc_run_program, sapc_call_main;
 Function clr_bss, init_devio; /* the library has them for start-up code, in no header */
 int main(int argc, char **argv);
 /* A kernel or an assembly program brings start-up code of its own, under one of these names. */
-__attribute__((weak)) Function _start, _startupc, startupc;
+Function _start;
+__attribute__((weak)) Function startupc;
+__attribute__((weak, alias("sapc_call_main"))) Function _startupc;
 
-static void call_program(void)
+void sapc_call_main(void)
 {
     static char *no_arguments[1];
-    Function *volatile start = _start; /* C assumes that two functions have two addresses */
 
-    if (start != sapc_start)
-        start();
-    else if (_startupc)
-        _startupc();
-    else if (startupc)
+    if (startupc)
         startupc();
     else
         main(0, no_arguments);
@@ -30,11 +27,16 @@ static void call_program(void)
 
 void sapc_run_program(void)
 {
+    Function *volatile start = _start; /* C assumes that two functions have two addresses */
+
     clr_bss();
     init_devio();
     for (Function *const *next = __init_array_start; next != __init_array_end; next++)
         (*next)();
-    call_program();
+    if (start != sapc_start)
+        start();
+    else
+        _startupc();
     for (Function *const *next = __fini_array_end; next != __fini_array_start;)
         (*--next)();
     /* As in the lab, main's result is dropped: many a main returns nothing. */

@@ -1,0 +1,107 @@
+"""pcsamp cc, and pcsamp debug on what it and the lab's tools build."""
+import os
+import re
+
+import pytest
+
+from harness import CROSS, compile_program, pcsamp, run
+from machines import SOURCES, as_aout, link_as_lab
+
+
+def write(folder, **files):
+    """Each keyword names a file, with _ for its dot."""
+    paths = [folder / name.replace("_", ".") for name in files]
+    for path, text in zip(paths, files.values()):
+        path.write_text(text + "\n")
+    return paths
+
+
+def symbols(program):
+    rows = [line.split() for line in run(CROSS + "nm", program).stdout.splitlines()]
+    return {row[2]: int(row[0], 16) for row in rows if len(row) == 3}
+
+
+def test_course_c_links_from_separate_objects(tmp_path):
+    write(tmp_path, a_c='int shared; void main() { set(); printf("%d\\n", shared); }',
+          b_c="int shared; set() { for (int i = 0; i < 7; i++) shared++; }")
+    pcsamp("cc", "-c", "a.c", "b.c", cwd=tmp_path)
+    program = compile_program(tmp_path, tmp_path / "a.o", tmp_path / "b.o", "-lm")
+    assert pcsamp("run", program).stdout == "7\n"
+    names = symbols(program)
+    assert names["_start"] == 0x100100 and "pcsamp_tick" not in names
+    assert names["shared"] // 4096 > names["etext"] // 4096
+
+
+def test_cxx_has_its_constructors_and_libgcc():
+    assert pcsamp("run", "-O1", SOURCES / "objects.cpp").stdout == "before\n8 8\nafter\n"
+
+
+@pytest.mark.parametrize("prefix", ["", "_"])
+def test_assembly_of_either_era_links_with_c(tmp_path, prefix):
+    sources = write(
+        tmp_path, a_c='char text[] = "hi"; int _kept = 1; int main() { greet(); }',
+        b_s=f".globl {prefix}greet\n{prefix}greet: incl _kept; pushl ${prefix}text\n"
+            f"call {prefix}printf; popl %eax; ret")
+    assert pcsamp("run", *sources).stdout == "hi"
+
+
+@pytest.mark.parametrize("files", [
+    {"a_s": '.globl _start\n_start: pushl $1f; call printf; popl %eax; ret\n1: .asciz "own"'},
+    {"a_s": "movl $0x300000, %esp; call _startupc; int $3",
+     "b_c": 'void startupc(void) { clr_bss(); init_devio(); printf("own"); }'},
+    {"a_s": ".globl _start\n_start: movl $0x300000, %esp; call _startupc; int $3",
+     "b_c": 'int main(void) { int here; if ((int)&here < 0x300000) printf("own"); }'},
+], ids=["assembly", "a.out", "elf"])
+def test_a_program_can_bring_its_own_start_up(tmp_path, files):
+    assert pcsamp("run", *write(tmp_path, **files)).stdout.startswith("own")
+
+
+@pytest.mark.parametrize("script", [
+    "SECTIONS { OVERLAY 0x200000 : AT(0x280000) { .one { *(.one) } } . = _etext; }"
+    " INSERT AFTER .text;",
+    "SECTIONS { . = 0x100100; .text : { *(.text*) } .data : { *(.data* .rodata*) } _edata = .;"
+    " .bss : { *(.bss*) } _end = .; OVERLAY 0x200000 : AT(0x280000) { .one { *(.one) } } }",
+], ids=["inserted", "whole"])
+def test_a_script_can_add_overlays(tmp_path, script):
+    source, layout = write(tmp_path, a_c="""
+        __attribute__((section(".one"))) int five(void) { return 5; }
+        int main(void) { memcpy(five, (void *)0x280000, 64); exit(five()); }""", a_ld=script)
+    pcsamp("run", source, "-T", layout, status=5)
+
+
+@pytest.mark.parametrize("text, reason", [("int main(void) { oops }", "a.c:1"),
+                                          ("int mian(void) { return 0; }", "main"),
+                                          ("char big[3 << 20]; int main(void) {}", "4 MiB")])
+def test_a_failed_build_says_why_and_keeps_the_old_program(tmp_path, text, reason):
+    source, old = write(tmp_path, a_c=text, a_lnx="old")
+    assert reason in pcsamp("cc", source, "-o", old, status=1).stderr
+    assert old.read_text() == "old\n"
+
+
+def test_a_source_is_never_overwritten(tmp_path):
+    source, = write(tmp_path, a_c="int main(void) {}")
+    pcsamp("cc", source, "-o", source, status=2)
+    pcsamp("record", source, "-o", source, status=2)
+
+
+def test_a_missing_compiler_is_named_with_its_package():
+    environment = {**os.environ, "PATH": "/none", "CROSS": ""}
+    assert "gcc-i686-linux-gnu" in pcsamp("cc", "a.c", env=environment, status=1).stderr
+
+
+def test_gdb_stops_at_main_and_sees_the_end():
+    output = pcsamp("debug", "--batch", "--ex", "continue", SOURCES / "objects.cpp").stdout
+    assert re.search(r"main \(\) at .*objects.cpp.*exited normally", output, re.S)
+    assert "8 8" in output
+
+
+def test_gdb_stops_at_a_fault_with_the_programs_stack(tmp_path):
+    source, = write(tmp_path, a_c="void bad(int *p) { *p = 1; } int main() { bad((int *)-8); }")
+    output = pcsamp("debug", "--batch", "--ex", "continue", "--ex", "backtrace", source).stdout
+    assert re.search(r"signal handler called.*bad \(p=0xfffffff8\).* main \(\)", output, re.S)
+
+
+def test_gdb_has_an_old_binarys_names(tmp_path):
+    program = as_aout(link_as_lab(tmp_path, "greedy"))
+    output = pcsamp("debug", "--batch", "--ex", "break some", "--ex", "continue", program).stdout
+    assert re.search(r"in main \(\).*in some \(\)", output, re.S)
