@@ -16,20 +16,21 @@ SECTIONS
         PROVIDE(_etext = .);
     }
 
-    .rodata ALIGN(16) : AT(ADDR(.rodata)) {
-        *(.rodata .rodata.*)
-        . = ALIGN(4);
-        __init_array_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array .ctors))
-        __init_array_end = .;
-        __fini_array_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array .dtors))
-        __fini_array_end = .;
-    }
+    .rodata ALIGN(16) : AT(ADDR(.rodata)) { *(.rodata .rodata.*) }
     .note.gnu.build-id : { *(.note.gnu.build-id) }
 
     /* QEMU is very slow to store into a page that holds code. */
-    .data ALIGN(4096) : { *(.data .data.* .got .got.plt) }
+    .data ALIGN(4096) : {
+        __init_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array .ctors))
+        __init_array_end = .;
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
+        KEEP(*(.fini_array .dtors))
+        __fini_array_end = .;
+        *(.data .data.* .got .got.plt)
+    }
 
     /* The sampler is running by the time that clr_bss clears from _edata to _end. */
     .bss : {

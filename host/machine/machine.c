@@ -58,11 +58,11 @@ static void stop(Run *run, Ending ending, int value)
     run->must_stop = true;
 }
 
-/* Lost output outranks whatever the program says of itself. */
-static void stop_for_write_error(Run *run, Ending ending, int error)
+/* For what outranks the program's own ending, such as lost output. */
+static void stop_instead(Run *run, Ending ending, int value)
 {
     run->outcome.ending = ENDED_NOT_YET;
-    stop(run, ending, error);
+    stop(run, ending, value);
 }
 
 static void take_event(Run *run, const struct tutor_event *event)
@@ -103,7 +103,7 @@ static bool read_samples(Run *run)
     if (count <= 0 || !observers->take_samples || run->outcome.ending == ENDED_BY_CAPTURE)
         return false;
     if (!observers->take_samples(observers->context, bytes, (size_t)count))
-        stop_for_write_error(run, ENDED_BY_CAPTURE, errno);
+        stop_instead(run, ENDED_BY_CAPTURE, errno);
     run->sample_bytes += (guint64)count;
     run->last_heard = g_get_monotonic_time();
     return true;
@@ -116,7 +116,7 @@ static bool read_lines(Run *run)
     bool console_is_busy = console_relay(&run->console);
 
     if (run->console.error)
-        stop_for_write_error(run, ENDED_BY_OUTPUT, run->console.error);
+        stop_instead(run, ENDED_BY_OUTPUT, run->console.error);
     if (run->console.has_spoken)
         typist_saw_output(run->typist);
     if (read(run->qemu.lines[LINE_OTHER_PORT], unheard, sizeof unheard) > 0)
@@ -188,9 +188,7 @@ static void follow_debugger(Run *run, Debugger *debugger)
     if (run->monitor->is_closed && !run->monitor->was_greeted) {
         run->must_stop = true;
     } else if (debugger_has_ended(debugger)) {
-        if (run->outcome.ending == ENDED_BY_PROGRAM)
-            run->outcome.ending = ENDED_NOT_YET;
-        stop(run, ENDED_BY_DEBUGGER, debugger->status != 0);
+        stop_instead(run, ENDED_BY_DEBUGGER, debugger->status != 0);
     }
 }
 

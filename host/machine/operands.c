@@ -16,7 +16,7 @@ static bool takes_value(const char *word, const GOptionEntry *const *tables)
 {
     for (; *tables; tables++)
         for (const GOptionEntry *entry = *tables; entry->long_name; entry++)
-            if (entry->arg != G_OPTION_ARG_NONE && word[0] == '-' &&
+            if (entry->arg_description && word[0] == '-' &&
                 (word[1] == '-' ? g_str_equal(word + 2, entry->long_name)
                                 : word[1] && word[1] == entry->short_name))
                 return true;

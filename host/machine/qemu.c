@@ -86,8 +86,9 @@ static void add_clock(Words *command, const Boot *boot)
     if (machine_options.realtime)
         return;
     /* An instruction takes 8 ns, and even the date is the same in every run. The clock skips over
-     * a halt, unless a sampler outside must have time to see it. */
-    words_add(command, "-icount", boot->stub_socket ? "shift=3,sleep=on" : "shift=3,sleep=off",
+     * a halt, unless gdb or a sampler outside must have time to see it. */
+    words_add(command, "-icount",
+              boot->stub_socket || boot->debugger ? "shift=3,sleep=on" : "shift=3,sleep=off",
               "-rtc", "base=2020-01-01,clock=vm", NULL);
 }
 

@@ -44,14 +44,13 @@ Words *toolchain_compiler(Language language, const Words *options)
     g_autofree char *sampler_headers = installed_path("include");
     Words *command = toolchain_command("gcc");
 
-    words_add(command, "-m32", "-march=i486", "-mtune=generic", "-g", "-ffreestanding", "-fno-pie",
+    words_add(command, "-m32", "-march=i486", "-mtune=generic", "-g", "-fno-builtin", "-fno-pie",
               "-fno-stack-protector", "-fcf-protection=none", "-fasynchronous-unwind-tables",
               "-Wa,--noexecstack", "-DSAPC", NULL);
     words_add(command, "-nostdinc", "-isystem", sapc_headers, "-isystem", sampler_headers,
               "-iwithprefix", "include", NULL);
     if (language == LANGUAGE_CXX) {
-        words_add(command, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
-                  "-fno-use-cxa-atexit", NULL);
+        words_add(command, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", NULL);
     } else {
         words_add(command, "-std=gnu11", "-fcommon", NULL);
         /* Course programs are full of what gcc 14 made errors. */

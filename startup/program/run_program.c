@@ -15,6 +15,38 @@ Function _start;
 __attribute__((weak)) Function startupc;
 __attribute__((weak, alias("sapc_call_main"))) Function _startupc;
 
+enum {
+    MOST_DESTRUCTORS = 64
+};
+
+static struct {
+    void (*destroy)(void *object);
+    void *object;
+} destructors[MOST_DESTRUCTORS];
+static int destructor_count;
+
+/* g++ calls this for each static object that has a destructor. */
+int __cxa_atexit(void (*destroy)(void *), void *object, void *library) __attribute__((weak));
+
+int __cxa_atexit(void (*destroy)(void *), void *object, void *library)
+{
+    if (destructor_count == MOST_DESTRUCTORS)
+        return -1;
+    destructors[destructor_count].destroy = destroy;
+    destructors[destructor_count++].object = object;
+    return 0;
+}
+
+static void run_destructors(void)
+{
+    while (destructor_count > 0) {
+        destructor_count--;
+        destructors[destructor_count].destroy(destructors[destructor_count].object);
+    }
+    for (Function *const *next = __fini_array_end; next != __fini_array_start;)
+        (*--next)();
+}
+
 void sapc_call_main(void)
 {
     static char *no_arguments[1];
@@ -37,8 +69,7 @@ void sapc_run_program(void)
         start();
     else
         _startupc();
-    for (Function *const *next = __fini_array_end; next != __fini_array_start;)
-        (*--next)();
+    run_destructors();
     /* As in the lab, main's result is dropped: many a main returns nothing. */
     __asm__ volatile("int $3" : : "a"(0), "d"(TUTOR_EXIT_MAGIC));
 }
