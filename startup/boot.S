@@ -13,8 +13,6 @@
 	.globl	tutor_boot
 	.type	tutor_boot, @function
 tutor_boot:
-	.cfi_startproc
-	.cfi_undefined %eip
 	cld
 	xorl	%eax, %eax		/* clear from the tables to the end of .bss */
 	movl	$TUTOR_START, %edi
@@ -25,12 +23,19 @@ tutor_boot:
 	movl	$tutor_code_start, %edi
 	movl	$tutor_load_size, %ecx
 	rep movsb
+	jmp	tutor_enter
+	.size	tutor_boot, . - tutor_boot
 
+	.text
+	.type	tutor_enter, @function
+tutor_enter:
+	.cfi_startproc
+	.cfi_undefined %eip
 	movl	$boot_stack + BOOT_STACK_BYTES, %esp
 	xorl	%ebp, %ebp
 	pushl	%ebx			/* the Multiboot information */
 	call	tutor_main
 	.cfi_endproc
-	.size	tutor_boot, . - tutor_boot
+	.size	tutor_enter, . - tutor_enter
 
 	.lcomm	boot_stack, BOOT_STACK_BYTES

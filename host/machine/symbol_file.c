@@ -20,7 +20,7 @@ static GString *describe_in_assembly(const Program *program, Words *link)
         const Section *section = &g_array_index(program->sections, Section, i);
 
         g_string_append_printf(text, ".section .part%u, \"%s\"\n.Lpart%u: .skip %u\n", i,
-                               section->is_code ? "ax" : "aw", i, section->size);
+                               section->is_code ? "ax" : "a", i, section->size);
         words_add_printf(link, "-Wl,--section-start=.part%u=%#x", i, section->address);
         for (guint j = 0; j < program->symbols->len; j++) {
             const Symbol *symbol = &g_array_index(program->symbols, Symbol, j);

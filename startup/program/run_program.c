@@ -47,7 +47,7 @@ static void run_destructors(void)
         (*--next)();
 }
 
-void sapc_call_main(void)
+static inline __attribute__((always_inline)) void call_main(void)
 {
     static char *no_arguments[1];
 
@@ -57,9 +57,16 @@ void sapc_call_main(void)
         main(0, no_arguments);
 }
 
+/* The _startupc of a program that brings only the assembly half of its start-up code. */
+void sapc_call_main(void)
+{
+    call_main();
+}
+
 void sapc_run_program(void)
 {
-    Function *volatile start = _start; /* C assumes that two functions have two addresses */
+    /* The compiler would assume that it knows which of these are the same function. */
+    Function *volatile start = _start, *volatile start_in_c = _startupc;
 
     clr_bss();
     init_devio();
@@ -67,8 +74,10 @@ void sapc_run_program(void)
         (*next)();
     if (start != sapc_start)
         start();
+    else if (start_in_c != sapc_call_main)
+        start_in_c();
     else
-        _startupc();
+        call_main();
     run_destructors();
     /* As in the lab, main's result is dropped: many a main returns nothing. */
     __asm__ volatile("int $3" : : "a"(0), "d"(TUTOR_EXIT_MAGIC));
