@@ -286,3 +286,22 @@ def test_example_kernel(tmp_path):
     assert example(tmp_path, "-C kernel", "kernel/kernel").splitlines() == [
         "0: ping", "1: pong", "0: ping", "1: pong", "0: ping", "kernel: process 1 exits with 2",
         "kernel: process 0 exits with 3", "kernel: no process is left"]
+
+
+def blocks_of_the_page(language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/sapc-lab.md").read_text(), re.S)
+
+
+def test_the_commands_that_open_the_page(tmp_path):
+    assert "100 ticks" in shell(tmp_path, blocks_of_the_page("sh")[0]).stdout
+
+
+def test_the_walk_through_in_gdb(tmp_path):
+    shell(tmp_path, "cp $pcex/makefile $pcex/where.c .; make C=where")
+    lines = "".join(blocks_of_the_page("gdb")).splitlines()
+    commands = [f"--ex={line.removeprefix('(gdb) ')}" for line in lines if line.startswith("(gdb)")]
+    session = pcsamp("debug", "--batch", *commands, "where.lnx", cwd=tmp_path).stdout
+    for line in lines:
+        if not line.startswith("(gdb)"):
+            found = re.search(".*".join(map(re.escape, line.split("..."))), session)
+            assert found, (line, session)
