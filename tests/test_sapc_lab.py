@@ -252,7 +252,7 @@ def test_example_makefile_joins_assembly_and_c(tmp_path):
 
 
 def test_example_pit(tmp_path):
-    counts = [int(count) for count in re.findall(r"(\d+) counts", example(tmp_path, "C=pit", "pit"))]
+    counts = list(map(int, re.findall(r"(\d+) counts", example(tmp_path, "C=pit", "pit"))))
     assert counts[0] > 100
     assert counts[1:] == pytest.approx([2 * counts[0], 4 * counts[0]], rel=0.02)
 

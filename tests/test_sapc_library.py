@@ -93,7 +93,7 @@ def test_each_header_stands_alone():
     (["stdio.h"], "int time, read, write, sleep, exit, FILE, stdout; void init(void);"),
     (["stdio.h"], "int strcpy(char *, char *), strlen(char *), strcmp(char *, char *);"),
     (["stdio.h"], """int f(const char *s) { int (*order)() = strcmp;
-                                            return strlen(s) + order(s, s) + strncmp(s, s, 1); }"""),
+                     return strlen(s) + order(s, s) + strncmp(s, s, 1); }"""),
     (["stdio.h", "string.h"], """char *f(char *s) { return strcpy(s, s) + strlen(s); }
                                  size_t strlen(const char *s) { return 0; }"""),
     (["cpu.h"], "void outpt(int port, unsigned char value) {} unsigned char inpt(int port);"),
@@ -104,9 +104,8 @@ def test_programs_may_declare_things_their_own_way(headers, code):
 
 @pytest.mark.parametrize("archive", ["lib/libc.a", "libc/libc.a"])
 def test_any_name_can_be_replaced_and_nothing_is_in_bss(archive):
-    listing = run(f"{CROSS}nm", "-A", "-P", "--defined-only", SAPC / archive).stdout
-    symbols = [line.rsplit(": ", 1)[0:1] + line.rsplit(": ", 1)[1].split()[:2]
-               for line in listing.splitlines()]
+    listing = run(f"{CROSS}nm", "-A", "-P", "--defined-only", archive, cwd=SAPC).stdout
+    symbols = [line.split()[:3] for line in listing.splitlines()]
     assert not [name for _, name, kind in symbols if kind in "bBC"]
     for member, group in itertools.groupby(symbols, key=lambda symbol: symbol[0]):
         public = {name: kind for _, name, kind in group
