@@ -9,6 +9,7 @@ from bench.runs import Program, Run, plain_name
 IDLE = "[idle]"
 HLT_FUNCTION = "wait_for_device"
 LEAST_SHARE_WITH_INTERVAL = 0.5
+Z_95 = 1.96
 TICKS_TO_ALIGN = 50
 STARTUP_FRAMES = 3  # outside main, where the oracle's stacks begin
 
@@ -62,11 +63,10 @@ def intervals_that_hold(run: Run) -> list[bool]:
             if share >= LEAST_SHARE_WITH_INTERVAL and name not in clones]
 
 
-def baseline_intervals_that_hold(run: Run, pcs: Counter[int]) -> list[bool]:
+def baseline_intervals_that_hold(sampled: Shares, exact: Shares, count: int) -> list[bool]:
     """The same, had the baseline's user worked out Wilson's intervals."""
-    sampled, count, z = shares_of_pcs(run.program, pcs), pcs.total(), 1.96
-    return [abs(sampled.get(name, 0) - share) <= z * (share * (100 - share) / count) ** 0.5
-            for name, share in exact_shares(run).items() if share >= LEAST_SHARE_WITH_INTERVAL]
+    return [abs(sampled.get(name, 0) - share) <= Z_95 * (share * (100 - share) / count) ** 0.5
+            for name, share in exact.items() if share >= LEAST_SHARE_WITH_INTERVAL]
 
 
 def true_stacks(run: Run) -> Iterator[list[int]]:

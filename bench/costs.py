@@ -33,7 +33,7 @@ MODES: dict[str, Config | int] = {
 def run_mode(program: Program, name: str) -> Run:
     mode, workload = MODES[name], WORKLOADS["compressor"]
     if isinstance(mode, int):
-        return runs.record(program, workload, TICKS, 3, depth=mode)
+        return runs.record(program, workload, TICKS, runs.DEFAULT_SHIFT, depth=mode)
     return runs.run(program, workload, TICKS, mode)
 
 
@@ -106,7 +106,7 @@ def account(program: Program, ticks: int) -> dict[str, tuple[float, float]]:
         figures[f"ticks missed while masked, IRQ0, {name} period"] = (
             100 * (1 - totals["ticks"] / due),
             100 * said["missed"] / (said["missed"] + said["taken"]))
-    run = runs.record(program, WORKLOADS["idle"], ticks, 6, depth=128)
+    run = runs.record(program, WORKLOADS["idle"], ticks, runs.DEFAULT_SHIFT, depth=128)
     figures["idle, record"] = (checks.exact_shares(run)[checks.IDLE],
                                checks.reported_shares(run).get(checks.IDLE, 0))
     figures["overhead, record"] = checks.exact_overhead(run), run.report()["account"]["overhead"]

@@ -17,7 +17,9 @@ CROSS = os.environ.get("CROSS", "i686-linux-gnu-")
 
 SETTINGS_ADDRESS = 0x380000
 TIMEOUT = 300
+FOR_EVER = 0xffffffff
 RATE = 5500
+DEFAULT_SHIFT = 3  # an instruction takes 2 ** shift ns
 PIT_HZ = 1193182
 TEXTBOOK_COUNT = round(PIT_HZ / RATE)
 CLOCKS = ["default", "pit", "rtc", "nmi", "hpet-nmi", "pit-nmi", "rtc-nmi"]
@@ -33,6 +35,9 @@ class Workload:
     name: str
     round: str
     parameter: int = 0
+    # A slow instruction clock gives as many samples for less work. But it makes a tick long, and a
+    # workload with interrupts of its own would feel that.
+    shift: int = 7
 
 
 WORKLOADS = {each.name: each for each in [
@@ -41,7 +46,7 @@ WORKLOADS = {each.name: each for each in [
     Workload("lock-step, 2 periods", "lock_step_round", 200),
     Workload("masked, 0.3 periods", "masked_round", 30),
     Workload("masked, 5 periods", "masked_round", 500),
-    Workload("heavy handler", "handler_round", 200),
+    Workload("heavy handler", "handler_round", 200, DEFAULT_SHIFT),
     Workload("straight code", "straight_round"),
     Workload("tiny functions", "tiny_round"),
     Workload("recursion", "recursion_round"),
@@ -49,7 +54,7 @@ WORKLOADS = {each.name: each for each in [
     Workload("rep strings", "string_round"),
     Workload("64-bit division", "division_round"),
     Workload("odd frames", "odd_frames_round"),
-    Workload("idle", "idle_round", 150),
+    Workload("idle", "idle_round", 150, DEFAULT_SHIFT),
     Workload("compressor", "compressor_round"),
 ]}
 
@@ -87,7 +92,8 @@ def plain_name(name: str) -> str:
 class Program:
     def __init__(self, path: Path, *flags: str) -> None:
         self.path = path
-        output_of(PCSAMP, "cc", *flags, *sorted(ROOT.glob("bench/target/*.c")), "-o", path)
+        output_of(PCSAMP, "cc", *flags, "-iquote", ROOT / "sampler",
+                  *sorted(ROOT.glob("bench/target/*.c")), "-o", path)
         lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
         self.code = [(int(line[0], 16), line[2]) for line in lines
                      if len(line) == 3 and line[1] in "tTW"]
@@ -96,12 +102,12 @@ class Program:
     def function_at(self, address: int) -> str:
         return plain_name(self.code[bisect.bisect(self.code, (address, "~")) - 1][1])
 
-    def qemu_arguments(self, workload: Workload, microseconds: int, config: Config,
+    def qemu_arguments(self, workload: Workload, samples: int, config: Config, shift: int,
                        stacks: bool = False) -> list[str]:
         """For a QEMU that runs in a folder of its own, with a link to the oracle in it."""
         rate = PIT_HZ / config.textbook if config.textbook else config.rate or RATE
-        settings = [self.address[workload.round], workload.parameter, microseconds,
-                    round(256e9 / rate), *astuple(config)]
+        settings = [self.address[workload.round], workload.parameter, samples,
+                    round(256e9 / rate), shift, *astuple(config)]
         roles = [("sampler", "pcsamp_irq0"), ("sampler", "irq0inthand"), ("root", "main"),
                  ("handler", "irq8inthand"), ("from", "measure_from"), ("to", "measure_to")]
         oracle = ["./oracle.so", "counts=counts", "totals=totals", *["stacks=stacks"] * stacks,
@@ -117,7 +123,7 @@ class Program:
 class Run:
     """What one boot left behind, in a folder that lasts as long as this does."""
     program: Program
-    shift: int = 3  # an instruction takes 2 ** shift ns
+    shift: int = DEFAULT_SHIFT
     console: str = ""
     _folder: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
 
@@ -128,11 +134,11 @@ class Run:
 
     def boot(self, command: list[object], workload: Workload, ticks: int, config: Config,
              stacks: bool = False) -> "Run":
-        microseconds = ticks * 1000000 // (config.rate or RATE)
         self.console = output_of(
             PCSAMP, *command, "--timeout", TIMEOUT - 10, self.program.path,
             "--", "-icount", f"shift={self.shift}",
-            *self.program.qemu_arguments(workload, microseconds, config, stacks), cwd=self.folder)
+            *self.program.qemu_arguments(workload, ticks, config, self.shift, stacks),
+            cwd=self.folder)
         if not self.capture.exists():
             self.capture.write_text(self.console)
         return self
@@ -169,15 +175,15 @@ class Run:
         return [[int(word, 16) for word in line.split()] for line in text.splitlines()]
 
 
-def run(program: Program, workload: Workload, ticks: int, config: Config, shift: int = 3) -> Run:
-    """The program samples itself, for as long as that many ticks take."""
+def run(program: Program, workload: Workload, ticks: int, config: Config,
+        shift: int = DEFAULT_SHIFT) -> Run:
+    """The program samples itself, until it has that many samples."""
     return Run(program, shift).boot(["run"], workload, ticks, config)
 
 
 def record(program: Program, workload: Workload, ticks: int, shift: int, depth: int = 0,
-           seed: int = 1, clock: str = "nmi") -> Run:
-    command: list[object] = ["record", "-o", "capture", "--depth", depth, "--seed", seed,
-                             "--clock", clock]
+           seed: int = 1) -> Run:
+    command: list[object] = ["record", "-o", "capture", "--depth", depth, "--seed", seed]
     return Run(program, shift).boot(command, workload, ticks, Config(), stacks=depth > 0)
 
 
@@ -187,7 +193,7 @@ def poll_monitor(program: Program, workload: Workload, polls: int) -> tuple[Run,
     pcs: Counter[int] = Counter()
     command = ["timeout", str(TIMEOUT), "qemu-system-i386", "-kernel", str(program.path),
                "-display", "none", "-nic", "none", "-serial", "file:console", "-qmp", "stdio",
-               *program.qemu_arguments(workload, 0, Config())]
+               *program.qemu_arguments(workload, FOR_EVER, Config(), result.shift)]
     console = result.folder / "console"
     with subprocess.Popen(command, cwd=result.folder, text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as qemu:

@@ -1,25 +1,23 @@
 """`make bench-accuracy`: measures the targets of docs/accuracy.md beside the two baselines.
 
-Exits 1 if a target is missed. Slower instruction clocks give the same samples for less work; each
-period starts as a tick ends, so they change nothing else."""
+Exits 1 if a target is missed."""
 import os
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Iterable, Sequence, TypeVar
 
 from bench import checks, costs, runs
-from bench.runs import BUILDS, TEXTBOOK, WORKLOADS, Program, Workload
+from bench.runs import BUILDS, TEXTBOOK, WORKLOADS, Program, Run, Workload
 
 SAMPLES = 100000
-BASELINE_SAMPLES = 20000
-POLLS = 1000
+POLLS = 2000
 STACKS = 5000
 SEEDS = 100
 SAMPLES_A_SEED = 2000
-SHIFT = 7  # 1,420 instructions in a period
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,37 +39,46 @@ def print_table(title: str, rows: Sequence[Row]) -> None:
 
 @dataclass
 class Accuracy:
-    """Of one workload in one build. Errors are the worst function's, in points."""
-    error: float
-    textbook_error: float
-    polling_error: float
-    textbook_intervals: list[bool]
-    polling_intervals: list[bool]
-    stacks: checks.StackCheck
+    error: float  # of the worst function, in points
+    intervals: list[bool]
 
 
-def measure_accuracy(program: Program, workload: Workload) -> Accuracy:
-    ours = runs.record(program, workload, SAMPLES, SHIFT)
-    textbook = runs.run(program, workload, BASELINE_SAMPLES, TEXTBOOK, SHIFT)
-    baselines = [(textbook, checks.histogram(textbook))]
-    # Plain QEMU has no virtual time to check idle against.
-    if workload.name != "idle":
-        baselines.append(runs.poll_monitor(program, workload, POLLS))
-    errors = [checks.worst_error(checks.shares_of_pcs(program, pcs), checks.exact_shares(run))
-              for run, pcs in baselines] + [0.0]
-    intervals = [checks.baseline_intervals_that_hold(*each) for each in baselines] + [[]]
-    return Accuracy(checks.worst_error(checks.reported_shares(ours), checks.exact_shares(ours)),
-                    errors[0], errors[1], intervals[0], intervals[1],
-                    checks.check_stacks(runs.record(program, workload, STACKS, 4, depth=128)))
+@dataclass
+class Comparison:
+    """Of one workload: pcsampler in every build, and the baselines at -O2."""
+    ours: list[float]
+    stacks: list[checks.StackCheck]
+    textbook: Accuracy
+    polling: Accuracy
 
 
-def workload_row(name: str, builds: Sequence[Accuracy]) -> Row:
-    polling = max(each.polling_error for each in builds)
-    return [name, *(f"{each.error:.2f}" for each in builds),
-            f"{max(each.textbook_error for each in builds):.2f}",
-            f"{polling:.2f}" if polling else "-",
-            f"{sum(len(each.stacks.wrong) for each in builds)} of "
-            f"{sum(each.stacks.checked for each in builds):,}"]
+def error_of_record(program: Program, workload: Workload) -> float:
+    run = runs.record(program, workload, SAMPLES, workload.shift)
+    return checks.worst_error(checks.reported_shares(run), checks.exact_shares(run))
+
+
+def accuracy_of_baseline(run: Run, pcs: Counter[int]) -> Accuracy:
+    sampled, exact = checks.shares_of_pcs(run.program, pcs), checks.exact_shares(run)
+    return Accuracy(checks.worst_error(sampled, exact),
+                    checks.baseline_intervals_that_hold(sampled, exact, pcs.total()))
+
+
+def compare(programs: Sequence[Program], workload: Workload) -> Comparison:
+    textbook = runs.run(programs[1], workload, SAMPLES, TEXTBOOK, 7)
+    return Comparison(
+        [error_of_record(program, workload) for program in programs],
+        [checks.check_stacks(runs.record(program, workload, STACKS, 6, depth=128))
+         for program in programs],
+        accuracy_of_baseline(textbook, checks.histogram(textbook)),
+        # Plain QEMU has no virtual time to check idle against.
+        Accuracy(0, []) if workload.name == "idle" else
+        accuracy_of_baseline(*runs.poll_monitor(programs[1], workload, POLLS)))
+
+
+def workload_row(name: str, result: Comparison) -> Row:
+    return [name, *(f"{error:.2f}" for error in result.ours), f"{result.textbook.error:.2f}",
+            f"{result.polling.error:.2f}" if result.polling.intervals else "-",
+            str(sum(len(each.wrong) for each in result.stacks))]
 
 
 def intervals_over_seeds(programs: Sequence[Program]) -> list[bool]:
@@ -80,7 +87,7 @@ def intervals_over_seeds(programs: Sequence[Program]) -> list[bool]:
     def with_seed(seed: int) -> list[bool]:
         workload = WORKLOADS["compressor"] if seed % 2 else hostile[seed // 2 % len(hostile)]
         return checks.intervals_that_hold(runs.record(
-            programs[seed // 2 % len(programs)], workload, SAMPLES_A_SEED, 5, seed=seed))
+            programs[seed % len(programs)], workload, SAMPLES_A_SEED, workload.shift, seed=seed))
 
     return sum(in_parallel(with_seed, range(1, SEEDS + 1)), [])
 
@@ -90,27 +97,24 @@ def share_true(outcomes: Sequence[bool]) -> str:
 
 
 def accuracy_targets(programs: Sequence[Program]) -> list[tuple[bool, Row]]:
-    by_workload = in_parallel(lambda workload: [measure_accuracy(program, workload)
-                                                for program in programs], WORKLOADS.values())
-    print_table(f"Worst error of any function, in points: NMI clock, {SAMPLES:,} samples; "
-                f"textbook, {BASELINE_SAMPLES:,}; polling, {POLLS:,}",
+    results = in_parallel(lambda workload: compare(programs, workload), WORKLOADS.values())
+    print_table(f"Worst error of any function, in points ({SAMPLES:,} samples; {POLLS:,} polls)",
                 [["workload", *BUILDS, "textbook", "polling", "wrong stacks"],
-                 *map(workload_row, WORKLOADS, by_workload)])
-    results = sum(by_workload, [])
-    worst = max(each.error for each in results)
+                 *map(workload_row, WORKLOADS, results)])
+    baselines = [each.textbook for each in results], [each.polling for each in results]
+    worst = max(max(each.ours) for each in results)
     held = intervals_over_seeds(programs)
-    stacks = sum(each.stacks.checked for each in results)
-    right = 1 - sum(len(each.stacks.wrong) for each in results) / stacks
+    stacks = [check for each in results for check in each.stacks]
+    checked = sum(each.checked for each in stacks)
+    right = 1 - sum(len(each.wrong) for each in stacks) / checked
     return [
         (worst <= 0.65, ["worst error of any function, points", "0.65", f"{worst:.2f}",
-                         f"{max(each.textbook_error for each in results):.1f}",
-                         f"{max(each.polling_error for each in results):.1f}"]),
+                         *(f"{max(each.error for each in one):.1f}" for one in baselines)]),
         (len(held) >= 1000 and sum(held) >= 0.93 * len(held),
          ["95% intervals that hold the exact share", "93%", share_true(held),
-          share_true(sum((each.textbook_intervals for each in results), [])),
-          share_true(sum((each.polling_intervals for each in results), []))]),
-        (right >= 0.999, ["stacks exactly right", "99.9%", f"{100 * right:.3f}% of {stacks:,}",
-                          "no stacks", "no stacks"]),
+          *(share_true(sum((each.intervals for each in one), [])) for one in baselines)]),
+        (right >= 0.999,
+         ["stacks exactly right", "99.9%", f"{100 * right:.3f}% of {checked:,}", "-", "-"]),
     ]
 
 

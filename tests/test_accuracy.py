@@ -32,14 +32,14 @@ def test_what_fools_the_textbook_sampler_does_not_fool_ours(build, name):
     textbook = runs.run(program, WORKLOADS[name], 1000, TEXTBOOK, 7)
     assert checks.worst_error(checks.shares_of_pcs(program, checks.histogram(textbook)),
                               checks.exact_shares(textbook)) > 2 * FOUR_SIGMA
-    ours = runs.record(program, WORKLOADS[name], SAMPLES, 7)
+    ours = runs.record(program, WORKLOADS[name], SAMPLES, WORKLOADS[name].shift)
     assert checks.worst_error(checks.reported_shares(ours), checks.exact_shares(ours)) < FOUR_SIGMA
 
 
 @pytest.mark.parametrize("name", ["masked, 0.3 periods", "straight code", "rep strings", "idle",
                                   "compressor"])
 def test_shares_are_within_four_sigma(build, name):
-    run = runs.record(build(FRAMELESS), WORKLOADS[name], SAMPLES, 7)
+    run = runs.record(build(FRAMELESS), WORKLOADS[name], SAMPLES, WORKLOADS[name].shift)
     assert checks.worst_error(checks.reported_shares(run), checks.exact_shares(run)) < FOUR_SIGMA
 
 

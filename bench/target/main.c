@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "format.h"
 #include "workloads.h"
 
 enum {
@@ -22,6 +23,16 @@ DISTINCT static unsigned long long measure_from(void)
 DISTINCT static unsigned long long measure_to(void)
 {
     return now();
+}
+
+/* Read in place: a function that ticks also run would be taken for the sampler's. A tick between
+ * the two reads can only make the answer too low. */
+static unsigned samples_taken(void)
+{
+    extern volatile struct pcsamp_ring_image pcsamp_ring;
+    unsigned laps = pcsamp_ring.laps, left = pcsamp_ring.left;
+
+    return left ? (laps + 1) * PCSAMP_RING_ENTRIES - left : textbook_taken;
 }
 
 static void start_pcsampler(void)
@@ -55,20 +66,23 @@ int main(void)
         textbook_on(settings.textbook);
     } else if (settings.rate) {
         start_pcsampler();
+    } else {
+        PCsamp_reset(); /* `pcsamp record` has been sampling since before main */
     }
 
     unsigned long long start = measure_from();
     do
         ((void (*)(void))settings.workload)();
-    while (!settings.microseconds || now() - start < settings.microseconds * 1000ULL);
+    while (samples_taken() < settings.samples);
     unsigned long long elapsed = measure_to() - start;
 
     if (settings.textbook) {
         textbook_off();
         textbook_print();
-    } else if (settings.rate) {
+    } else {
         PCsamp_off();
-        PCsamp_dump();
+        if (settings.rate)
+            PCsamp_dump();
     }
     printf("elapsed %u us\n", (unsigned)(elapsed / 1000));
     return 0;

@@ -9,23 +9,22 @@
 #include "workloads.h"
 
 enum {
-    RING_ENTRIES = 120000
+    RING_ENTRIES = 1 << 17
 };
 
 struct saved_registers {
     unsigned regs[5], pc;
 };
 
-static unsigned ring[RING_ENTRIES], next;
+static unsigned ring[RING_ENTRIES];
+volatile unsigned textbook_taken;
 
 extern IntHandler irq0inthand;
 void irq0inthandc(struct saved_registers saved);
 
 void irq0inthandc(struct saved_registers saved)
 {
-    ring[next++] = saved.pc;
-    if (next == RING_ENTRIES)
-        next = 0;
+    ring[textbook_taken++ % RING_ENTRIES] = saved.pc;
     pic_end_int();
 }
 
@@ -51,9 +50,11 @@ static int ascending(const void *left, const void *right)
 
 void textbook_print(void)
 {
-    qsort(ring, next, sizeof *ring, ascending);
-    for (unsigned first = 0, end = 0; first < next; first = end) {
-        while (end < next && ring[end] == ring[first])
+    unsigned kept = textbook_taken < RING_ENTRIES ? textbook_taken : RING_ENTRIES;
+
+    qsort(ring, kept, sizeof *ring, ascending);
+    for (unsigned first = 0, end = 0; first < kept; first = end) {
+        while (end < kept && ring[end] == ring[first])
             end++;
         printf("0x%08x %u\n", ring[first], end - first);
     }

@@ -6,7 +6,8 @@
 #include "workloads.h"
 
 enum {
-    TURNS_BETWEEN_LOOKS = 4, /* at the clock */
+    SLICES = 20,
+    SLICE_TURNS = 16,
 
     RTC_INDEX = 0x70,
     RTC_DATA = 0x71,
@@ -18,73 +19,62 @@ enum {
     RTC_C = 0x0c
 };
 
-/* In 1/256 ns, so that rounds stay in step with a period that is no whole number. */
-static unsigned long long deadline;
 static volatile unsigned rtc_interrupts;
 
-static unsigned long long percent_of_length(unsigned percent)
+DISTINCT static void major_part(void)
 {
-    return (unsigned long long)(settings.period / 100) * settings.parameter / 100 * percent;
+    spin(SLICE_TURNS);
 }
 
-static inline __attribute__((always_inline)) void spin_until(unsigned long long time)
+DISTINCT static void minor_part(void)
 {
-    while (now() < time >> 8)
-        spin(TURNS_BETWEEN_LOOKS);
+    spin(SLICE_TURNS);
 }
 
-DISTINCT static void major_part(unsigned long long until)
-{
-    spin_until(until);
-}
-
-DISTINCT static void minor_part(unsigned long long until)
-{
-    spin_until(until);
-}
-
+/* The time of day picks the part, so that the split is 94 to 6 and no tick shifts its phase. */
 void lock_step_round(void)
 {
-    static unsigned long long length, major_length;
+    static unsigned long long phase_a_nanosecond; /* a whole turn is 2 ** 64 */
 
-    if (!deadline) {
-        length = (unsigned long long)settings.period * settings.parameter / 100;
-        major_length = percent_of_length(94);
-        deadline = now() << 8;
+    if (!phase_a_nanosecond)
+        phase_a_nanosecond = ~0ULL / settings.period * 256 * 100 / settings.parameter;
+    for (int slice = 0; slice < SLICES; slice++) {
+        if (now() * phase_a_nanosecond < ~0ULL / 100 * 94)
+            major_part();
+        else
+            minor_part();
     }
-    major_part(deadline + major_length);
-    deadline += length;
-    minor_part(deadline);
 }
 
-DISTINCT static void with_interrupts_off(unsigned long long length)
+/* For as long as the parameter says, at four instructions a turn. */
+static inline __attribute__((always_inline)) void work(void)
+{
+    unsigned turns = settings.period / 256 / 100 * settings.parameter >> settings.shift >> 2;
+
+    __asm__ volatile("1: nop; nop; decl %0; jnz 1b" : "+r"(turns) : : "cc");
+}
+
+DISTINCT static void with_interrupts_off(void)
 {
     __asm__ volatile("cli");
-    unsigned long long until = (now() << 8) + length;
-    spin_until(until);
+    work();
     __asm__ volatile("sti");
 }
 
-DISTINCT static void with_interrupts_on(unsigned long long length)
+DISTINCT static void with_interrupts_on(void)
 {
-    unsigned long long until = (now() << 8) + length;
-    spin_until(until);
+    work();
 }
 
 void masked_round(void)
 {
-    static unsigned long long length;
-
-    if (!length)
-        length = percent_of_length(100);
-    with_interrupts_off(length);
-    with_interrupts_on(length);
+    with_interrupts_off();
+    with_interrupts_on();
 }
 
 DISTINCT static void serve_device(void)
 {
-    unsigned long long until = (now() << 8) + percent_of_length(100);
-    spin_until(until);
+    work();
 }
 
 extern IntHandler irq8inthand;
@@ -131,5 +121,5 @@ void idle_round(void)
 {
     start_rtc();
     wait_for_device();
-    with_interrupts_on(percent_of_length(100));
+    with_interrupts_on();
 }

@@ -15,9 +15,10 @@
 struct settings {
     unsigned workload; /* the address of its round */
     unsigned parameter;
-    unsigned microseconds; /* of the instruction clock; 0 for ever */
-    unsigned period;       /* the sampler's mean period, in 1/256 ns */
-    unsigned textbook;     /* its count for the PIT, or 0 to use pcsampler */
+    unsigned samples;  /* to run for */
+    unsigned period;   /* the sampler's mean period, in 1/256 ns */
+    unsigned shift;    /* an instruction takes 2 ** shift ns */
+    unsigned textbook; /* its count for the PIT, or 0 to use pcsampler */
     /* For PCsamp_configure. Without a rate the program leaves sampling to `pcsamp record`. */
     unsigned rate, fixed_period, seed, clock, depth, stream;
 };
@@ -45,6 +46,8 @@ void lock_step_round(void), masked_round(void), handler_round(void), idle_round(
 void straight_round(void), tiny_round(void), recursion_round(void), tail_call_round(void);
 void string_round(void), division_round(void), odd_frames_round(void), chain_round(void);
 void compressor_round(void);
+
+extern volatile unsigned textbook_taken;
 
 void textbook_on(unsigned pit_count);
 void textbook_off(void);
