@@ -16,8 +16,7 @@ enum {
     TIMER_32_BITS = 1 << 8,
     TIMER_SENDS_MESSAGES = 1 << 14,
     TIMER_CAN_SEND_MESSAGES = 1 << 15,
-    /* Periodic, since under the instruction clock it is a deadline that ends each CPU's turn. */
-    TIMER_AS_ALARM = TIMER_ENABLED | TIMER_PERIODIC | TIMER_32_BITS | TIMER_SENDS_MESSAGES,
+    TIMER_AS_ALARM = TIMER_ENABLED | TIMER_32_BITS | TIMER_SENDS_MESSAGES,
     MESSAGE_SMI = 2 << 8
 };
 
@@ -42,6 +41,22 @@ void alarm_watch(Gdb *gdb)
     gdb_ask(gdb, "Z2,%x,4", HANDLER_FIRST_PUSH);
 }
 
+/* When an interrupt from us crosses with the watchpoint, QEMU reports only the first, and aborts
+ * later over the second. A breakpoint on the spot makes it report that too. */
+GdbStop alarm_run(Gdb *gdb, gint64 microseconds)
+{
+    GdbStop stop = gdb_run(gdb, microseconds);
+    GuestCpu cpu;
+
+    if (stop != GDB_STOP_INTERRUPT || !guest_read_cpu(gdb, 0, &cpu) || guest_is_paging(&cpu) ||
+        cpu.registers[REGISTER_ESP] != HANDLER_FIRST_PUSH)
+        return stop;
+    gdb_ask(gdb, "Z1,%x,1", cpu.registers[REGISTER_EIP]);
+    bool had_crossed = gdb_reply_stop(gdb_ask(gdb, "c")) == GDB_STOP_WATCHPOINT;
+    gdb_ask(gdb, "z1,%x,1", cpu.registers[REGISTER_EIP]);
+    return had_crossed ? GDB_STOP_WATCHPOINT : stop;
+}
+
 bool alarm_ensure(Alarm *alarm, guint32 ticks)
 {
     Gdb *gdb = alarm->gdb;
@@ -59,18 +74,22 @@ bool alarm_ensure(Alarm *alarm, guint32 ticks)
         return true;
     guest_write_word(gdb, TIMER_MESSAGE_ADDRESS, FIRST_LOCAL_APIC);
     guest_write_word(gdb, TIMER_MESSAGE_DATA, MESSAGE_SMI);
-    guest_write_word(gdb, TIMER_CONFIG, TIMER_AS_ALARM | TIMER_SET_COMPARATOR);
-    guest_write_word(gdb, TIMER_COMPARATOR, now + ticks);
-    alarm_set_period(alarm, ticks);
+    guest_write_word(gdb, TIMER_CONFIG, TIMER_AS_ALARM);
+    alarm->counter = now;
+    alarm_set(alarm, ticks);
     guest_write_word(gdb, HPET_CONFIG, config | HPET_COUNTING);
     alarm->started_counter = true;
-    alarm->counter = now;
     return true;
 }
 
-void alarm_set_period(const Alarm *alarm, guint32 ticks)
+void alarm_set(const Alarm *alarm, guint32 ticks)
 {
-    guest_write_word(alarm->gdb, TIMER_COMPARATOR, ticks);
+    if (alarm->repeats)
+        guest_write_word(alarm->gdb, TIMER_CONFIG,
+                         TIMER_AS_ALARM | TIMER_PERIODIC | TIMER_SET_COMPARATOR);
+    guest_write_word(alarm->gdb, TIMER_COMPARATOR, alarm->counter + ticks);
+    if (alarm->repeats)
+        guest_write_word(alarm->gdb, TIMER_COMPARATOR, ticks);
 }
 
 guint32 alarm_elapsed(Alarm *alarm)

@@ -5,18 +5,21 @@
  * and no IDT sees. The CPU saves its registers and enters SeaBIOS, whose first push meets our
  * watchpoint; when it is let go, it returns to the kernel, some dozens of instructions later.
  *
- * All calls but the first need the stub to take physical addresses. */
+ * The stub must take physical addresses. */
 #ifndef REMOTE_ALARM_H
 #define REMOTE_ALARM_H
 
 #include "remote/guest.h"
 
 enum {
-    ALARM_TICKS_A_SECOND = 100000000
+    ALARM_TICKS_A_SECOND = 100000000,
+    ALARM_ECHO_TICKS = 100 /* an alarm that repeats can ring twice within this time */
 };
 
 typedef struct {
     Gdb *gdb;
+    /* Under the instruction clock, several CPUs take turns that end only when some timer does. */
+    bool repeats;
     bool started_counter;
     guint32 counter; /* when it was last read */
 } Alarm;
@@ -24,11 +27,13 @@ typedef struct {
 /* Before the machine boots. SeaBIOS raises one such interrupt itself: the alarm is safe to use
  * only if that one gave a GDB_STOP_WATCHPOINT. */
 void alarm_watch(Gdb *gdb);
+/* Takes the place of gdb_run from then on. */
+GdbStop alarm_run(Gdb *gdb, gint64 microseconds);
 
 /* Sees to it that the alarm rings within `ticks`, unless the timer is absent or the kernel's. */
 bool alarm_ensure(Alarm *alarm, guint32 ticks);
-/* The time from the next ring to the one after. */
-void alarm_set_period(const Alarm *alarm, guint32 ticks);
+/* To ring this long after the counter was last read. */
+void alarm_set(const Alarm *alarm, guint32 ticks);
 
 /* After a GDB_STOP_WATCHPOINT: the ticks since the one before, and the interrupted CPU. */
 guint32 alarm_elapsed(Alarm *alarm);

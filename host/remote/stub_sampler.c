@@ -75,10 +75,11 @@ static void write_sample(StubSampler *sampler, guint number, const GuestCpu *cpu
 }
 
 /* A CPU that the kernel has not started waits in the BIOS, and is left out. */
-static void sample_other_cpus(StubSampler *sampler)
+static void sample_all_cpus(StubSampler *sampler, const GuestCpu *first)
 {
     GuestCpu cpu;
 
+    write_sample(sampler, 0, first);
     for (guint number = 1; number < sampler->run.cpus; number++)
         if (guest_read_cpu(sampler->gdb, number, &cpu) &&
             (guest_is_paging(&cpu) || pc_of(&cpu) < BIOS_START || pc_of(&cpu) >= BIOS_END))
@@ -105,40 +106,41 @@ static bool was_halted(const StubSampler *sampler, const GuestCpu *cpu)
 /* These two run the machine up to its next sample, and return how it stopped. */
 static GdbStop sample_at_alarm(StubSampler *sampler, Alarm *alarm)
 {
-    GdbStop stop = gdb_run(sampler->gdb, ALARM_PATIENCE_MICROSECONDS);
+    GdbStop stop = alarm_run(sampler->gdb, ALARM_PATIENCE_MICROSECONDS);
     GuestCpu cpu;
 
-    if (stop == GDB_STOP_WATCHPOINT && alarm_read_cpu(alarm, &cpu)) {
-        sampler->ticks += alarm_elapsed(alarm);
-        alarm_set_period(alarm, draw_period(sampler));
-        /* The kernel halted to wait for an interrupt of its own, not for ours. */
-        if (was_halted(sampler, &cpu))
-            alarm_resume_at(alarm, cpu.registers[REGISTER_EIP] - 1);
-        write_sample(sampler, 0, &cpu);
-        sample_other_cpus(sampler);
-    }
+    if (stop != GDB_STOP_WATCHPOINT || !alarm_read_cpu(alarm, &cpu))
+        return stop;
+
+    guint32 elapsed = alarm_elapsed(alarm);
+    sampler->ticks += elapsed;
+    alarm_set(alarm, draw_period(sampler));
+    /* The kernel halted to wait for an interrupt of its own, not for ours. */
+    if (was_halted(sampler, &cpu))
+        alarm_resume_at(alarm, cpu.registers[REGISTER_EIP] - 1);
+    if (elapsed > ALARM_ECHO_TICKS)
+        sample_all_cpus(sampler, &cpu);
     return stop;
 }
 
 static GdbStop sample_by_host_clock(StubSampler *sampler)
 {
     gint64 start = g_get_monotonic_time();
-    GdbStop stop = gdb_run(sampler->gdb, draw_period(sampler) / TICKS_A_MICROSECOND);
+    GdbStop stop = alarm_run(sampler->gdb, draw_period(sampler) / TICKS_A_MICROSECOND);
     guint64 microseconds = (guint64)(g_get_monotonic_time() - start);
     GuestCpu cpu;
 
     if (stop == GDB_STOP_INTERRUPT && guest_read_cpu(sampler->gdb, 0, &cpu)) {
         sampler->run.flags |= PCSAMP_RUN_WALL_CLOCK;
         sampler->ticks += microseconds * TICKS_A_MICROSECOND;
-        write_sample(sampler, 0, &cpu);
-        sample_other_cpus(sampler);
+        sample_all_cpus(sampler, &cpu);
     }
     return stop;
 }
 
 static void sample_to_the_end(StubSampler *sampler, bool alarm_is_safe)
 {
-    Alarm alarm = {.gdb = sampler->gdb};
+    Alarm alarm = {.gdb = sampler->gdb, .repeats = sampler->run.cpus > 1};
     guint32 period = ALARM_TICKS_A_SECOND / sampler->run.rate_asked;
 
     for (GdbStop stop = GDB_STOP_INTERRUPT; stop != GDB_STOP_FINAL;) {
@@ -181,7 +183,7 @@ static bool run_to_kernel(const StubSampler *sampler)
     alarm_watch(sampler->gdb);
     gdb_ask(sampler->gdb, "Z1,%x,1", entry);
     do {
-        stop = gdb_run(sampler->gdb, BOOT_POLL_MICROSECONDS);
+        stop = alarm_run(sampler->gdb, BOOT_POLL_MICROSECONDS);
         met_watchpoint |= stop == GDB_STOP_WATCHPOINT;
     } while (stop == GDB_STOP_WATCHPOINT || (stop == GDB_STOP_INTERRUPT && !is_in_kernel(sampler)));
     gdb_ask(sampler->gdb, "z1,%x,1", entry);
