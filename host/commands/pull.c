@@ -1,0 +1,186 @@
+/* pcsamp pull: the samples of a hung or crashed machine, read through its gdb stub. */
+#include <zlib.h>
+
+#include "profile/programs.h"
+#include "program/identity.h"
+#include "remote/guest.h"
+#include "remote/snapshot.h"
+#include "support/command.h"
+#include "support/installed.h"
+#include "support/messages.h"
+#include "support/output.h"
+#include "views/account.h"
+#include "views/latest.h"
+
+#define DEFAULT_CAPTURE "pulled.pcs"
+
+static char *capture_path;
+static int rows = 20;
+static gboolean resume;
+static Gdb *machine; /* while we hold it */
+
+/* Also at exit: a failure must not leave a running machine stopped. */
+static void let_go(void)
+{
+    if (machine && (resume || gdb_found_running(machine)))
+        gdb_ask(machine, "D");
+    g_clear_pointer(&machine, gdb_close);
+}
+
+static guint32 address_of(const Program *program, guint32 offset, const char *name)
+{
+    const Symbol *symbol = program_symbol_named(program, name);
+
+    return symbol ? symbol->address + offset : 0;
+}
+
+/* What a sampler would have said of the code that the machine holds. */
+static struct pcsamp_build describe_running_build(const Module *module)
+{
+    struct pcsamp_build build = program_describe_build(module->program);
+    g_autofree guint8 *chunk = g_malloc(build.chunk_size);
+
+    build.start += module->offset;
+    build.end += module->offset;
+    for (guint32 i = 0, at = build.start; i < PCSAMP_BUILD_CHUNKS && at != build.end; i++) {
+        guint32 size = MIN(build.chunk_size, build.end - at);
+
+        if (gdb_read(machine, at, chunk, size))
+            build.crc[i] = (guint32)crc32(0, chunk, size);
+        at += size;
+    }
+    return build;
+}
+
+/* False if the program has no sampler, or the machine holds other code in its place. */
+static bool find_sampler(const Program *program, guint32 offset, bool trust, SamplerPlace *place)
+{
+    const Symbol *tick = program_symbol_named(program, BUILD_ANCHOR);
+    const Section *section = tick ? program_section_at(program, tick->address) : NULL;
+    const guint8 *code = section ? section_bytes(section, tick->address, tick->size) : NULL;
+    g_autofree guint8 *running = code ? g_malloc(tick->size) : NULL;
+
+    place->ring = address_of(program, offset, "pcsamp_ring");
+    place->image = address_of(program, offset, "pcsamp_image");
+    return place->ring && (trust || !code ||
+                           (gdb_read(machine, tick->address, running, tick->size) &&
+                            memcmp(running, code, tick->size) == 0));
+}
+
+static SamplerPlace place_sampler(const Module *module, bool force)
+{
+    SamplerPlace place = {.build = describe_running_build(module)};
+
+    /* Code that has been relocated differs from its file. */
+    if (find_sampler(module->program, module->offset, force || module->offset, &place))
+        return place;
+    if (gdb_failure(machine))
+        fail("cannot read the machine's memory: %s", gdb_failure(machine));
+    if (place.ring)
+        fail("the machine does not hold the sampler of %s: it runs another build, or has been "
+             "reset (give QEMU -no-reboot -no-shutdown); --force reads it even so",
+             module->path);
+
+    g_autofree char *loader_path = installed_path("loader.elf");
+    g_autoptr(Program) loader = program_open(loader_path, NULL);
+    if (!loader || !find_sampler(loader, 0, false, &place))
+        fail("%s has no sampler in it (no symbol pcsamp_ring), and was not started by `pcsamp "
+             "record`; link libpcsampler.a and call PCsamp_on",
+             module->path);
+    return place;
+}
+
+/* A maskable clock's samples end where interrupts went off, so this can be the only clue. */
+static char *describe_stop(const Module *module)
+{
+    guint32 registers[REGISTER_COUNT];
+
+    if (gdb_reply_bytes(gdb_ask(machine, "g"), registers, sizeof registers) != sizeof registers)
+        return g_strdup("");
+
+    guint32 pc = registers[REGISTER_EIP], address = pc - module->offset;
+    const Section *section = program_section_at(module->program, address);
+    const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
+    g_autofree char *name = printable(symbol ? symbol->name : "no function of the program");
+    return g_strdup_printf("The CPU stands at 0x%08x, in %s.\n", pc, name);
+}
+
+static void save(const char *capture, size_t size)
+{
+    Output *output = output_open(capture_path ? capture_path : DEFAULT_CAPTURE);
+
+    fwrite(capture, 1, size, output->stream);
+    output_commit(output);
+}
+
+static void show(const Profile *profile, const char *stop, FILE *stream)
+{
+    g_autoptr(Table) table = latest_samples_table(profile, (guint)rows);
+
+    for (guint i = 0; i < profile->warnings->len; i++)
+        warn("%s", (const char *)profile->warnings->pdata[i]);
+    account_print_text(profile, stream);
+    fputs("\nThe last samples, oldest first:\n", stream);
+    table_print_text(table, stream);
+    fputs(stop, stream);
+}
+
+static void parse_arguments(ProfileOptions *options, int *argc, char ***argv)
+{
+    g_autofree GOptionEntry *filters = profile_option_entries(options);
+    static const GOptionEntry own[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
+         "Where the capture goes (" DEFAULT_CAPTURE ")", "CAPTURE"},
+        {"last", 0, 0, G_OPTION_ARG_INT, &rows, "Show this many rows (20)", "N"},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Let a stopped machine run afterwards", NULL},
+        G_OPTION_ENTRY_NULL};
+
+    command_parse(argc, argv, (const GOptionEntry *const[]){own, filters, NULL});
+    if (*argc != 3)
+        fail_usage("name a program, and its gdb stub: a Unix socket or HOST:PORT");
+    if (rows <= 0)
+        fail_usage("--last must be above 0");
+}
+
+static int run_pull(int argc, char **argv)
+{
+    ProfileOptions options = {.timeline = true};
+    g_autoptr(GPtrArray) no_captures = g_ptr_array_new();
+    g_autoptr(Profile) files = profile_new();
+    g_autoptr(GError) error = NULL;
+    g_autofree char *capture = NULL;
+    size_t size;
+
+    parse_arguments(&options, &argc, &argv);
+    programs_add_modules(programs_open(argv[1], &options), no_captures, files, NULL);
+    if (!(machine = gdb_connect(argv[2], &error)))
+        fail("%s", error->message);
+    atexit(let_go);
+
+    SamplerPlace place = place_sampler(files->modules->pdata[0], options.force);
+    g_autofree char *stop = describe_stop(files->modules->pdata[0]);
+    FILE *stream = open_memstream(&capture, &size);
+    snapshot_write(machine, &place, stream);
+    fclose(stream);
+    let_go();
+
+    ProfileLoader *loader = profile_loader_new(argv[1], argv[2], &options);
+    g_autoptr(Profile) profile = profile_loader_feed(loader, capture, size, &error)
+                                     ? profile_loader_snapshot(loader, &error)
+                                     : NULL;
+    if (!profile)
+        fail("%s", error->message);
+    save(capture, size);
+
+    bool to_output = g_strcmp0(capture_path, "-") == 0;
+    show(profile, stop, to_output ? stderr : stdout);
+    if (!to_output)
+        note("the capture is in %s, for `pcsamp report`",
+             capture_path ? capture_path : DEFAULT_CAPTURE);
+    return 0;
+}
+
+REGISTER_COMMAND(.name = "pull", .operands = "[-o CAPTURE] [OPTIONS] PROGRAM GDB-SOCKET",
+                 .summary =
+                     "fetch the samples from a hung or crashed machine, through its gdb stub",
+                 .example = "pcsamp pull -o hang.pcs kernel.elf localhost:1234", .run = run_pull)
