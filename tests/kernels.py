@@ -1,11 +1,14 @@
 """Builds the kernels of programs/kernel as their own authors would, and boots them in QEMU."""
+import bisect
 import contextlib
 import os
 import re
+import shutil
 import subprocess
 import time
+from collections import Counter
 
-from harness import BUILD, CROSS, PROGRAMS, ROOT, run
+from harness import BUILD, CROSS, PROGRAMS, ROOT, pcsamp, report, run
 
 SOURCES = PROGRAMS / "kernel"
 ARCHIVE = BUILD / "lib/pcsampler/libpcsampler.a"
@@ -40,6 +43,28 @@ def build_example(folder, *settings):
     run("make", "-f", ROOT / "examples/kernel/makefile", f"CROSS={CROSS}", *settings, cwd=folder,
         env={**os.environ, "PKG_CONFIG_PATH": str(BUILD / "lib/pkgconfig"), "MAKEFLAGS": ""})
     return folder / "kernel.elf"
+
+
+def example_errors(folder):
+    """The example's worst errors by task and by function, and its samples.
+
+    The oracle knows only addresses, so the truth is taken from a twin that runs one program at
+    another address, and has no sampler."""
+    (twin := folder / "twin").mkdir()
+    run(*GCC, *FLAGS, "-c", SOURCES / "no_sampler.c", cwd=twin)
+    build_example(twin, "USER_ADDRESS=0x600000", "sort.elf")
+    boot(build_example(twin, "LDLIBS=no_sampler.o"), twin / "log", "none", *oracle(twin / "counts"))
+    exact = exact_counts(twin / "counts", *twin.glob("*.elf"))
+    del exact["load_program"], exact["task_create"]  # before sampling starts
+    in_primes = exact["is_prime"] + exact["count_by_trial"] + exact["count_by_sieve"]
+    by_task = Counter(primes=in_primes, sort=exact.total() - in_primes)
+
+    kernel, capture = build_example(folder), folder / "example.pcs"
+    pcsamp("record", "--rate", 40000, "--depth", 0, "-o", capture, kernel)
+    functions = report(kernel, capture, *(f"--elf={name}={folder / name}.elf"
+                                          for name in ("primes", "sort")))
+    return (worst_error(shares(report(kernel, capture, "--by", "task")), by_task),
+            worst_error(shares(functions), exact), functions["samples"])
 
 
 def boot(kernel, log, scenario="none", *options, clock=INSTRUCTION_CLOCK, status=0, timeout=120):
@@ -81,3 +106,57 @@ def assert_known_split(profile, within=3):
     """That of work() in base.c."""
     found = shares(profile)
     assert abs(found["hot"] - 75) < within and abs(found["cool"] - 25) < within, found
+
+
+def oracle(counts):
+    """QEMU's arguments for counting every instruction into that file."""
+    return ["-plugin", f"{BUILD / 'bench/oracle.so'},counts={counts}"]
+
+
+def exact_counts(counts, *programs):
+    """Instructions by function, for programs at different addresses that ran unsampled."""
+    lines = [line.split() for program in programs
+             for line in run(f"{CROSS}nm", "-S", program).stdout.splitlines()]
+    functions = sorted((int(line[0], 16), int(line[1], 16), line[3])
+                       for line in lines if len(line) == 4 and line[2] in "tT")
+    exact = Counter()
+    for line in counts.read_text().splitlines():
+        address = int(line.split()[0], 16)
+        start, size, name = functions[bisect.bisect(functions, (address + 1,)) - 1]
+        if start <= address < start + size:
+            exact[name] += int(line.split()[1])
+    return exact
+
+
+def worst_error(sampled, exact):
+    """In points, between shares and exact counts."""
+    return max(abs(sampled.get(name, 0) - 100 * exact[name] / exact.total())
+               for name in {*sampled, *exact})
+
+
+def make_iso(program, image):
+    run(ROOT / "examples/iso/make-iso", program, image)
+    return image
+
+
+@contextlib.contextmanager
+def bochs(folder, image):
+    """Boots a CD, and gives the log of COM1."""
+    shutil.copy(image, folder / "bochs.iso")
+    (folder / "bochsrc").write_text("""
+        display_library: term
+        megs: 32
+        cpu: ips=20000000
+        clock: sync=none
+        ata0-master: type=cdrom, path=bochs.iso, status=inserted
+        boot: cdrom
+        com1: enabled=1, mode=file, dev=bochs.log
+        sound: driver=dummy
+        speaker: enabled=0
+        log: bochs.messages
+    """)
+    (folder / "debugger").write_text("continue\n")
+    with background("bochs", "-q", "-f", "bochsrc", "-rc", "debugger", cwd=folder,
+                    env={**os.environ, "TERM": "dumb"}, stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL):
+        yield folder / "bochs.log"

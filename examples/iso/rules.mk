@@ -3,6 +3,8 @@
 .PHONY: iso
 iso: build/pctest.iso ## make build/pctest.iso, which boots a real PC
 
-build/pctest.iso: pctest.lnx examples/iso/grub.cfg examples/iso/make-iso
+build/pctest.iso: build/pctest.lnx examples/iso/grub.cfg examples/iso/make-iso
 	$(call step,ISO)
 	$(Q)examples/iso/make-iso $< $@
+
+test-programs: build/pctest.iso

@@ -10,9 +10,9 @@ PCSAMP ?= pcsamp
 
 CPPFLAGS := $(shell pkg-config --cflags pcsampler)
 LDLIBS := $(shell pkg-config --libs pcsampler)
-# Without inlining, each function is its own line of the profile and of the flame graph.
-CFLAGS := -O1 -g -Wall -Wextra -ffreestanding -fno-pie -fno-stack-protector -fno-inline \
-    -fno-omit-frame-pointer -fno-asynchronous-unwind-tables
+# At -O0 every function has a frame pointer, so stacks need no unwind table.
+CFLAGS := -O0 -g -Wall -Wextra -ffreestanding -fno-pie -fno-stack-protector \
+    -fno-asynchronous-unwind-tables
 USER_ADDRESS := 0x400000
 PROGRAMS := primes.elf sort.elf
 OBJECTS := boot.o machine.o main.o task.o

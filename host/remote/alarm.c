@@ -82,8 +82,9 @@ bool alarm_ensure(Alarm *alarm, guint32 ticks)
     return true;
 }
 
-void alarm_set(const Alarm *alarm, guint32 ticks)
+void alarm_set(Alarm *alarm, guint32 ticks)
 {
+    alarm->ticks = ticks;
     if (alarm->repeats)
         guest_write_word(alarm->gdb, TIMER_CONFIG,
                          TIMER_AS_ALARM | TIMER_PERIODIC | TIMER_SET_COMPARATOR);

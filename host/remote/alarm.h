@@ -22,6 +22,7 @@ typedef struct {
     bool repeats;
     bool started_counter;
     guint32 counter; /* when it was last read */
+    guint32 ticks;   /* from then to the ring */
 } Alarm;
 
 /* Before the machine boots. SeaBIOS raises one such interrupt itself: the alarm is safe to use
@@ -33,7 +34,7 @@ GdbStop alarm_run(Gdb *gdb, gint64 microseconds);
 /* Sees to it that the alarm rings within `ticks`, unless the timer is absent or the kernel's. */
 bool alarm_ensure(Alarm *alarm, guint32 ticks);
 /* To ring this long after the counter was last read. */
-void alarm_set(const Alarm *alarm, guint32 ticks);
+void alarm_set(Alarm *alarm, guint32 ticks);
 
 /* After a GDB_STOP_WATCHPOINT: the ticks since the one before, and the interrupted CPU. */
 guint32 alarm_elapsed(Alarm *alarm);

@@ -7,6 +7,7 @@ enum {
     CR0_PAGING_BIT = 31,
     CR4_LARGE_PAGES = 1 << 4,
     CR4_PAE = 1 << 5,
+    EFLAGS_INTERRUPTS = 1 << 9,
     EFLAGS_VIRTUAL_8086 = 1 << 17,
     SELECTOR_PRIVILEGE = 3,
     PAGE_PRESENT = 1,
@@ -64,6 +65,11 @@ bool guest_is_in_user_mode(const GuestCpu *cpu)
 {
     return cpu->cr0 & CR0_PROTECTED &&
            (cpu->eflags & EFLAGS_VIRTUAL_8086 || cpu->cs & SELECTOR_PRIVILEGE);
+}
+
+bool guest_takes_interrupts(const GuestCpu *cpu)
+{
+    return cpu->eflags & EFLAGS_INTERRUPTS;
 }
 
 bool guest_use_physical_addresses(Gdb *gdb, bool physical)

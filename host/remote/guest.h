@@ -24,6 +24,7 @@ bool guest_is_paging(const GuestCpu *cpu);
 /* Real mode or virtual 8086 mode. */
 bool guest_is_8086(const GuestCpu *cpu);
 bool guest_is_in_user_mode(const GuestCpu *cpu);
+bool guest_takes_interrupts(const GuestCpu *cpu);
 
 /* Chooses whether the stub's addresses are physical, as the calls below need, or the current
  * CPU's. False if the stub has no such choice. */

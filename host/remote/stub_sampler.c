@@ -103,23 +103,34 @@ static bool was_halted(const StubSampler *sampler, const GuestCpu *cpu)
     return code && !guest_is_in_user_mode(cpu) && !guest_is_8086(cpu) && ends_with_halt(code, size);
 }
 
+/* A halted machine's time follows the host's, so on a busy host it sleeps through several rings. */
+static void sample_at_ring(StubSampler *sampler, Alarm *alarm, const GuestCpu *cpu)
+{
+    bool halted = was_halted(sampler, cpu);
+    guint32 elapsed = alarm_elapsed(alarm);
+    gint64 until_next = halted ? MIN((gint64)alarm->ticks - elapsed, 0) : 0;
+
+    sampler->ticks += elapsed;
+    do {
+        if (elapsed > ALARM_ECHO_TICKS)
+            sample_all_cpus(sampler, cpu);
+        until_next += draw_period(sampler);
+    } while (until_next <= 2 * ALARM_ECHO_TICKS);
+    alarm_set(alarm, (guint32)until_next);
+
+    /* Any interrupt ends a hlt. Only a kernel that has turned them off counts on none coming. */
+    if (halted && !guest_takes_interrupts(cpu))
+        alarm_resume_at(alarm, cpu->registers[REGISTER_EIP] - 1);
+}
+
 /* These two run the machine up to its next sample, and return how it stopped. */
-static GdbStop sample_at_alarm(StubSampler *sampler, Alarm *alarm)
+static GdbStop sample_by_alarm(StubSampler *sampler, Alarm *alarm)
 {
     GdbStop stop = alarm_run(sampler->gdb, ALARM_PATIENCE_MICROSECONDS);
     GuestCpu cpu;
 
-    if (stop != GDB_STOP_WATCHPOINT || !alarm_read_cpu(alarm, &cpu))
-        return stop;
-
-    guint32 elapsed = alarm_elapsed(alarm);
-    sampler->ticks += elapsed;
-    alarm_set(alarm, draw_period(sampler));
-    /* The kernel halted to wait for an interrupt of its own, not for ours. */
-    if (was_halted(sampler, &cpu))
-        alarm_resume_at(alarm, cpu.registers[REGISTER_EIP] - 1);
-    if (elapsed > ALARM_ECHO_TICKS)
-        sample_all_cpus(sampler, &cpu);
+    if (stop == GDB_STOP_WATCHPOINT && alarm_read_cpu(alarm, &cpu))
+        sample_at_ring(sampler, alarm, &cpu);
     return stop;
 }
 
@@ -145,7 +156,7 @@ static void sample_to_the_end(StubSampler *sampler, bool alarm_is_safe)
 
     for (GdbStop stop = GDB_STOP_INTERRUPT; stop != GDB_STOP_FINAL;) {
         if (alarm_is_safe && (stop == GDB_STOP_WATCHPOINT || alarm_ensure(&alarm, period)))
-            stop = sample_at_alarm(sampler, &alarm);
+            stop = sample_by_alarm(sampler, &alarm);
         else
             stop = sample_by_host_clock(sampler);
     }

@@ -2,7 +2,7 @@
 #include "system.h"
 
 enum {
-    LIMIT = 500000
+    LIMIT = 150000
 };
 
 static int is_prime(unsigned number)

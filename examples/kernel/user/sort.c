@@ -2,7 +2,7 @@
 #include "system.h"
 
 enum {
-    BATCHES = 4000,
+    BATCHES = 1000,
     BATCH_SIZE = 64
 };
 

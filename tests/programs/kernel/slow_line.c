@@ -5,6 +5,10 @@
 #undef main
 int pctest_main(void);
 
+#ifndef RATE
+#define RATE 0
+#endif
+
 #ifdef MODEL_THE_LINE
 #include "base.h"
 
@@ -34,7 +38,7 @@ static unsigned send_slowly(const char *text, unsigned length)
 
 int main(void)
 {
-    static const PCsamp_config config = {.stream = 1, .output = send_slowly};
+    static const PCsamp_config config = {.rate = RATE, .stream = 1, .output = send_slowly};
     int error = PCsamp_configure(&config);
 
     if (error)

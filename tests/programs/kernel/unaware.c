@@ -2,6 +2,60 @@
 #include "base.h"
 
 #define HPET_CONFIG 0xfed00010
+#define ROUTINE     __attribute__((noinline)) static void
+#define REPEAT(times, code)                                                                        \
+    __asm__ volatile("movl $" #times ", %%ecx; 1: " code "; decl %%ecx; jnz 1b" ::: "eax", "ecx", "edx")
+
+unsigned counter;
+
+/* Alike in instructions, and far apart in what they cost QEMU. */
+ROUTINE straight_code(void)
+{
+    __asm__ volatile(".rept 400; addl $1, %%eax; .endr" ::: "eax");
+}
+
+ROUTINE tight_loop(void)
+{
+    REPEAT(130, "nop");
+}
+
+ROUTINE memory_traffic(void)
+{
+    REPEAT(100, "incl counter; incl counter");
+}
+
+ROUTINE division(void)
+{
+    REPEAT(100, "xorl %%edx, %%edx; divl %%ecx");
+}
+
+__attribute__((used)) ROUTINE tiny(void)
+{
+}
+
+ROUTINE tiny_calls(void)
+{
+    REPEAT(100, "call tiny");
+}
+
+ROUTINE interrupts_off(void)
+{
+    __asm__ volatile("cli");
+    REPEAT(130, "nop");
+    __asm__ volatile("sti");
+}
+
+static void mixture(unsigned until)
+{
+    while (ticks < until) {
+        straight_code();
+        tight_loop();
+        memory_traffic();
+        division();
+        tiny_calls();
+        interrupts_off();
+    }
+}
 
 void kernel_main(void)
 {
@@ -10,16 +64,24 @@ void kernel_main(void)
     start_tick(0x20);
     __asm__ volatile("sti");
 
-    if (scenario_is("idle")) {
-        /* One hlt to a tick: waking it early would show. */
-        for (int i = 0; i < 20; i++)
-            __asm__ volatile("hlt");
-        show("ticks", ticks);
+    if (scenario_is("mixture")) {
+        mixture(1000);
+    } else if (scenario_is("short-mixture")) {
+        mixture(20);
+    } else if (scenario_is("idle")) {
         work(200);
-        return;
-    }
-    if (scenario_is("stops-hpet"))
+        while (ticks < 40)
+            __asm__ volatile("hlt");
+    } else if (scenario_is("halts")) {
+        __asm__ volatile("cli; hlt");
+        print("woken\n");
+    } else if (scenario_is("stops-hpet")) {
         *(volatile unsigned *)HPET_CONFIG = 0;
-    __asm__ volatile("cli");
-    work(scenario_is("stops-hpet") ? 30000 : 500);
+        print("stopped\n");
+        for (;;)
+            work(1);
+    } else {
+        __asm__ volatile("cli");
+        work(500);
+    }
 }
