@@ -4,16 +4,17 @@
 #include "recorder.h"
 #include "remap_rows.h"
 #include "remap_windows.h"
+#include "tick_cost.h"
 #include "x86.h"
 
 enum {
     CALIBRATION_RUNS = 16
 };
 
-/* On a clock that stands still during this CPU's ticks, and always without a TSC. */
+/* The TSC, or 0 without one, and what this CPU's ticks had taken of it. */
 struct instant {
-    unsigned long long cycles; /* less those that the ticks have counted as their own */
-    pcsamp_word ticks;
+    unsigned long long cycles;
+    pcsamp_word ticks, tick_cycles;
 };
 
 static struct pcsamp_remaps tallies[ROW_MAX];
@@ -24,15 +25,11 @@ static struct instant began[PCSAMP_CPU_MAX];
 static int is_prepared;
 static struct pcsamp_remaps *calibrating[PCSAMP_CPU_MAX];
 
-static unsigned long long cycles_of(const volatile pcsamp_cycles *cycles)
-{
-    return (unsigned long long)cycles->high << 32 | cycles->low;
-}
-
 static void add(pcsamp_cycles *sum, unsigned long long more)
 {
-    more += cycles_of(sum);
-    *sum = (pcsamp_cycles){(pcsamp_word)more, (pcsamp_word)(more >> 32)};
+    more += (unsigned long long)sum->high << 32 | sum->low;
+    sum->low = (pcsamp_word)more;
+    sum->high = (pcsamp_word)(more >> 32);
 }
 
 /* More CPUs than were configured only disturb the times. */
@@ -41,25 +38,29 @@ static unsigned this_cpu(void)
     return pcsamp_this_cpu() % PCSAMP_CPU_MAX;
 }
 
-static inline struct instant now(unsigned cpu)
+static inline __attribute__((always_inline)) void note_time(struct instant *now, unsigned cpu)
 {
     const volatile struct pcsamp_cpu_account *account = &pcsamp_image.logs[cpu].account;
-    struct instant instant = {0, 0};
 
-    if (!pcsamp_image.run.cycle_khz)
-        return instant;
     do {
-        instant.ticks = account->taken;
-        instant.cycles = read_tsc() - cycles_of(&account->recording) - cycles_of(&account->sending);
-    } while (instant.ticks != account->taken);
-    return instant;
+        now->ticks = account->taken;
+        now->tick_cycles = account->recording.low + account->sending.low;
+        now->cycles = pcsamp_image.run.cycle_khz ? read_tsc() : 0;
+    } while (now->ticks != account->taken);
 }
 
-static inline unsigned long long cycles_between(struct instant start, struct instant end)
+/* Leaves out the ticks between the two. */
+static inline __attribute__((always_inline)) unsigned long long
+cycles_between(const struct instant *start, const struct instant *end)
 {
-    start.cycles += (end.ticks - start.ticks) * pcsamp_image.run.tick_cycles;
+    const unsigned long long cycles = end->cycles - start->cycles;
+
+    if (start->ticks == end->ticks)
+        return cycles;
+    const pcsamp_word in_ticks = end->tick_cycles - start->tick_cycles +
+                                 (end->ticks - start->ticks) * pcsamp_tick_cycles();
     /* A reset between the two sets the account back. */
-    return end.cycles > start.cycles && end.ticks >= start.ticks ? end.cycles - start.cycles : 0;
+    return cycles > in_ticks ? cycles - in_ticks : 0;
 }
 
 /* The last row is for all that find no room. */
@@ -97,11 +98,12 @@ static void calibrate(void)
     calibrating[cpu] = &tally;
     for (int run = 0; run < CALIBRATION_RUNS; run++) {
         tally.cycles.low = tally.bookkeeping.low = 0;
-        const struct instant before = now(cpu), start = now(cpu);
+        const pcsamp_word before = (pcsamp_word)read_tsc(), start = (pcsamp_word)read_tsc();
         PCsamp_remap_begin();
         PCsamp_remap_end(0, 0, 0);
-        lower_to(&calls, (pcsamp_word)cycles_between(start, now(cpu)) - tally.bookkeeping.low);
-        lower_to(&reading, (pcsamp_word)cycles_between(before, start));
+        const pcsamp_word end = (pcsamp_word)read_tsc();
+        lower_to(&calls, end - start - tally.bookkeeping.low);
+        lower_to(&reading, start - before);
         lower_to(&empty, tally.cycles.low);
     }
     calibrating[cpu] = 0;
@@ -126,7 +128,7 @@ __attribute__((noinline)) static void prepare(void)
     }
     pcsamp_unlock(eflags);
 
-    if (is_first) {
+    if (is_first && pcsamp_image.run.cycle_khz) {
         eflags = disable_interrupts();
         calibrate();
         write_eflags(eflags);
@@ -140,18 +142,20 @@ __attribute__((noinline)) PCSAMP_CALL void PCsamp_remap_begin(void)
     const unsigned cpu = this_cpu();
 
     pcsamp_remapping.on_cpu[cpu] = 1;
-    began[cpu] = now(cpu);
+    note_time(&began[cpu], cpu);
 }
 
 __attribute__((noinline)) PCSAMP_CALL void PCsamp_remap_end(const void *window, unsigned size,
                                                             const void *source)
 {
     const unsigned cpu = this_cpu();
+    struct instant ended, done;
 
     /* A remap with no beginning counts, and takes no time. */
     if (!pcsamp_remapping.on_cpu[cpu])
         PCsamp_remap_begin();
-    const struct instant ended = now(cpu);
+    note_time(&ended, cpu);
+
     const pcsamp_word eflags = pcsamp_lock();
     struct pcsamp_remaps *tally = calibrating[cpu];
 
@@ -162,8 +166,9 @@ __attribute__((noinline)) PCSAMP_CALL void PCsamp_remap_end(const void *window, 
         tally = tally_for((pcsamp_word)window, size);
     if (tally) {
         add(&tally->count, 1);
-        add(&tally->cycles, cycles_between(began[cpu], ended));
-        add(&tally->bookkeeping, cycles_between(ended, now(cpu)));
+        add(&tally->cycles, cycles_between(&began[cpu], &ended));
+        note_time(&done, cpu);
+        add(&tally->bookkeeping, cycles_between(&ended, &done));
     }
     pcsamp_unlock(eflags);
 }
