@@ -28,7 +28,7 @@ _Static_assert((CAPACITY & (CAPACITY - 1)) == 0 && CAPACITY >= 4 * PCSAMP_PACKET
 static char text[CAPACITY];
 static struct pcsamp_journal *const journal = &pcsamp_image.journals[PCSAMP_JOURNAL_CODE];
 static pcsamp_word kept_from;
-static pcsamp_word summary_length;
+static pcsamp_word summary_length, summary_limit;
 static pcsamp_word latest_logged;
 static pcsamp_word summarized; /* the pieces are as this event left them */
 
@@ -171,7 +171,7 @@ static void log_summary_part(pcsamp_word kind, pcsamp_word number, struct range 
 {
     const struct pcsamp_code_event part = {number, range.first, range_size(range)};
 
-    if (journal->next - kept_from + 6 * PCSAMP_NUMBER_MAX > CAPACITY)
+    if (summary_limit - journal->next < 6 * PCSAMP_NUMBER_MAX)
         return;
     struct pcsamp_entry entry = pcsamp_code_entry(kind, &part);
     if (kind == PCSAMP_PACKET_PIECE)
@@ -187,13 +187,16 @@ static void log_empty(pcsamp_word first, pcsamp_word last)
         log_summary_part(PCSAMP_PACKET_EMPTY, summarized, range);
 }
 
-static void log_summary(void)
+static void log_summary(int may_forget)
 {
     const struct range everywhere = {0, ~0U};
     const pcsamp_word before = journal->next;
     pcsamp_word unlisted = 0;
     int reaches_top = 0;
 
+    summary_limit = kept_from + CAPACITY;
+    if (may_forget && summary_limit - before > SUMMARY_ROOM)
+        summary_limit = before + SUMMARY_ROOM;
     /* The pieces go first, since they matter more should the room run out. */
     FOR_EACH_PIECE(piece, everywhere)
     log_summary_part(PCSAMP_PACKET_PIECE, piece->method, piece->range);
@@ -217,7 +220,7 @@ static void reclaim(pcsamp_word epoch, int may_forget)
     if (summarized == before && !may_forget)
         return;
     sift(may_forget);
-    log_summary();
+    log_summary(may_forget);
 }
 
 static int has_room(enum code_need need, pcsamp_word length)

@@ -124,23 +124,20 @@ static void clear(struct range range)
     }
 }
 
+/* A method that has kept its first byte is the latest with that start. Otherwise the unload may
+ * be of one that has no piece left, and what is left of the others is in doubt. */
 static void unload(pcsamp_word start)
 {
-    struct range reach = range_of(start, largest_load);
-    pcsamp_word latest = 0;
+    const struct range reach = range_of(start, largest_load);
+    const struct piece *head = pcsamp_piece_first((struct range){start, start});
+    const pcsamp_word method = head && head->method_start == start ? head->method : 0;
 
-    FOR_EACH_PIECE(piece, reach)
-    {
-        if (piece->method_start == start && piece->method > latest)
-            latest = piece->method;
-        /* No later load can have had this start. */
-        if (latest && piece->range.first == start)
-            break;
-    }
-    FOR_EACH_PIECE(piece, reach)
-    {
-        if (piece->method == latest)
-            discard(piece);
+    FOR_EACH_PIECE (piece, reach) {
+        if (method ? piece->method != method : piece->method_start != start)
+            continue;
+        if (!method)
+            doubtful = range_around(doubtful, piece->range);
+        discard(piece);
     }
 }
 

@@ -50,7 +50,7 @@ class Script:
                       ROOT / "sampler/code_journal.c")
         program = compile_program(folder, f"-I{folder}", PROGRAMS / "moving/script.c", *flags)
         log = folder / "log"
-        log.write_text(pcsamp("run", "--timeout", 100, program, "--", *machine).stdout)
+        log.write_text(pcsamp("run", "--timeout", 60, program, "--", *machine).stdout)
         return Run(program, log)
 
 

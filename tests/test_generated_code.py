@@ -15,17 +15,17 @@ FREE = 0x600000
 
 def add_history(script, seed, events):
     """Loads that overlap in every way, unloads that hit and miss, and samples in and around."""
-    chance = random.Random(seed)
+    chance, earlier = random.Random(seed), len(script.loads)
     for _ in range(events):
         region = chance.choice(REGIONS)
         start = region + 0x100 * chance.randrange(REGION_BYTES // 0x100)
-        if chance.random() < 0.65 or not script.loads:
+        if chance.random() < 0.65 or len(script.loads) == earlier:
             size = chance.choice([0x100, 0x400, chance.randint(1, 0x2000)])
             script.load(f"m{len(script.loads)}", start, min(size, region + REGION_BYTES - start))
         else:
-            recent = chance.choice(script.loads[-8:])["range"]
+            recent = chance.choice(script.loads[earlier:][-8:])["range"]
             script.unload(recent.start if chance.random() < 0.9 else start)
-        edges = chance.choice(script.loads[-8:])["range"]
+        edges = chance.choice(script.loads[earlier:][-8:])["range"]
         for address in (chance.choice([edges.start - 1, edges.start, edges[-1], edges.stop]),
                         chance.choice(edges), region + chance.randrange(REGION_BYTES)):
             if address % 2**32 not in script.truth:

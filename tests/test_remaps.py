@@ -32,16 +32,16 @@ def test_overlays_copies_and_pages_are_named_with_their_lines(tmp_path):
 
 
 def test_the_latest_window_holds_and_a_remap_under_way_leaves_both_candidates(tmp_path):
-    script = remap(Script(), WINDOW, 8, "(unsigned)main + 0").do("ON").do("SAMPLE", WINDOW, 1)
+    script = remap(Script(), WINDOW, 8, "(unsigned)puts + 0").do("ON").do("SAMPLE", WINDOW, 1)
     script.do("BEGIN").do("SAMPLE", WINDOW + 1, 1).do("SAMPLE", 0x100100, 1)
-    script.do("END", WINDOW, 8, "(unsigned)take + 0").do("SAMPLE", WINDOW + 2, 1)
+    script.do("END", WINDOW, 8, "(unsigned)putchar + 0").do("SAMPLE", WINDOW + 2, 1)
     remap(script, WINDOW + 4, 2, "(unsigned)printf + 0")
     script.do("SAMPLE", WINDOW + 3, 1).do("SAMPLE", WINDOW + 4, 1).do("SAMPLE", WINDOW + 6, 1)
     remap(script, WINDOW, 8, 0).do("SAMPLE", WINDOW + 7, 1)
     played = script.do("DUMP").play(tmp_path)
 
-    truth = {WINDOW: "main", WINDOW + 1: "main+take", 0x100100: "sapc_start", WINDOW + 2: "take",
-             WINDOW + 3: "take", WINDOW + 4: "printf", WINDOW + 6: "take", WINDOW + 7: UNCERTAIN}
+    truth = {WINDOW: "puts", WINDOW + 1: "puts+putchar", 0x100100: "sapc_start", WINDOW + 2: "putchar",
+             WINDOW + 3: "putchar", WINDOW + 4: "printf", WINDOW + 6: "putchar", WINDOW + 7: UNCERTAIN}
     assert played.names() == truth
     # The samples are in the middle, and every table is on both sides of them.
     lines = len(played.log.read_text().splitlines())
@@ -53,7 +53,7 @@ def test_the_latest_window_holds_and_a_remap_under_way_leaves_both_candidates(tm
 def test_full_tables_keep_the_count_exact_and_the_names_right(tmp_path):
     script, truth = Script().do("ON"), {}
     for number in range(1100):
-        name = ["main", "take"][number % 2]
+        name = ["puts", "putchar"][number % 2]
         remap(script, WINDOW + 2 * number, 2, f"(unsigned){name} + 0")
         script.do("SAMPLE", WINDOW + 2 * number, 1).do("SAMPLE", WINDOW + number // 2 * 2 + 1, 1)
         truth[WINDOW + 2 * number] = truth[WINDOW + 2 * number + 1] = name
