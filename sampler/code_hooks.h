@@ -35,8 +35,6 @@ struct range {
     pcsamp_word first, last;
 };
 
-#define NO_RANGE ((struct range){~0U, 0})
-
 static inline int ranges_meet(struct range one, struct range other)
 {
     return one.first <= other.last && other.first <= one.last && one.first <= one.last &&

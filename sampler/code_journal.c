@@ -189,7 +189,7 @@ static void log_empty(pcsamp_word first, pcsamp_word last)
 
 static void log_summary(int may_forget)
 {
-    const struct range everywhere = {0, ~0U};
+    const struct range all = {0, ~0U};
     const pcsamp_word before = journal->next;
     pcsamp_word unlisted = 0;
     int reaches_top = 0;
@@ -198,10 +198,13 @@ static void log_summary(int may_forget)
     if (may_forget && summary_limit - before > SUMMARY_ROOM)
         summary_limit = before + SUMMARY_ROOM;
     /* The pieces go first, since they matter more should the room run out. */
-    FOR_EACH_PIECE(piece, everywhere)
-    log_summary_part(PCSAMP_PACKET_PIECE, piece->method, piece->range);
-    FOR_EACH_PIECE(piece, everywhere)
-    {
+    for (struct piece *piece = pcsamp_piece_first(all); piece;
+         piece = pcsamp_piece_next(piece, all)) {
+        if (piece->method != UNKNOWN_METHOD)
+            log_summary_part(PCSAMP_PACKET_PIECE, piece->method, piece->range);
+    }
+    for (struct piece *piece = pcsamp_piece_first(all); piece;
+         piece = pcsamp_piece_next(piece, all)) {
         if (piece->range.first > unlisted)
             log_empty(unlisted, piece->range.first - 1);
         unlisted = piece->range.last + 1;

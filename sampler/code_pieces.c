@@ -7,7 +7,7 @@ static struct piece *root;
 static struct piece *spare; /* a list, through `higher` */
 static unsigned in_tree, ever_used;
 static pcsamp_word largest_load;
-static struct range doubtful = {~0U, 0};
+static struct range doubtful = {~0U, 0}; /* around all that found no room */
 
 static pcsamp_word priority(const struct piece *piece)
 {
@@ -108,8 +108,8 @@ struct piece *pcsamp_piece_next(const struct piece *piece, struct range within)
 
 static void clear(struct range range)
 {
-    FOR_EACH_PIECE(piece, range)
-    {
+    for (struct piece *piece = pcsamp_piece_first(range); piece;
+         piece = pcsamp_piece_next(piece, range)) {
         pcsamp_word last = piece->range.last;
 
         if (piece->range.first < range.first) {
@@ -130,21 +130,21 @@ static void unload(pcsamp_word start)
 {
     const struct range reach = range_of(start, largest_load);
     const struct piece *head = pcsamp_piece_first((struct range){start, start});
-    const pcsamp_word method = head && head->method_start == start ? head->method : 0;
+    const pcsamp_word method = head && head->method_start == start ? head->method : UNKNOWN_METHOD;
 
-    FOR_EACH_PIECE (piece, reach) {
-        if (method ? piece->method != method : piece->method_start != start)
-            continue;
-        if (!method)
-            doubtful = range_around(doubtful, piece->range);
-        discard(piece);
+    for (struct piece *piece = pcsamp_piece_first(reach); piece;
+         piece = pcsamp_piece_next(piece, reach)) {
+        if (method && piece->method == method)
+            discard(piece);
+        else if (!method && piece->method_start == start)
+            piece->method = UNKNOWN_METHOD;
     }
 }
 
 int pcsamp_pieces_have_room(void)
 {
     /* An event can bring an unlogged one with it, and each can cut a piece in two. */
-    return in_tree + 3 <= PIECE_MAX;
+    return in_tree + 4 <= PIECE_MAX;
 }
 
 void pcsamp_pieces_apply(const struct pcsamp_code_event *event)
@@ -164,15 +164,15 @@ void pcsamp_pieces_apply(const struct pcsamp_code_event *event)
 void pcsamp_pieces_doubt(struct range range)
 {
     clear(range);
-    doubtful = range_around(doubtful, range);
+    add(range, UNKNOWN_METHOD, range.first);
 }
 
 int pcsamp_pieces_hold(const struct pcsamp_code_event *load)
 {
     struct range range = range_of(load->start, load->size);
 
-    FOR_EACH_PIECE(piece, range)
-    {
+    for (struct piece *piece = pcsamp_piece_first(range); piece;
+         piece = pcsamp_piece_next(piece, range)) {
         if (piece->method == load->number)
             return 1;
     }

@@ -6,7 +6,8 @@
 #include "code_hooks.h"
 
 enum {
-    PIECE_MAX = 4096
+    PIECE_MAX = 4096,
+    UNKNOWN_METHOD = 0
 };
 
 struct piece {
@@ -24,10 +25,6 @@ void pcsamp_pieces_doubt(struct range range);
 /* The pieces that meet a range, going up. Null follows the last. */
 struct piece *pcsamp_piece_first(struct range within);
 struct piece *pcsamp_piece_next(const struct piece *piece, struct range within);
-
-#define FOR_EACH_PIECE(name, within)                                                               \
-    for (struct piece *name = pcsamp_piece_first(within); name; /* NOLINT: declares the name */    \
-         (name) = pcsamp_piece_next(name, within))
 
 /* Whether anything is left of the load. */
 int pcsamp_pieces_hold(const struct pcsamp_code_event *load);

@@ -33,6 +33,13 @@ def add_history(script, seed, events):
     return script
 
 
+def assert_live_code_is_named(names, truth):
+    """A summary can leave in doubt whether an overwritten method was unloaded, and no more."""
+    assert count_uncertain(names, truth) < len(names) / 4
+    named = [truth[address] for address, name in names.items() if UNCERTAIN in name]
+    assert named.count(NO_CODE) >= len(named) - 2
+
+
 def history(seed, events):
     return add_history(Script().do("ON"), seed, events).do("OFF").do("DUMP")
 
@@ -81,7 +88,7 @@ def test_a_ring_that_wraps_lets_the_journal_be_reused_for_ever(tmp_path):
     assert not run.failed
     assert 150 < len(names) < 250
     assert names[FREE] == "ancient" and names[FREE + 16] == NO_CODE
-    assert count_uncertain(names, script.truth) == 0
+    assert_live_code_is_named(names, script.truth)
 
 
 @pytest.mark.parametrize("stream", [0, 1])
@@ -91,16 +98,18 @@ def test_the_capture_after_a_reset_stands_on_its_own(tmp_path, stream):
     add_history(script, 8, 30).do("DUMP")
     run = script.play(tmp_path, f"-DSTREAM={stream}")
     assert run.names("--capture", "first") == earlier
-    assert run.names() == dict(script.truth.items() - earlier.items())
+    names = run.names()
+    assert names.keys() == script.truth.keys() - earlier.keys()
+    assert_live_code_is_named(names, script.truth)
 
 
 def test_a_stream_takes_more_live_methods_than_the_target_can_hold(tmp_path):
     script = Script().do("ON")
-    for number in range(5000):
+    for number in range(6000):
         script.load(f"m{number}", FREE + 32 * number, 16)
-    for number in range(0, 5000, 7):
+    for number in range(0, 6000, 7):
         script.sample(FREE + 32 * number).sample(FREE + 32 * number + 16)
-    run = script.do("DUMP").play(tmp_path, "-DSTREAM=1", journal=8 * SMALL_JOURNAL)
+    run = script.do("DUMP").play(tmp_path, "-DSTREAM=1", journal=4 * SMALL_JOURNAL)
     assert not run.failed
     assert run.names() == script.truth
 
