@@ -3,7 +3,7 @@ import pytest
 
 from harness import CROSS, PROGRAMS, ROOT, pcsamp, run
 
-SOURCES = PROGRAMS / "stacks"
+SOURCES = PROGRAMS / "stacks/kernel"
 APPROXIMATE, CUT, CORRUPT = 2, 4, 8
 OFF, SMALL_PAGES, LARGE_PAGES, PAE, RECURSIVE, HIDDEN = range(6)
 GCC = [CROSS + "gcc", "-m32", "-O2", "-g", "-march=i386", "-ffreestanding", "-fno-pie",
@@ -13,8 +13,8 @@ GCC = [CROSS + "gcc", "-m32", "-O2", "-g", "-march=i386", "-ffreestanding", "-fn
 class Kernel:
     def __init__(self, folder):
         self.folder = folder
-        self.compile(*SOURCES.glob("*.c"), *ROOT.glob("sampler/memory*.c"),
-                     *ROOT.glob("sampler/unwind*.c"))
+        self.compile(*SOURCES.glob("*.c"), SOURCES / "interrupt.S",
+                     *ROOT.glob("sampler/memory*.c"), *ROOT.glob("sampler/unwind*.c"))
 
     def compile(self, *arguments):
         run(*GCC, "-c", *arguments, cwd=self.folder)
@@ -67,6 +67,9 @@ def test_bad_frames_end_the_walk_without_a_fault(kernel, tmp_path, layout, offse
         **{name: (APPROXIMATE | CORRUPT, 6)
            for name in ("odd", "circular", "own frame", "far off", "unmapped", "half mapped")},
         "far table": (APPROXIMATE, 6) if layout == RECURSIVE else (APPROXIMATE | CUT, 0),
+        "interrupt": (0, 1),
+        "interrupt from ring 3": (0, 0),
+        "another stack": (0, 1),
         "own stack": (0, 5),
         "random": (0, deepest),
         "bounded": (APPROXIMATE | CORRUPT, 3),
@@ -86,6 +89,17 @@ def test_without_paging_or_table_frame_pointers_are_followed(kernel, tmp_path):
     assert walks["null"] == (APPROXIMATE, 6)
     assert walks["circular"] == walks["far off"] == (APPROXIMATE | CORRUPT, 6)
     assert walks["own stack"] == (APPROXIMATE, 0)
+
+
+def test_record_keeps_the_pc_of_a_spoilt_stack_and_marks_it(tmp_path):
+    pcsamp("record", "-o", "capture", "-O0", PROGRAMS / "stacks/spoilt_frames.c", cwd=tmp_path)
+    folded = pcsamp("export", "--format", "folded", "spoilt_frames.lnx", "capture", cwd=tmp_path)
+    stacks = {stack for stack, count in (line.rsplit(" ", 1) for line in folded.stdout.splitlines())
+              if int(count) > 20}
+    spoilt = {f"[corrupt stack];spoil_frames;{name}"
+              for name in ("null", "odd", "unmapped", "circular")}
+    assert stacks >= spoilt
+    assert [stack.endswith(";main;spoil_frames;sound") for stack in stacks - spoilt] == [True]
 
 
 def code_symbols(image):

@@ -83,6 +83,25 @@ __attribute__((noipa)) static int walk_from_here(int levels)
     return padding[0];
 }
 
+static void walk_through_entries(void)
+{
+    extern char start[], interrupt_entry[], on_another_stack[];
+    struct pcsamp_interrupted from = {(pcsamp_word)interrupt_entry, KERNEL_CS, stack, 0, 0};
+
+    /* Looked up at minus one, this PC would be outside the entry routine. */
+    user_memory[0] = (pcsamp_word)start;
+    user_memory[1] = KERNEL_CS;
+    walk("interrupt", from, DEPTH);
+    user_memory[1] = USER_CS;
+    walk("interrupt from ring 3", from, DEPTH);
+
+    from.eip = (pcsamp_word)on_another_stack;
+    from.esp = stack + 4;
+    user_memory[0] = (pcsamp_word)start + 1;
+    user_memory[1] = stack + 4;
+    walk("another stack", from, DEPTH);
+}
+
 static pcsamp_word random_word(void)
 {
     static pcsamp_word state = 1;
@@ -145,6 +164,7 @@ void kernel_main(void)
     probe();
     print("stale blocks", pcsamp_unwind_prepare(0, 0, 0), 0);
     walk_chains();
+    walk_through_entries();
     walk_from_here(3);
     walk_at_random();
 
