@@ -80,6 +80,16 @@ struct pcsamp_unwind_row {
     unsigned short witnesses : 3; /* the length of an add to ESP that ends here, or 0 */
 };
 
+/* Whether any of the rows leads to a caller. */
+static inline int pcsamp_unwind_finds_callers(const struct pcsamp_unwind_row *rows,
+                                              pcsamp_word row_count)
+{
+    for (const struct pcsamp_unwind_row *row = rows; row < rows + row_count; row++)
+        if (row->rule != PCSAMP_RULE_NONE && row->rule != PCSAMP_RULE_OUTERMOST)
+            return 1;
+    return 0;
+}
+
 /* Linking the table in moves the data, and so changes the addresses that instructions hold. The
  * check therefore takes only bytes that no link changes: the opcode at which each rule begins, and
  * the add to ESP before it. */

@@ -57,20 +57,34 @@ pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller)
     return number;
 }
 
-static int matches_the_code(const struct pcsamp_unwind_block *block)
+static int is_mapped(const struct pcsamp_unwind_block *block)
 {
     pcsamp_word last = block->start + block->size - 1;
 
     for (pcsamp_word page = block->start / PAGE_BYTES; page <= last / PAGE_BYTES; page++)
         if (!pcsamp_memory_probe(page * PAGE_BYTES))
             return 0;
-    return block->check == pcsamp_unwind_check((const unsigned char *)block->start,
-                                               &rows[block->first_row], block->row_count);
+    return 1;
+}
+
+/* Returns whether the block is stale. Boot code is often unmapped or overwritten by now, which
+ * says nothing about the table. */
+static int consider(const struct pcsamp_unwind_block *block)
+{
+    const struct pcsamp_unwind_row *first = &rows[block->first_row];
+
+    if (!is_mapped(block))
+        return 0;
+    if (block->check != pcsamp_unwind_check((const void *)block->start, first, block->row_count))
+        return pcsamp_unwind_finds_callers(first, block->row_count);
+    trusted[trusted_count++] = block;
+    return 0;
 }
 
 unsigned pcsamp_unwind_table_open(const void *table)
 {
     const struct pcsamp_unwind_header *header = table ? table : linked_table;
+    unsigned stale = 0;
 
     pcsamp_unwind_rules = 0;
     trusted_count = 0;
@@ -83,13 +97,12 @@ unsigned pcsamp_unwind_table_open(const void *table)
     const struct pcsamp_unwind_rule *rules = (const void *)(blocks + header->block_count);
     rows = (const void *)(rules + header->rule_count);
     for (pcsamp_word i = 0; i < header->block_count; i++)
-        if (matches_the_code(&blocks[i]))
-            trusted[trusted_count++] = &blocks[i];
+        stale += (unsigned)consider(&blocks[i]);
 
     /* No word means "empty", so each entry starts with an address that no call returns to. */
     for (pcsamp_word i = 0; i < UNWIND_CACHE_ENTRIES; i++)
         pcsamp_unwind_cache[i] = (i - UNWIND_CACHE_ENTRIES) ^ PCSAMP_RULE_NONE;
     if (trusted_count)
         pcsamp_unwind_rules = rules;
-    return header->block_count - trusted_count;
+    return stale;
 }

@@ -92,7 +92,9 @@ def test_without_paging_or_table_frame_pointers_are_followed(kernel, tmp_path):
 
 
 def test_record_keeps_the_pc_of_a_spoilt_stack_and_marks_it(tmp_path):
-    pcsamp("record", "-o", "capture", "-O0", PROGRAMS / "stacks/spoilt_frames.c", cwd=tmp_path)
+    source = PROGRAMS / "stacks/spoilt_frames.c"
+    said = pcsamp("record", "-o", "capture", "-O0", source, cwd=tmp_path).stderr
+    assert "unwind table" not in said
     folded = pcsamp("export", "--format", "folded", "spoilt_frames.lnx", "capture", cwd=tmp_path)
     stacks = {stack for stack, count in (line.rsplit(" ", 1) for line in folded.stdout.splitlines())
               if int(count) > 20}

@@ -241,8 +241,5 @@ bool unwind_table_has_rules(GBytes *table)
     const struct pcsamp_unwind_header *header = g_bytes_get_data(table, &size);
     const Row *end = (const Row *)((const char *)header + size);
 
-    for (const Row *row = end - header->row_count; row < end; row++)
-        if (row->rule != PCSAMP_RULE_NONE && row->rule != PCSAMP_RULE_OUTERMOST)
-            return true;
-    return false;
+    return pcsamp_unwind_finds_callers(end - header->row_count, header->row_count);
 }
