@@ -99,6 +99,8 @@ void tutor_trap(struct trap_frame *frame)
 {
     if (pic_is_spurious(frame->vector))
         return;
+    if (frame->vector == PAGE_FAULT && paging_lend_devices(read_cr2()))
+        return;
     if (frame->vector == BREAKPOINT && paging_rejoin_code(frame->eip - 1)) {
         frame->eip--;
         return;

@@ -28,6 +28,13 @@ static inline tutor_word read_cr2(void)
     return value;
 }
 
+static inline tutor_word read_cr3(void)
+{
+    tutor_word value;
+    __asm__ volatile("movl %%cr3, %0" : "=r"(value));
+    return value;
+}
+
 static inline void write_cr0(tutor_word value)
 {
     __asm__ volatile("movl %0, %%cr0" : : "r"(value) : "memory");

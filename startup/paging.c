@@ -66,6 +66,18 @@ bool paging_rejoin_code(tutor_word eip)
     return true;
 }
 
+/* A program's own page directory lacks the sampler's timers until their first page fault. */
+bool paging_lend_devices(tutor_word address)
+{
+    tutor_word directory = read_cr3() / PAGE_BYTES * PAGE_BYTES;
+    tutor_word *entry = (tutor_word *)directory + DEVICES_START / TABLE_SPAN;
+
+    if (address - DEVICES_START >= TABLE_SPAN || *entry & PAGE_PRESENT)
+        return false;
+    *entry = DEVICE_TABLE | PAGE_OPEN;
+    return true;
+}
+
 /* Whether the program stored into code that was being fetched from the copy. */
 bool paging_code_was_changed(void)
 {

@@ -39,5 +39,11 @@ $(RUNTIME)/loader.elf: ld/loader.ld $(TUTOR_OBJECTS) build/startup/loader.o \
 	$(call step,LD)
 	$(Q)$(TARGET_LD) -T $^ -o $@
 
+.PHONY: bench-shared-page
+BENCHES += bench-shared-page
+
+bench-shared-page: all ## time a loop over a global that `ld -N` has put in a page of code
+	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.shared_page
+
 PRODUCT += $(addprefix $(STARTUP)/,sapc-tutor.o sapc-start.o sapc-session.o sapc.ld) \
     $(RUNTIME)/loader.elf

@@ -64,6 +64,7 @@ _Noreturn void tutor_go(tutor_word entry);
 void segments_init(void);
 void paging_init(void);
 bool paging_rejoin_code(tutor_word eip);
+bool paging_lend_devices(tutor_word address);
 bool paging_code_was_changed(void);
 void pic_init(void);
 bool pic_is_spurious(tutor_word vector);

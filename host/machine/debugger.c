@@ -34,10 +34,8 @@ static void add_first_stop(Words *gdb, const Image *image)
 {
     static const char *const names[] = {"main", "kmain", "kernel_main", "_start"};
 
-    for (size_t i = 0; image->program && i < G_N_ELEMENTS(names); i++) {
-        const Symbol *symbol = program_symbol_named(image->program, names[i]);
-
-        if (symbol && symbol->is_code) {
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (image_defines(image, names[i])) {
             words_add(gdb, "-ex", NULL);
             words_add_printf(gdb, "tbreak %s", names[i]);
             words_add(gdb, "-ex", "continue", NULL);

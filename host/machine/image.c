@@ -202,5 +202,14 @@ bool image_is_sapc(const Image *image)
 
 bool image_defines(const Image *image, const char *name)
 {
-    return image->program && program_symbol_named(image->program, name);
+    if (!image->program)
+        return false;
+
+    g_autofree char *symbol = g_strconcat(image->program->is_underscored ? "_" : "", name, NULL);
+    return program_symbol_named(image->program, symbol);
+}
+
+const char *symbol_c_name(const Program *program, const Symbol *symbol)
+{
+    return symbol->name + (program->is_underscored && symbol->name[0] == '_');
 }

@@ -30,8 +30,11 @@ bool image_find_program(Image *image, const char *elf_path);
 
 /* Whether it runs on Tutor, and not on tables and drivers of its own. */
 bool image_is_sapc(const Image *image);
-/* Whether the program has a symbol of that name. */
+/* Whether the program has a symbol of that name, as C spells it. */
 bool image_defines(const Image *image, const char *name);
+
+/* The name as C spells it: without the underscore of a.out. */
+const char *symbol_c_name(const Program *program, const Symbol *symbol);
 
 /* The name of a file without its folder and its suffix. */
 char *path_stem(const char *path);

@@ -3,11 +3,15 @@
 #include <libelf.h>
 
 #include "format_machine.h"
-#include "machine/shared_page.h"
+#include "machine/system_code.h"
 #include "machine/workspace.h"
 #include "support/installed.h"
 #include "support/messages.h"
 #include "unwind/table.h"
+
+enum {
+    PAGE_BYTES = 4096
+};
 
 /* A bare ld leaves its notes at a Linux address, and the loader brings a Tutor of its own. */
 static bool is_left_out(const Section *section)
@@ -74,6 +78,29 @@ static guint32 find_entry(const Image *image)
         fail("%s is no program that can be run: it has no code at 0x%x or at its entry point",
              image->path, PROGRAM_ENTRY);
     return PROGRAM_ENTRY;
+}
+
+/* Where the code ends, if data follows in the same page and Tutor can safely run that page from a
+ * copy; otherwise 0. Page tables of the program's own might lack the alias that the copy needs. */
+static guint32 shared_page_code_end(const Program *program)
+{
+    guint32 code_end = 0, data_start = G_MAXUINT32;
+
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+
+        if (section->is_overlay)
+            return 0;
+        if (is_left_out(section))
+            continue;
+        if (section->is_code)
+            code_end = MAX(code_end, section->address + section->size);
+        else if (section->is_writable)
+            data_start = MIN(data_start, section->address);
+    }
+    bool is_shared = data_start >= code_end && code_end % PAGE_BYTES != 0 &&
+                     data_start / PAGE_BYTES == code_end / PAGE_BYTES;
+    return is_shared && !code_changes_paging(program) && !code_loads_idt(program) ? code_end : 0;
 }
 
 static GBytes *make_unwind_table(const Image *image)

@@ -20,7 +20,7 @@ static char *describe_place(const Outcome *outcome, const Program *program)
     const Section *section = program ? program_section_at(program, eip) : NULL;
     const Symbol *function = section ? section_symbol_at(section, eip) : NULL;
     return g_strdup_printf(" at EIP=%08x%s%s", eip, function ? " in " : "",
-                           function ? function->name : "");
+                           function ? symbol_c_name(program, function) : "");
 }
 
 static void report_oddities(const Outcome *outcome)

@@ -2,6 +2,7 @@
 
 #include "machine/loader.h"
 #include "machine/options.h"
+#include "machine/system_code.h"
 #include "machine/workspace.h"
 #include "program/identity.h"
 #include "remote/stub_sampler.h"
@@ -88,10 +89,21 @@ static const char *prepare_loader(const Image *image, bool is_sampled)
     return loader_write_module(image, (LoaderSettings){is_sampled, !machine_options.no_split});
 }
 
+/* The loader's sampler has a place only in Tutor's IDT. */
+static bool needs_stub(const Image *image)
+{
+    if (!image_is_sapc(image))
+        return true;
+    if (session.clock || session.flags || !code_loads_idt(image->program))
+        return false;
+    note("the program loads an IDT of its own, so it is sampled through QEMU's gdb stub");
+    return true;
+}
+
 Boot recording_prepare(const Image *image)
 {
     bool has_sampler = image_defines(image, "pcsamp_image");
-    bool uses_stub = wants_stub || (!has_sampler && !image_is_sapc(image));
+    bool uses_stub = wants_stub || (!has_sampler && needs_stub(image));
     Boot boot = {.image = image};
 
     if (uses_stub) {

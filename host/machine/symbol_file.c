@@ -1,5 +1,6 @@
 #include "machine/symbol_file.h"
 
+#include "machine/image.h"
 #include "machine/toolchain.h"
 #include "machine/workspace.h"
 
@@ -24,10 +25,11 @@ static GString *describe_in_assembly(const Program *program, Words *link)
         words_add_printf(link, "-Wl,--section-start=.part%u=%#x", i, section->address);
         for (guint j = 0; j < program->symbols->len; j++) {
             const Symbol *symbol = &g_array_index(program->symbols, Symbol, j);
+            const char *name = symbol_c_name(program, symbol);
 
-            if (symbol->address - section->address < section->size && is_identifier(symbol->name) &&
-                g_hash_table_add(seen, (char *)symbol->name))
-                g_string_append_printf(text, ".set \"%s\", .Lpart%u + %u\n", symbol->name, i,
+            if (symbol->address - section->address < section->size && is_identifier(name) &&
+                g_hash_table_add(seen, (char *)name))
+                g_string_append_printf(text, ".set \"%s\", .Lpart%u + %u\n", name, i,
                                        symbol->address - section->address);
         }
     }

@@ -19,9 +19,7 @@ static void work(void)
 
 static void triple_fault(void)
 {
-    static const short no_table[3];
-
-    __asm__ volatile("lidt %0; ud2" : : "m"(no_table));
+    __asm__ volatile("movl %0, %%cr3; ud2" : : "r"(0x300000)); /* an empty page directory */
 }
 
 static void misbehave(char how, int zero)
