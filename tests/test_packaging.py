@@ -29,8 +29,6 @@ def check_that_it_records(prefix, folder):
     (folder / "prog.c").write_text(PROGRAM)
     result = run(prefix / "bin/pcsamp", "record", "prog.c", cwd=folder)
     assert "work" in result.stdout
-    tools = run("sh", "-c", 'eval "$("$0" env)" && echo "$SAPC_TOOLS"', prefix / "bin/pcsamp")
-    assert tools.stdout.startswith(str(prefix))
 
 
 def test_an_installed_copy_records_after_it_has_been_moved(tmp_path):

@@ -18,8 +18,8 @@ enum {
 static const char SECONDS[16] = {'s', 'e', 'c', 'o', 'n', 'd', 's', [15] = 's'};
 static const char SAMPLES[16] = {'s', 'a', 'm', 'p', 'l', 'e', 's', [15] = '#'};
 
-/* The highest bin whose end still fits a word. No symbol reaches it. */
-#define NOWHERE 0xfffffffcU
+/* The highest whose end still fits a word. */
+#define LAST_BIN 0xfffffffcU
 
 typedef struct {
     guint32 address;
@@ -46,7 +46,7 @@ static bool gprof_keeps(const Symbol *symbol)
            g_regex_match_simple("^[^.$]+(\\.((clone|constprop)\\.)?[0-9]+)*$", symbol->name, 0, 0);
 }
 
-/* For gprof each symbol reaches to the next, and the last has no extent. */
+/* For gprof each symbol reaches to the next. The last gets either nothing or all above it. */
 static Span named_by_gprof(const Program *program)
 {
     Span span = {G_MAXUINT32, 0};
@@ -69,21 +69,22 @@ static bool holds(Span span, guint32 address)
 static guint32 address_for_gprof(const Module *module, Span named, const Location *location)
 {
     const Section *section = location->code ? location->code->section : NULL;
+    guint32 nowhere = named.start >= BIN_BYTES ? 0 : LAST_BIN;
 
     if (location->module != module || !section || section->is_overlay)
-        return holds(named, location->address) ? NOWHERE : MIN(location->address, NOWHERE);
+        return nowhere;
 
     guint32 address = location->file_address;
     const Symbol *symbol = section_symbol_at(section, address);
     if (symbol && !gprof_keeps(symbol)) {
         g_autofree char *original = g_strndup(symbol->name, strcspn(symbol->name, ".$"));
         symbol = program_symbol_named(module->program, original);
-        return symbol && symbol->is_code && !symbol->is_ambiguous ? symbol->address : NOWHERE;
+        return symbol && symbol->is_code && !symbol->is_ambiguous ? symbol->address : nowhere;
     }
     /* A function that starts at an odd address takes the last byte of the one before. */
     if (symbol && address % BIN_BYTES == 0 && address + 1 == symbol->address + symbol->size)
         address = MAX(address - 1, symbol->address);
-    return MIN(address, NOWHERE);
+    return MIN(address, LAST_BIN);
 }
 
 static void add_hit(GArray *hits, guint32 address, guint64 count)
@@ -104,8 +105,8 @@ static void place_in_program(const Profile *profile, GArray *hits)
         unnamed += holds(named, address) ? 0 : stack->count;
     }
     if (unnamed)
-        warn("gprof will show no row for %" PRIu64 " of the %" PRIu64 " samples, since it cannot "
-             "name them from %s; --gmon-symbols names them all",
+        warn("gprof may show no row for %" PRIu64 " of the %" PRIu64 " samples, which it cannot "
+             "name from %s; --gmon-symbols names them all",
              unnamed, profile->samples, module->name);
 }
 
@@ -185,7 +186,7 @@ static void write_gmon(const Profile *profile, FILE *stream)
     else
         place_in_program(profile, array);
     if (!array->len)
-        add_hit(array, NOWHERE, 0); /* gprof refuses a file with no histogram */
+        add_hit(array, 0, 0); /* gprof refuses a file with no histogram */
     g_array_sort(array, compare_hits);
 
     const Hit *hits = &g_array_index(array, Hit, 0);

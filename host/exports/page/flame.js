@@ -26,6 +26,7 @@ class FlameGraph {
     const rows = 1 + Math.max(...this.boxes.map((box) => box.depth));
     const pixels = this.root.clientWidth;
     this.root.style.height = `calc(${rows} * var(--row))`;
+    this.root.parentElement.classList.toggle("inverted", inverted);
     this.root.classList.toggle("searching", matches !== null);
     this.root.replaceChildren(...this.boxes.map((box) => this.makeButton(box, pixels)));
     this.zoomed.button.tabIndex = 0;

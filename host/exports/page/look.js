@@ -25,11 +25,11 @@ function intervalText(count, samples) {
 }
 
 const PALETTE = ["#ff8a5c", "#ffc247", "#5ec8b8", "#74b3f5", "#f58fb4", "#a8d164", "#b3a4f2", "#d9a877"];
-const OTHER_COLOUR = "hsl(35 14% var(--plain))";
+const OTHER_COLOUR = "hsl(36 var(--plain))";
 
 // The hottest functions of the whole run keep one colour each, in every view.
 const hottest = countBy(everything, (stack) => stack.leaf).slice(0, PALETTE.length).map(([id]) => id);
 
 function functionColour(id) {
-  return PALETTE[hottest.indexOf(id)] ?? `hsl(${22 + ((id * 7) % 24)} ${16 + ((id * 11) % 22)}% var(--plain))`;
+  return PALETTE[hottest.indexOf(id)] ?? `hsl(${18 + ((id * 11) % 30)} var(--plain))`;
 }

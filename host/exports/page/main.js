@@ -80,6 +80,12 @@ function onKey(event) {
   shortcuts[event.key]();
 }
 
+function stacksText(account) {
+  const flaws = ["approximate", "cut", "corrupt"].filter((flaw) => account[flaw]);
+  return flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`).join(", ") ||
+    (account.depth ? "whole" : "none");
+}
+
 // What the capture does not tell is null, and shows as unknown.
 function accountEntries(account) {
   const known = (value, format = NUMBERS.format) => (value === null ? "unknown" : format(value));
@@ -94,6 +100,7 @@ function accountEntries(account) {
     ["Lost", known(account.lost)],
     ["Missed", known(account.missed)],
     ["Overhead", known(account.overhead, (points) => percent(points / 100))],
+    ["Stacks", stacksText(account)],
     ["Capture", account.complete ? "complete" : "incomplete"],
   ];
 }

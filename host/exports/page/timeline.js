@@ -3,6 +3,7 @@
 class Timeline {
   static MOST_COLUMNS = 250;
   static MOST_NAMES = 24;
+  static GOLDEN_ANGLE = 137.5; // hues this far apart stay distinct however many there are
 
   // onRange gets {start, end} in slices; onFilter a label and one of its values.
   constructor(onRange, onFilter) {
@@ -11,18 +12,19 @@ class Timeline {
     if (!profile.time) return;
 
     const byFunction = {
-      groupOf: (stack) => hottest.indexOf(stack.leaf),
-      colours: hottest.map(functionColour),
+      keyOf: (stack) => stack.leaf,
+      groups: hottest.map((id) => ({ key: id, name: functions[id].name, colour: functionColour(id) })),
     };
-    const names = hottest.map((id) => this.swatch("span", functions[id].name, functionColour(id)));
-    this.addLane("Functions", byFunction, names).classList.add("tall");
-    this.addLabelLane("Marks", "mark");
-    const byTask = this.addLabelLane("Tasks", "task");
-    this.addLabelLane("Mode", "mode");
+    const legend = byFunction.groups.map((group) => this.swatch("span", group));
+    this.addLane("Functions", byFunction, legend).classList.add("tall");
+    this.addLabelLane("Marks", "mark", 265);
+    const byTask = this.addLabelLane("Tasks", "task", 210);
+    this.addLabelLane("Mode", "mode", 150);
     for (const cpu of this.valuesOf("cpu").sort((a, b) => a - b)) {
       const title = this.filterButton(element("button", {}, profile.labels.cpu[cpu]), "cpu", cpu);
       this.addLane(title, { ...(byTask ?? byFunction), cpu }, []);
     }
+    byId("filter-hint").hidden = !this.filterButtons.length;
     this.addAxis();
     this.listenToHandle("start");
     this.listenToHandle("end");
@@ -34,18 +36,20 @@ class Timeline {
     return values.some(Boolean) ? values : [];
   }
 
-  addLabelLane(title, label) {
-    const values = this.valuesOf(label).slice(0, Timeline.MOST_NAMES);
-    if (!values.length) return null;
-    const colours = values.map((value, i) =>
-      value === 0 ? OTHER_COLOUR : `hsl(${(215 + i * 137.5) % 360} 48% 62%)`);
-    const grouping = { groupOf: (stack) => values.indexOf(stack[label]), colours };
-    this.addLane(title, grouping, values.map((value, i) =>
-      this.filterButton(this.swatch("button", profile.labels[label][value], colours[i]), label, value)));
+  addLabelLane(title, label, firstHue) {
+    const groups = this.valuesOf(label).slice(0, Timeline.MOST_NAMES).map((key) => ({
+      key,
+      name: profile.labels[label][key],
+      colour: key ? `hsl(${firstHue + (key - 1) * Timeline.GOLDEN_ANGLE} 48% 64%)` : OTHER_COLOUR,
+    }));
+    if (!groups.length) return null;
+    const grouping = { keyOf: (stack) => stack[label], groups };
+    const legend = groups.map((group) => this.filterButton(this.swatch("button", group), label, group.key));
+    this.addLane(title, grouping, legend);
     return grouping;
   }
 
-  swatch(tag, name, colour) {
+  swatch(tag, { name, colour }) {
     return coloured(element(tag, { className: "swatch", title: name }, name), colour);
   }
 
@@ -57,29 +61,40 @@ class Timeline {
 
   addLane(title, grouping, legend) {
     const canvas = element("canvas", {});
-    const lane = element("div", { className: "lane" }, element("span", {}, title), canvas);
-    if (legend.length) lane.append(element("div", { className: "legend" }, ...legend));
-    byId("lanes").append(lane);
-    this.lanes.push({ canvas, colours: [...grouping.colours, OTHER_COLOUR], columns: this.tally(grouping) });
+    const row = element("div", { className: "lane" }, element("span", {}, title), canvas);
+    const groups = [...grouping.groups, { name: "others", colour: OTHER_COLOUR }];
+    const lane = { canvas, groups, columns: this.tally(grouping) };
+    if (legend.length) row.append(element("div", { className: "legend" }, ...legend));
+    byId("lanes").append(row);
+    this.lanes.push(lane);
     this.listenToDrag(canvas);
-    return lane;
+    canvas.onmousemove = (event) => (canvas.title = this.describe(lane, event.offsetX / canvas.clientWidth));
+    return row;
+  }
+
+  describe({ groups, columns }, position) {
+    const column = columns[Math.floor(position * columns.length)] ?? [];
+    return groups
+      .flatMap(({ name }, group) => (column[group] ? [`${name}: ${samplesText(column[group])}`] : []))
+      .join("\n");
   }
 
   // For each column of a lane, the samples of each group, and last those of no group.
-  tally({ groupOf, colours, cpu }) {
-    const groups = stacks.map(groupOf).map((group) => (group < 0 ? colours.length : group));
+  tally({ keyOf, groups, cpu }) {
+    const places = new Map(groups.map(({ key }, place) => [key, place]));
+    const groupOf = stacks.map((stack) => places.get(keyOf(stack)) ?? groups.length);
     const count = Math.min(slices.length, Timeline.MOST_COLUMNS);
-    const columns = Array.from({ length: count }, () => new Float64Array(colours.length + 1));
+    const columns = Array.from({ length: count }, () => new Float64Array(groups.length + 1));
     slices.forEach((slice, index) => {
       const column = columns[Math.floor((index * count) / slices.length)];
       for (let i = 0; i < slice.length; i += 2)
-        if (cpu === undefined || stacks[slice[i]].cpu === cpu) column[groups[slice[i]]] += slice[i + 1];
+        if (cpu === undefined || stacks[slice[i]].cpu === cpu) column[groupOf[slice[i]]] += slice[i + 1];
     });
     return columns;
   }
 
   paint() {
-    for (const { canvas, colours, columns } of this.lanes) {
+    for (const { canvas, groups, columns } of this.lanes) {
       const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
       const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
       const context = canvas.getContext("2d");
@@ -91,7 +106,7 @@ class Timeline {
         column.forEach((count, group) => {
           if (!count) return;
           const [bottom, top] = [below, (below += count)].map((y) => Math.round(height * (1 - y / samples)));
-          context.fillStyle = colours[group].replace("var(--plain)", plain);
+          context.fillStyle = groups[group].colour.replace("var(--plain)", plain);
           context.fillRect(edge(index), top, edge(index + 1) - edge(index), bottom - top);
         });
       });
