@@ -12,10 +12,9 @@ _pcsamp_choices() {
         return
     elif [[ $word == -* ]]; then
         "$program" "$command" --help | sed -En 's/^  (-., )?(--[a-z-]+).*/\2/p'
-    elif [[ $option =~ ^--?[a-z-]+$ ]]; then
+    elif [[ $option =~ ^--[a-z-]+$ ]]; then
         "$program" "$command" --help |
-            sed -En "s/^  (-., )?$option(, --[a-z-]+)?=([a-z0-9-]+(\|[a-z0-9-]+)+)( .*)?$/\3/p" |
-            tr '|' ' '
+            grep -E "^  (-., )?$option=" | grep -Eo '[a-z0-9-]+(\|[a-z0-9-]+)+' | tr '|' ' '
     fi
 }
 

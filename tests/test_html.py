@@ -180,3 +180,16 @@ def test_the_page(browser, known, tmp_path):
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
     check_degenerate_pages(browser, known, tmp_path)
     assert browser.get_log("browser") == []
+
+
+def test_speedscope_page(browser, known, tmp_path):
+    page = Page(browser, BUILD / "tests/speedscope/index.html")
+    wait = WebDriverWait(browser, 60, 0.1)
+    wait.until(lambda _: page.find("input[type=file]")).send_keys(
+        str(known.export("speedscope", tmp_path, "--cpu", "0")))
+    wait.until(lambda _: "Sandwich" in page.find("body").text)
+    page.press("3")
+    rows = wait.until(lambda _: [row for row in page.each(
+        "tr", "[...it.querySelectorAll('td')].map((cell) => cell.textContent)") if row])
+    shown = {name: int(own.split()[0].replace(",", "")) for _, own, name in rows}
+    assert {name: own for name, own in shown.items() if own} == known.counts("self", "--cpu", "0")

@@ -80,8 +80,7 @@ static int run_export(int argc, char **argv)
     g_autofree char *name = NULL;
     g_autofree char *path = NULL;
     ProfileOptions options = {0};
-    const GOptionEntry own[] = {{"format", 0, 0, G_OPTION_ARG_FILENAME, &name,
-                                 "What to write (default: what the ending of FILE implies)", names},
+    const GOptionEntry own[] = {{"format", 0, 0, G_OPTION_ARG_FILENAME, &name, names, "NAME"},
                                 {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
                                  "Write to FILE, not to standard output", "FILE"},
                                 G_OPTION_ENTRY_NULL};

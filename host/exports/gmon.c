@@ -36,7 +36,7 @@ static char *symbols_path;
 static const GOptionEntry options[] = {
     {"gmon-seconds", 0, 0, G_OPTION_ARG_NONE, &in_seconds, "gmon: give seconds, not samples", NULL},
     {"gmon-symbols", 0, 0, G_OPTION_ARG_FILENAME, &symbols_path,
-     "gmon: write FILE for `gprof -SFILE`, which then names every function as report does", "FILE"},
+     "gmon: write every function's name to FILE, for gprof -SFILE", "FILE"},
     G_OPTION_ENTRY_NULL};
 
 /* gprof drops local symbols such as f.part.0, f.isra.0 and f.cold. */
