@@ -39,17 +39,26 @@ void word_set_free(WordSet *set)
     g_free(set);
 }
 
-guint32 hash_words(const void *words, gsize size)
+static guint64 mix(guint64 hash, guint64 word)
 {
     const guint64 golden_ratio = 0x9e3779b97f4a7c15;
-    guint64 hash = size;
 
-    for (gsize done = 0; done < size; done += sizeof(guint32)) {
-        guint32 word;
-        memcpy(&word, (const char *)words + done, sizeof word);
-        hash = ((hash << 5 | hash >> 59) ^ word) * golden_ratio;
+    return ((hash << 32 | hash >> 32) ^ word) * golden_ratio;
+}
+
+guint32 hash_words(const void *words, gsize size)
+{
+    const char *next = words, *end = next + size;
+    guint64 hash = size, pair;
+    guint32 last = 0;
+
+    for (; (gsize)(end - next) >= sizeof pair; next += sizeof pair) {
+        memcpy(&pair, next, sizeof pair);
+        hash = mix(hash, pair);
     }
-    return (guint32)(hash >> 32);
+    if (next < end)
+        memcpy(&last, next, sizeof last);
+    return (guint32)(mix(hash, last) >> 32);
 }
 
 static const Entry *entry_at(const WordSet *set, guint32 place)

@@ -1,0 +1,49 @@
+/* Parses a program's file, and names the addresses at the edges of its symbols. */
+#ifndef FUZZ_LOOK_UP_SYMBOLS_H
+#define FUZZ_LOOK_UP_SYMBOLS_H
+
+#include <stdint.h>
+
+#include "profile/functions.h"
+#include "program/disassemble.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void look_up(const Program *program, guint32 address)
+{
+    const Section *section = program_section_at(program, address);
+    const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(SourceFrame));
+
+    if (!symbol)
+        return;
+    g_assert(address - symbol->address < symbol->size);
+    program_source_frames(program, symbol, address, frames);
+
+    const guint8 *bytes = section_bytes(section, symbol->address, symbol->size);
+    if (bytes)
+        ends_with_halt(bytes, symbol->size);
+}
+
+static void look_up_symbols(const char *prefix, const uint8_t *data, size_t size)
+{
+    GByteArray *file = g_byte_array_new();
+
+    g_byte_array_append(file, (const guint8 *)prefix, (guint)strlen(prefix));
+    g_byte_array_append(file, data, (guint)size);
+
+    /* A copy of the exact size, so that the sanitizer sees a read past its end. */
+    g_autoptr(GBytes) contents = g_bytes_new(file->data, file->len);
+    g_autoptr(Program) program = program_parse("input", contents, NULL);
+    g_byte_array_unref(file);
+    if (!program)
+        return;
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
+        g_free(readable_name(program, symbol->name));
+        look_up(program, symbol->address - 1);
+        look_up(program, symbol->address + symbol->size - 1);
+    }
+}
+
+#endif

@@ -1,0 +1,26 @@
+# `make fuzz`: each C file here is a libFuzzer target, with NAME.dict if it has keywords.
+# `make fuzz/NAME` runs one. Its corpus, and any input that fails, stay under build/fuzz.
+
+FUZZ_SECONDS ?= 600
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(filter-out %/main.c,$(HOST_SOURCES)))
+
+build/fuzz/host/%.o: host/%.c
+	$(call step,CC)
+	$(Q)clang $(HOST_CPPFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+
+$(FUZZERS:%=build/fuzz/bin/%): build/fuzz/bin/%: tests/fuzz/%.c $(FUZZ_OBJECTS)
+	$(call step,LD)
+	$(Q)clang $(HOST_CPPFLAGS) -I. $(SANITIZE) -fsanitize=fuzzer -MMD -MP $< $(FUZZ_OBJECTS) \
+	    $(HOST_LIBS) -o $@
+
+.PHONY: fuzz $(FUZZERS:%=fuzz/%)
+fuzz: $(FUZZERS:%=fuzz/%) ## fuzz every parser for ten minutes, or FUZZ_SECONDS
+
+$(FUZZERS:%=fuzz/%): fuzz/%: build/fuzz/bin/%
+	@mkdir -p build/fuzz/corpus/$* && printf '  FUZZ  %s\n' $*
+	$(Q)G_SLICE=always-malloc G_DEBUG=fatal-criticals $< -max_total_time=$(FUZZ_SECONDS) \
+	    -timeout=20 $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
+	    -artifact_prefix=build/fuzz/$*- build/fuzz/corpus/$* 2>build/fuzz/$*.log || \
+	    { tail -n 60 build/fuzz/$*.log; exit 1; }
+	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"
