@@ -6,9 +6,10 @@ SAPC_HEADERS := $(patsubst sapc/%,$(SAPC)/%,$(wildcard sapc/include/*.h))
 SAPC_LIBC := $(SAPC)/libc/libc.a
 SAPC_AOUT_LIBC := $(SAPC)/lib/libc.a
 
-# Course kernels clear .bss when they please, so the library keeps nothing there.
-SAPC_CFLAGS := $(TARGET_CFLAGS) -fno-omit-frame-pointer -fno-zero-initialized-in-bss \
-    -Wa,--noexecstack -Isapc/include -MMD -MP
+# Every call keeps its frame, for profiles. Course kernels clear .bss when they please, so the
+# library keeps nothing there.
+SAPC_CFLAGS := $(TARGET_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls \
+    -fno-zero-initialized-in-bss -Wa,--noexecstack -Isapc/include -MMD -MP
 
 # An .opc object is of the a.out generation, and an .o of the ELF one.
 build/sapc/%.opc: SAPC_CFLAGS += -DSAPC_AOUT

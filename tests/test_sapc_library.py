@@ -72,8 +72,8 @@ def test_ways_to_end(tmp_path, ending, status, said):
     assert re.fullmatch(said, ended.stdout)
 
 
-@pytest.mark.parametrize("dialect", ["-xc -ansi", "-xc -std=gnu11 -O2", "-xc -std=c2x",
-                                     "-xc++ -std=c++98 -O2", "-xc++ -std=c++20"])
+@pytest.mark.parametrize("dialect", ["-xc -ansi", "-xc -O2 -fbuiltin", "-xc -std=c2x",
+                                     "-xc++ -std=c++98 -O2", "-xc++ -std=c++20 -fbuiltin"])
 def test_headers_are_clean_in_any_order(dialect):
     for order in HEADERS, HEADERS[::-1]:
         run(*COMPILE, *dialect.split(), "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror",
@@ -81,8 +81,7 @@ def test_headers_are_clean_in_any_order(dialect):
 
 
 def test_each_header_stands_alone():
-    run(*COMPILE, "-xc", "-Wall", "-Werror", *(SAPC / "include" / name for name in HEADERS
-                                               if name != "limits.h"))
+    run(*COMPILE, "-xc", "-Wall", "-Werror", *HEADERS, cwd=SAPC / "include")
 
 
 @pytest.mark.parametrize("headers, code", [

@@ -2,20 +2,26 @@
 #ifndef SAPC_DEFS_H
 #define SAPC_DEFS_H
 
-#ifdef __cplusplus
-#define SAPC_BEGIN_DECLS extern "C" {
-#define SAPC_END_DECLS   }
+/* Some standard names have other types here, fprintf for one, and that needs no warning. */
+#define SAPC_PRAGMA(text) _Pragma(#text)
+#ifdef __clang__
+#define SAPC_ALLOW_ODD_TYPES                                                                       \
+    SAPC_PRAGMA(GCC diagnostic ignored "-Wincompatible-library-redeclaration")                     \
+    SAPC_PRAGMA(GCC diagnostic ignored "-Wbuiltin-requires-header")
 #else
-#define SAPC_BEGIN_DECLS
-#define SAPC_END_DECLS
+#define SAPC_ALLOW_ODD_TYPES SAPC_PRAGMA(GCC diagnostic ignored "-Wbuiltin-declaration-mismatch")
 #endif
 
-/* For the standard names that have other types here. Goes between a diagnostic push and pop. */
-#ifdef __clang__
-#define SAPC_ALLOW_ODD_BUILTIN                                                                     \
-    _Pragma("GCC diagnostic ignored \"-Wincompatible-library-redeclaration\"")
+#ifdef __cplusplus
+#define SAPC_BEGIN_DECLS                                                                           \
+    SAPC_PRAGMA(GCC diagnostic push) SAPC_ALLOW_ODD_TYPES extern "C"                               \
+    {
+#define SAPC_END_DECLS                                                                             \
+    }                                                                                              \
+    SAPC_PRAGMA(GCC diagnostic pop)
 #else
-#define SAPC_ALLOW_ODD_BUILTIN _Pragma("GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"")
+#define SAPC_BEGIN_DECLS SAPC_PRAGMA(GCC diagnostic push) SAPC_ALLOW_ODD_TYPES
+#define SAPC_END_DECLS   SAPC_PRAGMA(GCC diagnostic pop)
 #endif
 
 #endif

@@ -53,11 +53,10 @@ SAPC_END_DECLS
 #include "string.h"
 #elif !defined _STRING_H
 #define SAPC_INT_STRING_FUNCTIONS
-#pragma GCC diagnostic push
+SAPC_BEGIN_DECLS
 #pragma GCC diagnostic ignored "-Wstrict-prototypes"
-SAPC_ALLOW_ODD_BUILTIN
 int strcpy(), strlen(), strcmp(), strncmp();
-#pragma GCC diagnostic pop
+SAPC_END_DECLS
 #endif
 
 #endif

@@ -44,10 +44,7 @@ void abort(void) __attribute__((__noreturn__));
 void exit(int status) __attribute__((__noreturn__));
 #else
 /* It never returns. The type is the one that course kernels give their own system call. */
-#pragma GCC diagnostic push
-SAPC_ALLOW_ODD_BUILTIN
 int exit(int status);
-#pragma GCC diagnostic pop
 #endif
 
 SAPC_END_DECLS

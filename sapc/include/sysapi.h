@@ -24,10 +24,7 @@ SAPC_BEGIN_DECLS
 /* These return -1 for an absent device. */
 
 /* Sends a newline as CR LF, and drops NUL. A negative device means all. Returns 0. */
-#pragma GCC diagnostic push
-SAPC_ALLOW_ODD_BUILTIN
 int putc(int dev, char ch);
-#pragma GCC diagnostic pop
 /* Waits for a key. CR becomes a newline, ^D is EOF and ^C a breakpoint. CONSOLE echoes. */
 int getc(int dev);
 int rawputc(int dev, char ch);
