@@ -101,7 +101,7 @@ def test_a_missing_compiler_is_named(tmp_path):
 
 def test_makefiles_work_from_an_installation_with_spaces_in_its_path(tmp_path):
     prefix = tmp_path / "it's my, \"own\" $place"
-    shutil.copytree(RUNTIME / "sapc", prefix / "lib/pcsampler/sapc")
+    shutil.copytree(RUNTIME, prefix / "lib/pcsampler")
     (prefix / "bin").mkdir()
     shutil.copy(BUILD / "bin/pcsamp", prefix / "bin")
     shell(tmp_path, "cp $pcex/makefile $pcex/ctest.c .; make", command=prefix / "bin/pcsamp")
@@ -212,18 +212,34 @@ def test_cplusplus_builds_the_course_way(tmp_path):
     assert boot(program).startswith("made\nmade\n4\n")
 
 
-@both_generations
-def test_the_core_builds_as_a_student_would_hand_it_in(tmp_path, tools):
-    files = {name: (ROOT / name).read_text() for name in ("pcsampler.h", "pcsampler.c", "irq0.s")}
-    files["spin.c"] = """
-        #include "pcsampler.h"
-        void spin(void) { int left; for (left = 2000000; left; left--); }
-        int main(void) { PCsamp_on(); spin(); PCsamp_off(); PCsamp_histogram(); return 0; }"""
-    program = build(tmp_path, tools, files)
-    log = boot(program)
-    for names in program, tmp_path / "prog.syms":
+CORE = ("pcsampler.h", "pcsampler.c", "irq0.s")
+SAMPLED = """
+    #include "pcsampler.h"
+    void spin(void) { int left; for (left = 2000000; left; left--); }
+    int main(void) { PCsamp_on(); spin(); PCsamp_off(); PCsamp_histogram(); return 0; }"""
+
+
+def assert_spin_is_hottest(folder):
+    log = boot(folder / "prog.lnx")
+    for names in folder / "prog.lnx", folder / "prog.syms":
         rows = pcsamp("report", "--format", "csv", names, "-", input=log).stdout.splitlines()
         assert "spin" in rows[1].split(",")
+
+
+@both_generations
+def test_the_core_builds_as_a_student_would_hand_it_in(tmp_path, tools):
+    build(tmp_path, tools, {name: (ROOT / name).read_text() for name in CORE} | {"a.c": SAMPLED})
+    assert_spin_is_hottest(tmp_path)
+
+
+@pytest.mark.parametrize("copied", [CORE, ()], ids=["own", "installed"])
+def test_example_makefile_finds_a_sampler(tmp_path, copied):
+    for name in copied:
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "prog.c").write_text(SAMPLED)
+    shell(tmp_path, "make -f $pcex/makefile C=prog")
+    assert (tmp_path / "irq0.opc").exists() == bool(copied)
+    assert_spin_is_hottest(tmp_path)
 
 
 def example(folder, goal, name, **options):

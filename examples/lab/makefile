@@ -4,6 +4,8 @@
 #   make A=prog                  prog.lnx, from prog.s, and progc.c if there is one
 #   make C=prog WITH='a.c b.s'   with more sources
 #   make C=prog O=OPT            optimised
+#
+# A program that calls the sampler gets this folder's pcsampler.c and irq0.s, or else pcsamp's.
 
 $(if $(SAPC_TOOLS),,$(error SAPC_TOOLS is not set; run: eval "$$(pcsamp env)"))
 
@@ -13,10 +15,12 @@ PC_CC = $(SAPC_TOOLS)/bin/i386-gcc
 PC_AS = $(SAPC_TOOLS)/bin/i386-as
 PC_LD = $(SAPC_TOOLS)/bin/i386-ld
 PC_NM = $(SAPC_TOOLS)/bin/i386-nm
-PC_CFLAGS = -g -Wall -Wno-implicit -Wshadow -I$(PC_INC) $(if $(O),-O2)
+PC_ARCHIVES = $(SAPC_TOOLS)/../libpcsampler-sapc.a $(PC_LIB)/libc.a
+PC_CFLAGS = -g -Wall -Wno-implicit -Wshadow -I$(PC_INC) -I$(SAPC_TOOLS)/../include $(if $(O),-O2)
 
 PROGRAM = $(or $(C),$(A),ctest)
-WITH_OBJECTS = $(addsuffix .opc,$(basename $(WITH)))
+SAMPLER = $(if $(shell grep -ls PCsamp_ $(PROGRAM).[cs] $(WITH)),$(wildcard pcsampler.c irq0.s))
+WITH_OBJECTS = $(addsuffix .opc,$(basename $(WITH) $(SAMPLER)))
 
 # A program with a main starts as C does. Any other starts at its own _start.
 C_STARTUP = $(PC_LIB)/startup0.opc $(PC_LIB)/startup.opc
@@ -28,7 +32,7 @@ STARTUP = $(if $(shell $(PC_NM) $^ | grep ' T main$$'),$(C_STARTUP),$(PC_LIB)/st
 all: $(PROGRAM).lnx
 
 %.lnx: %.opc $(WITH_OBJECTS)
-	$(PC_LD) -N -Ttext 1000e0 -o $@ $(STARTUP) $^ $(PC_LIB)/libc.a
+	$(PC_LD) -N -Ttext 1000e0 -o $@ $(STARTUP) $^ $(PC_ARCHIVES)
 	$(PC_NM) -n $@ > $*.syms
 	ln -sf $*.syms syms
 
