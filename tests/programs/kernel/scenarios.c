@@ -161,10 +161,8 @@ static void stream(void)
 static void stream_for_ten_minutes(void)
 {
     static const PCsamp_config config = {.stream = 1};
-    unsigned long long start = now();
 
     profile(&config, 600000);
-    show("milliseconds", (unsigned)((now() - start) >> 10) / 15625 * 16);
     PCsamp_dump();
 }
 

@@ -1,6 +1,7 @@
 /* Streams pctest, whose main is renamed, to COM1. With MODEL_THE_LINE, through a model of a 16550
  * at 115200 baud in virtual time, since QEMU's own UART is never busy. */
 #include <pcsampler.h>
+#include <stdio.h>
 
 #undef main
 int pctest_main(void);
@@ -45,5 +46,6 @@ int main(void)
         return -error;
     pctest_main();
     PCsamp_dump();
+    printf("dumped\n");
     return 0;
 }

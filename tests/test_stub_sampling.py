@@ -1,0 +1,97 @@
+"""`pcsamp record` on a kernel that does not link the archive."""
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from harness import PCSAMP, pcsamp, report
+from kernels import (assert_known_split, background, boot, build_example, build_kernel,
+                     compile_kernel, exact_counts, link_kernel, make_iso, oracle, shares,
+                     wait_until, worst_error)
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    return build_kernel(tmp_path_factory.mktemp("unaware"), "unaware.c", height=0xc0000000,
+                        flags=["-O2", "-fomit-frame-pointer"])
+
+
+@pytest.fixture
+def capture(tmp_path):
+    return tmp_path / "stub.pcs"
+
+
+def record(kernel, capture, scenario, *options, qemu=(), status=0):
+    return pcsamp("record", "-o", capture, *options, kernel, "--", "-append", scenario, *qemu,
+                  status=status)
+
+
+def test_code_with_interrupts_off_is_seen_with_exact_stacks(kernel, capture):
+    shown = record(kernel, capture, "none")
+    assert "hot" in shown.stdout and "bias" in shown.stdout + shown.stderr
+    profile = report(kernel, capture)
+    assert profile["account"]["clock"] == "gdb-stub" and profile["account"]["complete"]
+    assert abs(profile["account"]["rate"] - 1000) < 50 and abs(profile["samples"] - 500) < 30
+    assert_known_split(profile, within=7)
+    assert shares(profile, "total_percent")["work"] > 99
+
+
+def test_shares_follow_instructions_and_not_their_cost_to_qemu(kernel, capture, tmp_path):
+    boot(kernel, tmp_path / "log", "short-mixture", *oracle(tmp_path / "counts"))
+    record(kernel, capture, "short-mixture", "--rate", 15000, "--depth", 0)
+    sampled = shares(report(kernel, capture, "--no-inline"))
+    assert worst_error(sampled, exact_counts(tmp_path / "counts", kernel)) < 3
+
+
+def test_time_in_hlt_is_idle(kernel, capture):
+    record(kernel, capture, "idle")
+    profile = report(kernel, capture)
+    work = profile["samples"] - {row["name"]: row["self"] for row in profile["rows"]}["[idle]"]
+    assert abs(work - 200) < 25 and profile["samples"] > 370
+
+
+def test_a_kernel_that_has_halted_for_good_is_not_woken(kernel, capture):
+    assert "woken" not in record(kernel, capture, "halts", "--timeout", 1, status=124).stdout
+
+
+@pytest.mark.parametrize("qemu", [[], ["-no-hpet"], ["-M", "smm=off"]],
+                         ids=["stopped-by-kernel", "absent", "no-smm"])
+def test_without_the_hpet_it_polls_says_so_and_survives_ctrl_c(qemu, kernel, capture, tmp_path):
+    with background(PCSAMP, "record", "-o", capture, kernel, "--", "-append", "stops-hpet", *qemu,
+                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: any(path.stat().st_size for path in tmp_path.iterdir()))
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+    profile = report(kernel, capture)
+    assert profile["rows"][0]["name"] == "hot"
+    assert "host's clock" in pcsamp("report", kernel, capture, stderr=None).stdout
+
+
+def test_a_cd_with_the_elf_file_beside_it(tmp_path, capture):
+    kernel = build_kernel(tmp_path, "unaware.c")
+    (folder := tmp_path / "a, b").mkdir()
+    shutil.copy(kernel, folder / "system.elf")
+    pcsamp("record", "-o", capture, make_iso(kernel, folder / "system.iso"))
+    assert_known_split(report(kernel, capture), within=7)
+
+
+def test_user_programs_are_told_apart_by_address_space(tmp_path, capture):
+    compile_kernel(tmp_path, "no_sampler.c")
+    (tmp_path / "boot.o").unlink()
+    kernel = build_example(tmp_path, "LDLIBS=no_sampler.o")
+    pcsamp("record", "-o", capture, "--rate", 400, kernel)
+    primes, sort = sorted(shares(report(kernel, capture, "--by", "task", "--user")))
+    profile = report(kernel, capture, f"--elf={primes}={tmp_path / 'primes.elf'}",
+                     f"--elf={sort}={tmp_path / 'sort.elf'}")
+    assert {row["name"] for row in profile["rows"][:3]} == {
+        "is_prime", "insertion_sort", "fill_with_random"}
+    assert shares(profile, "total_percent")["count_by_trial"] >= shares(profile)["is_prime"] - 2
+
+
+def test_every_cpu_is_sampled(tmp_path, capture):
+    objects = compile_kernel(tmp_path, "base.c", "apic.c", "no_sampler.c")
+    kernel = link_kernel(tmp_path / "kernel.elf", *objects, height=0x80000000)
+    record(kernel, capture, "none", qemu=["-smp", "4"])
+    for cpu in range(4):
+        assert "hold_spinlock" in shares(report(kernel, capture, "--cpu", cpu), "total_percent")
