@@ -11,8 +11,6 @@
 enum {
     HPET_COUNTING = 1,
     TIMER_ENABLED = 1 << 2,
-    TIMER_PERIODIC = 1 << 3,
-    TIMER_SET_COMPARATOR = 1 << 6,
     TIMER_32_BITS = 1 << 8,
     TIMER_SENDS_MESSAGES = 1 << 14,
     TIMER_CAN_SEND_MESSAGES = 1 << 15,
@@ -85,12 +83,7 @@ bool alarm_ensure(Alarm *alarm, guint32 ticks)
 void alarm_set(Alarm *alarm, guint32 ticks)
 {
     alarm->ticks = ticks;
-    if (alarm->repeats)
-        guest_write_word(alarm->gdb, TIMER_CONFIG,
-                         TIMER_AS_ALARM | TIMER_PERIODIC | TIMER_SET_COMPARATOR);
     guest_write_word(alarm->gdb, TIMER_COMPARATOR, alarm->counter + ticks);
-    if (alarm->repeats)
-        guest_write_word(alarm->gdb, TIMER_COMPARATOR, ticks);
 }
 
 guint32 alarm_elapsed(Alarm *alarm)

@@ -12,14 +12,11 @@
 #include "remote/guest.h"
 
 enum {
-    ALARM_TICKS_A_SECOND = 100000000,
-    ALARM_ECHO_TICKS = 100 /* an alarm that repeats can ring twice within this time */
+    ALARM_TICKS_A_SECOND = 100000000
 };
 
 typedef struct {
     Gdb *gdb;
-    /* Under the instruction clock, several CPUs take turns that end only when some timer does. */
-    bool repeats;
     bool started_counter;
     guint32 counter; /* when it was last read */
     guint32 ticks;   /* from then to the ring */

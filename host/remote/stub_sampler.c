@@ -108,14 +108,14 @@ static void sample_at_ring(StubSampler *sampler, Alarm *alarm, const GuestCpu *c
 {
     bool halted = was_halted(sampler, cpu);
     guint32 elapsed = alarm_elapsed(alarm);
-    gint64 until_next = halted ? MIN((gint64)alarm->ticks - elapsed, 0) : 0;
+    gint64 until_next =
+        halted && sampler->run.cpus == 1 ? MIN((gint64)alarm->ticks - elapsed, 0) : 0;
 
     sampler->ticks += elapsed;
     do {
-        if (elapsed > ALARM_ECHO_TICKS)
-            sample_all_cpus(sampler, cpu);
+        sample_all_cpus(sampler, cpu);
         until_next += draw_period(sampler);
-    } while (until_next <= 2 * ALARM_ECHO_TICKS);
+    } while (until_next <= TICKS_A_MICROSECOND);
     alarm_set(alarm, (guint32)until_next);
 
     /* Any interrupt ends a hlt. Only a kernel that has turned them off counts on none coming. */
@@ -151,7 +151,7 @@ static GdbStop sample_by_host_clock(StubSampler *sampler)
 
 static void sample_to_the_end(StubSampler *sampler, bool alarm_is_safe)
 {
-    Alarm alarm = {.gdb = sampler->gdb, .repeats = sampler->run.cpus > 1};
+    Alarm alarm = {.gdb = sampler->gdb};
     guint32 period = ALARM_TICKS_A_SECOND / sampler->run.rate_asked;
 
     for (GdbStop stop = GDB_STOP_INTERRUPT; stop != GDB_STOP_FINAL;) {

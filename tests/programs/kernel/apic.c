@@ -51,7 +51,7 @@ extern const char trampoline[], trampoline_end[];
 char *other_stack;
 
 /* Where the other CPUs start, in real mode, once it is copied to TRAMPOLINE. */
-__asm__(".code16\n"
+__asm__(".pushsection .text; .code16\n"
         "trampoline: lgdtl %cs:1f - trampoline\n"
         "    movl $1, %eax; movl %eax, %cr0\n"
         "    ljmpl $0x30, $2f - 0x80000000\n"
@@ -59,7 +59,7 @@ __asm__(".code16\n"
         "trampoline_end: .code32\n"
         "2:  movl $0x38, %eax; movl %eax, %ds; movl %eax, %ss\n"
         "    movl $0x80000000, %edx; movl other_stack - 0x80000000, %esp\n"
-        "    movl $other_main, %esi; jmp enter_kernel");
+        "    movl $other_main, %esi; jmp enter_kernel; .popsection");
 
 static struct cpu *this_cpu(void)
 {

@@ -70,7 +70,7 @@ void kernel_main(void)
         mixture(20);
     } else if (scenario_is("idle")) {
         work(200);
-        while (ticks < 40)
+        for (unsigned end = ticks + 20; ticks < end;)
             __asm__ volatile("hlt");
     } else if (scenario_is("halts")) {
         __asm__ volatile("cli; hlt");
