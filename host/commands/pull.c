@@ -180,7 +180,7 @@ static int run_pull(int argc, char **argv)
     return 0;
 }
 
-REGISTER_COMMAND(.name = "pull", .operands = "[-o CAPTURE] [OPTIONS] PROGRAM GDB-SOCKET",
+REGISTER_COMMAND(.name = "pull", .operands = "PROGRAM GDB-SOCKET",
                  .summary =
-                     "fetch the samples from a hung or crashed machine, through its gdb stub",
+                     "Fetch the samples from a hung or crashed machine, through its gdb stub",
                  .example = "pcsamp pull -o hang.pcs kernel.elf localhost:1234", .run = run_pull)

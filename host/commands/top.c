@@ -234,6 +234,6 @@ static int run_top(int argc, char **argv)
     return 0;
 }
 
-REGISTER_COMMAND(.name = "top", .operands = "[OPTIONS] PROGRAM SOURCE",
-                 .summary = "show a live table from a serial device, a pipe or a growing file",
+REGISTER_COMMAND(.name = "top", .operands = "PROGRAM SOURCE",
+                 .summary = "Show a live table from a serial device, a pipe or a growing file",
                  .example = "pcsamp top --baud 115200 kernel.elf /dev/ttyUSB0", .run = run_top)

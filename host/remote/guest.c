@@ -20,7 +20,7 @@ enum {
 typedef struct {
     guint32 registers[REGISTER_COUNT];
     guint32 eflags, cs, other_selectors[5];
-    guint32 ss_base, other_bases[5];
+    guint32 fs_base, gs_base, kernel_gs_base;
     guint32 cr0, cr2, cr3, cr4;
 } StubRegisters;
 
@@ -41,12 +41,8 @@ bool guest_read_cpu(Gdb *gdb, guint number, GuestCpu *cpu)
     gdb_ask(gdb, "Hg%x", number + 1);
     if (gdb_reply_bytes(gdb_ask(gdb, "g"), &stub, sizeof stub) != sizeof stub)
         return false;
-    *cpu = (GuestCpu){.eflags = stub.eflags,
-                      .cs = stub.cs,
-                      .stack_base = stub.ss_base,
-                      .cr0 = stub.cr0,
-                      .cr3 = stub.cr3,
-                      .cr4 = stub.cr4};
+    *cpu = (GuestCpu){
+        .eflags = stub.eflags, .cs = stub.cs, .cr0 = stub.cr0, .cr3 = stub.cr3, .cr4 = stub.cr4};
     memcpy(cpu->registers, stub.registers, sizeof cpu->registers);
     return true;
 }

@@ -13,7 +13,8 @@ enum {
 
 typedef struct {
     guint32 registers[REGISTER_COUNT];
-    guint32 eflags, cs, stack_base;
+    guint32 eflags, cs;
+    guint32 stack_base; /* 0 if it is not known */
     guint32 cr0, cr3, cr4;
 } GuestCpu;
 
