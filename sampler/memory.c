@@ -48,9 +48,18 @@ static pcsamp_word read_cr4(void)
     return has_cr4 && try_read_cr4(&cr4) ? cr4 : 0;
 }
 
+/* An identity map shares its addresses with user programs, so another address space can be relied
+ * on for no more of it than the page tables of the kernel's image cover. */
+static inline int is_in_this_space(const struct map *map, pcsamp_word physical)
+{
+    return map->offset || physical >> DIRECTORY_SHIFT <= (pcsamp_word)&live >> DIRECTORY_SHIFT ||
+           read_cr3() == map->cr3;
+}
+
 static inline int read_physical(const struct map *map, pcsamp_word physical, pcsamp_word *value)
 {
-    return physical - map->first < map->size && try_read(physical + map->offset, value);
+    return physical - map->first < map->size && is_in_this_space(map, physical) &&
+           try_read(physical + map->offset, value);
 }
 
 /* Each translation gives the page's frame with ENTRY_PRESENT and perhaps ENTRY_USER; or 0 for an

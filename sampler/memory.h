@@ -2,7 +2,7 @@
  *
  * Page tables hold physical addresses, so they can be read only where the kernel has mapped them:
  * at the same offset as its own image, or through a directory entry that points to the directory.
- * The one assumption is that such a mapping, once found, is in every address space. */
+ * The one assumption is that a higher-half or recursive mapping is in every address space. */
 #ifndef PCSAMP_MEMORY_H
 #define PCSAMP_MEMORY_H
 

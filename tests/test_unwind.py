@@ -5,7 +5,7 @@ from harness import CROSS, PROGRAMS, ROOT, pcsamp, run
 
 SOURCES = PROGRAMS / "stacks/kernel"
 APPROXIMATE, CUT, CORRUPT = 2, 4, 8
-OFF, SMALL_PAGES, LARGE_PAGES, PAE, RECURSIVE, HIDDEN = range(6)
+OFF, SMALL_PAGES, LARGE_PAGES, PAE, RECURSIVE, HIDDEN, PRIVATE = range(7)
 GCC = [CROSS + "gcc", "-m32", "-O2", "-g", "-march=i386", "-ffreestanding", "-fno-pie",
        "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-I", ROOT / "sampler"]
 
@@ -82,6 +82,12 @@ def test_without_page_tables_only_bounds_and_the_own_page_are_trusted(kernel, tm
     assert walks["null"] == (APPROXIMATE | CUT, 0)
     assert walks["bounded"] == (APPROXIMATE | CORRUPT, 3)
     assert walks["own stack"] == (0, 5)
+
+
+def test_an_identity_map_is_not_taken_to_be_in_every_address_space(kernel, tmp_path):
+    walks = boot(kernel.link(tmp_path / "kernel"), PRIVATE)
+    assert walks["far table"] == (APPROXIMATE, 6)
+    assert walks["switched"] == (APPROXIMATE | CUT, 0)
 
 
 def test_without_paging_or_table_frame_pointers_are_followed(kernel, tmp_path):

@@ -81,6 +81,8 @@ void paging_start(enum layout chosen)
 
     unsigned root = new_address_space();
     second_root = new_address_space();
+    for (unsigned page = LINEAR_BYTES; layout == PRIVATE && page < 2 * FAR_TABLES; page += PAGE)
+        map(root, page, page);
     for (unsigned page = 0; page < USER_BYTES; page += PAGE) {
         unsigned entry = ((unsigned)user_memory - (unsigned)OFFSET + page) | USER;
         map(root, USER_PAGES + page, entry);

@@ -8,7 +8,8 @@ enum layout {
     LARGE_PAGES,
     PAE,
     RECURSIVE, /* the tables are mapped only through the last directory entry */
-    HIDDEN     /* the tables are not mapped at all */
+    HIDDEN,    /* the tables are not mapped at all */
+    PRIVATE    /* they are mapped in the first address space only */
 };
 
 enum {

@@ -70,7 +70,7 @@ static void walk_chains(void)
 }
 
 /* Built without frame pointers, so that only the table finds its callers. */
-__attribute__((noipa)) static int walk_from_here(int levels)
+__attribute__((noinline)) static int walk_from_here(int levels)
 {
     struct pcsamp_interrupted here = {0, KERNEL_CS, 0, 0, 0};
     volatile char padding[FRAME_PADDING];
