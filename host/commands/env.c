@@ -20,7 +20,7 @@ static const struct {
 static gboolean for_csh;
 
 static const GOptionEntry options[] = {
-    {"csh", 0, 0, G_OPTION_ARG_NONE, &for_csh, "write for csh and tcsh", NULL},
+    {"csh", 0, 0, G_OPTION_ARG_NONE, &for_csh, "Write for csh and tcsh", NULL},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -101,5 +101,5 @@ static int run_env(int argc, char **argv)
 }
 
 REGISTER_COMMAND(.name = "env", .operands = "",
-                 .summary = "print the shell variables that SAPC course makefiles need",
+                 .summary = "Print the shell variables that SAPC course makefiles need",
                  .example = "eval \"$(pcsamp env)\"", .run = run_env)
