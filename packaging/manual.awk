@@ -24,11 +24,10 @@ function embolden(text, mark,    done, bold, at) {
     return done text
 }
 
-function prose(text) {
+function prose(text,    link) {
     while (match(text, /\[[^]]*\]\([^)]*\)/)) {
-        link = substr(text, RSTART + 1, RLENGTH - 1)
-        text = substr(text, 1, RSTART - 1) substr(link, 1, index(link, "]") - 1) \
-            substr(text, RSTART + RLENGTH)
+        link = replace(substr(text, RSTART + 1, RLENGTH - 1), "](", " (the sources' docs/")
+        text = substr(text, 1, RSTART - 1) link substr(text, RSTART + RLENGTH)
     }
     sub(/^ +/, "", text)
     sub(/ +$/, "", text)
@@ -49,12 +48,14 @@ BEGIN {
 /^```/ {
     in_code = !in_code
     print in_code ? ".PP\n.RS 4\n.nf" : ".fi\n.RE"
+    if (!in_code && ++code_blocks == 1)
+        print ".SH DESCRIPTION"
     next
 }
 in_code { print literal($0); next }
 
 /^$/ { in_block = row = 0; next }
-/^# / { sub(/^# /, ""); sub(/: /, " \\- "); print ".SH NAME\n" $0 "\n.SH DESCRIPTION"; next }
+/^# / { sub(/^# /, ""); sub(/: /, " \\- "); print ".SH NAME\n" $0 "\n.SH SYNOPSIS"; next }
 /^## / { print ".SH " toupper(substr($0, 4)); next }
 /^### / { print ".SS " substr($0, 5); next }
 /^- / { print ".IP \\(bu 2\n" prose(substr($0, 3)); in_block = 1; next }

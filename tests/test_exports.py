@@ -67,8 +67,8 @@ def read_pprof(path):
 def read_callgrind(path, *options):
     result = run("callgrind_annotate", "--auto=no", "--threshold=100", *options, path, cwd="/")
     assert result.stderr == ""
-    rows = re.findall(r"^ *([\d,]+) \( *[\d.]+%\)  [^:\n]+:(.*?)(?: \[[/?][^\]]*\])?$", result.stdout,
-                      re.M)
+    rows = re.findall(r"^ *([\d,]+) \( *[\d.]+%\)  [^:\n]+:(.*?)(?: \[[/?][^\]]*\])?$",
+                      result.stdout, re.M)
     assert len(rows) == len({name for _, name in rows})
     return without_zeros({name: int(count.replace(",", "")) for count, name in rows})
 
