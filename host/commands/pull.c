@@ -93,16 +93,16 @@ static SamplerPlace place_sampler(const Module *module, bool force)
 /* A maskable clock's samples end where interrupts went off, so this can be the only clue. */
 static char *describe_stop(const Module *module)
 {
-    guint32 registers[REGISTER_COUNT];
+    GuestCpu cpu;
 
-    if (gdb_reply_bytes(gdb_ask(machine, "g"), registers, sizeof registers) != sizeof registers)
+    if (!guest_read_cpu(machine, 0, &cpu))
         return g_strdup("");
 
-    guint32 pc = registers[REGISTER_EIP], address = pc - module->offset;
+    guint32 pc = cpu.registers[REGISTER_EIP], address = pc - module->offset;
     const Section *section = program_section_at(module->program, address);
     const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
     g_autofree char *name = printable(symbol ? symbol->name : "no function of the program");
-    return g_strdup_printf("The CPU stands at 0x%08x, in %s.\n", pc, name);
+    return g_strdup_printf("CPU 0 stands at 0x%08x, in %s.\n", pc, name);
 }
 
 static void save(const char *capture, size_t size)

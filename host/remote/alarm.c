@@ -34,21 +34,31 @@ typedef struct {
 G_STATIC_ASSERT(SAVED_STATE + offsetof(SavedState, ss_base) == 0xaffa4);
 G_STATIC_ASSERT(SAVED_STATE + sizeof(SavedState) == 0xb0000);
 
-void alarm_watch(Gdb *gdb)
+void alarm_watch(Gdb *gdb, bool on)
 {
-    gdb_ask(gdb, "Z2,%x,4", HANDLER_FIRST_PUSH);
+    gdb_ask(gdb, "%c2,%x,4", on ? 'Z' : 'z', HANDLER_FIRST_PUSH);
 }
 
-/* When an interrupt from us crosses with the watchpoint, QEMU reports only the first, and aborts
- * later over the second. A breakpoint on the spot makes it report that too. */
+/* The kernel may write to that address too: it is the VGA's, or any process's. */
+static bool is_in_handler(Gdb *gdb, GuestCpu *cpu)
+{
+    return guest_read_cpu(gdb, 0, cpu) && !guest_is_paging(cpu) &&
+           cpu->registers[REGISTER_ESP] == HANDLER_FIRST_PUSH;
+}
+
 GdbStop alarm_run(Gdb *gdb, gint64 microseconds)
 {
-    GdbStop stop = gdb_run(gdb, microseconds);
+    GdbStop stop;
     GuestCpu cpu;
 
-    if (stop != GDB_STOP_INTERRUPT || !guest_read_cpu(gdb, 0, &cpu) || guest_is_paging(&cpu) ||
-        cpu.registers[REGISTER_ESP] != HANDLER_FIRST_PUSH)
+    do
+        stop = gdb_run(gdb, microseconds);
+    while (stop == GDB_STOP_WATCHPOINT && !is_in_handler(gdb, &cpu));
+    if (stop != GDB_STOP_INTERRUPT || !is_in_handler(gdb, &cpu))
         return stop;
+
+    /* When our interrupt crosses with the watchpoint, QEMU reports only the first, and aborts later
+     * over the second. A breakpoint on the spot makes it report that too. */
     gdb_ask(gdb, "Z1,%x,1", cpu.registers[REGISTER_EIP]);
     bool had_crossed = gdb_reply_stop(gdb_ask(gdb, "c")) == GDB_STOP_WATCHPOINT;
     gdb_ask(gdb, "z1,%x,1", cpu.registers[REGISTER_EIP]);

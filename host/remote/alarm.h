@@ -24,7 +24,7 @@ typedef struct {
 
 /* Before the machine boots. SeaBIOS raises one such interrupt itself: the alarm is safe to use
  * only if that one gave a GDB_STOP_WATCHPOINT. */
-void alarm_watch(Gdb *gdb);
+void alarm_watch(Gdb *gdb, bool on);
 /* Takes the place of gdb_run from then on. */
 GdbStop alarm_run(Gdb *gdb, gint64 microseconds);
 

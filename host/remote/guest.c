@@ -12,6 +12,7 @@ enum {
     SELECTOR_PRIVILEGE = 3,
     PAGE_PRESENT = 1,
     PAGE_LARGE = 1 << 7,
+    STUB_REGISTER_BYTES = 344, /* qemu-system-x86_64 has others */
     PAGE_BITS = 12,
     PAE_ROOT_BITS = 5 /* the alignment of the topmost table */
 };
@@ -39,7 +40,10 @@ bool guest_read_cpu(Gdb *gdb, guint number, GuestCpu *cpu)
     StubRegisters stub;
 
     gdb_ask(gdb, "Hg%x", number + 1);
-    if (gdb_reply_bytes(gdb_ask(gdb, "g"), &stub, sizeof stub) != sizeof stub)
+
+    const char *reply = gdb_ask(gdb, "g");
+    if (strlen(reply) != 2 * STUB_REGISTER_BYTES ||
+        gdb_reply_bytes(reply, &stub, sizeof stub) != sizeof stub)
         return false;
     *cpu = (GuestCpu){
         .eflags = stub.eflags, .cs = stub.cs, .cr0 = stub.cr0, .cr3 = stub.cr3, .cr4 = stub.cr4};

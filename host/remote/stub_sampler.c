@@ -191,13 +191,15 @@ static bool run_to_kernel(const StubSampler *sampler)
     bool met_watchpoint = false;
     GdbStop stop;
 
-    alarm_watch(sampler->gdb);
+    alarm_watch(sampler->gdb, true);
     gdb_ask(sampler->gdb, "Z1,%x,1", entry);
     do {
         stop = alarm_run(sampler->gdb, BOOT_POLL_MICROSECONDS);
         met_watchpoint |= stop == GDB_STOP_WATCHPOINT;
     } while (stop == GDB_STOP_WATCHPOINT || (stop == GDB_STOP_INTERRUPT && !is_in_kernel(sampler)));
     gdb_ask(sampler->gdb, "z1,%x,1", entry);
+    if (!met_watchpoint)
+        alarm_watch(sampler->gdb, false);
     return met_watchpoint;
 }
 

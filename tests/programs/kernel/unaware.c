@@ -1,10 +1,12 @@
 /* A kernel that has never heard of the sampler. */
 #include "base.h"
 
-#define HPET_CONFIG 0xfed00010
-#define ROUTINE     __attribute__((noinline)) static void
+#define HPET_CONFIG    0xfed00010
+#define WATCHED_PIXELS 0xa7ffc /* the address that the alarm watches, outside SMM */
+#define ROUTINE        __attribute__((noinline)) static void
 #define REPEAT(times, code)                                                                        \
-    __asm__ volatile("movl $" #times ", %%ecx; 1: " code "; decl %%ecx; jnz 1b" ::: "eax", "ecx", "edx")
+    __asm__ volatile("movl $" #times ", %%ecx; 1: " code "; decl %%ecx; jnz 1b" ::                 \
+                         : "eax", "ecx", "edx")
 
 unsigned counter;
 
@@ -77,11 +79,13 @@ void kernel_main(void)
         print("woken\n");
     } else if (scenario_is("stops-hpet")) {
         *(volatile unsigned *)HPET_CONFIG = 0;
-        print("stopped\n");
-        for (;;)
-            work(1);
+        /* Until the sampler has noticed, which takes the host's time. */
+        mixture(ticks + 50);
     } else {
         __asm__ volatile("cli");
-        work(500);
+        for (int round = 0; round < 500; round++) {
+            *(volatile unsigned *)WATCHED_PIXELS = 0;
+            work(1);
+        }
     }
 }
