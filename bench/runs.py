@@ -93,7 +93,7 @@ class Program:
     def __init__(self, path: Path, *flags: str) -> None:
         self.path = path
         output_of(PCSAMP, "cc", *flags, "-iquote", ROOT / "sampler",
-                  *sorted(ROOT.glob("bench/target/*.c")), "-o", path)
+                  *sorted(ROOT.glob("bench/workloads/*.c")), "-o", path)
         lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
         self.code = [(int(line[0], 16), line[2]) for line in lines
                      if len(line) == 3 and line[1] in "tTW"]
