@@ -65,7 +65,7 @@ def accuracy_of_baseline(run: Run, pcs: Counter[int]) -> Accuracy:
 
 def compare(programs: Sequence[Program], workload: Workload) -> Comparison:
     textbook = runs.run(programs[1], workload, SAMPLES, TEXTBOOK, 7)
-    return Comparison(
+    result = Comparison(
         [error_of_record(program, workload) for program in programs],
         [checks.check_stacks(runs.record(program, workload, STACKS, 6, depth=128))
          for program in programs],
@@ -73,6 +73,8 @@ def compare(programs: Sequence[Program], workload: Workload) -> Comparison:
         # Plain QEMU has no virtual time to check idle against.
         Accuracy(0, []) if workload.name == "idle" else
         accuracy_of_baseline(*runs.poll_monitor(programs[1], workload, POLLS)))
+    print("measured:", *workload_row(workload.name, result), file=sys.stderr)
+    return result
 
 
 def workload_row(name: str, result: Comparison) -> Row:
