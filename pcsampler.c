@@ -127,10 +127,8 @@ unsigned pcsamp_next_period(void)
 /* Falls anywhere in a period, so that a short stretch between on and off has its fair chance. */
 unsigned pcsamp_first_period(void)
 {
-    unsigned head_start = pcsamp_core.spread / 2;
-
-    pcsamp_core.scheduled -= head_start;
-    return pcsamp_next_period() - head_start;
+    pcsamp_core.scheduled = (pcsamp_next_period() - 1) % pcsamp_core.period + 1;
+    return pcsamp_core.scheduled;
 }
 
 /* ---- The vector ---- */

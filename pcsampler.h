@@ -57,7 +57,7 @@ enum {
 /* Start from all zeros: a zero field means the default. */
 typedef struct PCsamp_config {
     unsigned rate;    /* mean samples a second; default 5500 */
-    int fixed_period; /* default: each period is drawn from 0.5 to 1.5 times the mean */
+    int fixed_period; /* default: each period is drawn at random around the mean */
     unsigned seed;    /* for those draws */
     int clock;        /* a PCSAMP_CLOCK_ name */
     unsigned depth;   /* callers kept with each sample, up to 255; default none */
@@ -124,12 +124,20 @@ PCSAMP_CALL void PCsamp_remap_end(const void *window, unsigned size, const void 
 
 enum {
     PCSAMP_DEFAULT_RATE = 5500,
-    PCSAMP_DEFAULT_VECTOR_BASE = 0x20
+    PCSAMP_DEFAULT_VECTOR_BASE = 0x20,
+    PCSAMP_ASKED_ON = 1,
+    PCSAMP_ASKED_OFF = 2
 };
 
 typedef void pcsamp_handler(void);
 
 struct pcsamp_core {
+    unsigned char running; /* comes first: `pcsamp record` watches it */
+    unsigned char plain;   /* the tick only has to store the PC */
+    unsigned char clock_taken;
+    unsigned char asked; /* by the program, last: a PCSAMP_ASKED_ name */
+    int error;
+
     /* The settings. Periods are in counts of the clock. */
     unsigned vector_base;
     unsigned period, shortest, spread; /* a spread of 1 is a fixed period */
@@ -141,16 +149,6 @@ struct pcsamp_core {
     pcsamp_handler *(*rearm)(void);
     pcsamp_handler *previous; /* the program's handler for the vector, or null */
     unsigned scheduled;       /* the sum of the periods so far */
-
-    enum {
-        PCSAMP_ASKED_NOTHING,
-        PCSAMP_ASKED_ON,
-        PCSAMP_ASKED_OFF
-    } asked; /* by the program */
-    unsigned char running;
-    unsigned char plain; /* the tick only has to store the PC */
-    unsigned char clock_taken;
-    int error;
 };
 
 #define PCSAMP_RING_SIZE 10000

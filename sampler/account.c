@@ -1,12 +1,14 @@
 #include "account.h"
 
-#include "clock.h"
+#include "period.h"
 #include "settings.h"
 #include "tick_cost.h"
 
-/* The TSC's rate is known to about this part in one, so a smaller loss cannot be told. */
+/* The TSC's rate and the sampler's own time are known to about these parts in one, so a smaller
+ * loss cannot be told. */
 enum {
-    RESOLUTION = 2048
+    RESOLUTION = 2048,
+    OWN_RESOLUTION = 16
 };
 
 /* A span is the time from an on to the next off. */
@@ -17,8 +19,8 @@ static struct {
 } span;
 
 /* Of the spans that have ended. */
-static unsigned long long elapsed_before;
-static long long surplus_before;
+static unsigned long long elapsed_before, scheduled_before;
+static int has_made_up;
 
 static unsigned long long whole(pcsamp_cycles cycles)
 {
@@ -27,8 +29,9 @@ static unsigned long long whole(pcsamp_cycles cycles)
 
 void pcsamp_account_reset(void)
 {
-    elapsed_before = 0;
-    surplus_before = 0;
+    elapsed_before = scheduled_before = 0;
+    has_made_up = 0;
+    pcsamp_shorten_periods(0);
     pcsamp_forget_tick_cycles();
 }
 
@@ -37,12 +40,19 @@ static int has_own_ticks(void)
     return pcsamp_settings.clock != PCSAMP_CLOCK_EXTERNAL;
 }
 
+static void time_tick_entry(void)
+{
+    if (pcsamp_image.run.cycle_khz && has_own_ticks())
+        pcsamp_time_tick_entry();
+}
+
 void pcsamp_account_starting(void)
 {
     pcsamp_core.scheduled = 0;
     span.taken_before = pcsamp_ring_taken();
-    if (pcsamp_image.run.cycle_khz && has_own_ticks())
-        pcsamp_time_tick_entry();
+    /* Where it can, this waits for the stop, so that a breakpoint's first tick is a real one. */
+    if (pcsamp_settings.stream || pcsamp_settings.cpus > 1)
+        time_tick_entry();
 }
 
 void pcsamp_account_started(void)
@@ -56,15 +66,27 @@ void pcsamp_account_started(void)
     span.open = 1;
 }
 
-/* In counts of the clock: how much longer this span's periods were than as many mean ones.
- * They include the one that is still running. */
-static int surplus_of_span(void)
+/* The sum of the span's periods, the one that is still running included. The core's sum wraps, but
+ * it stays close to as many mean periods. */
+static unsigned long long scheduled_in_span(void)
 {
     pcsamp_word taken = pcsamp_ring_taken() - span.taken_before;
+    unsigned long long as_if_mean = (taken + 1ULL) * pcsamp_mean_period();
 
     if (pcsamp_period_is_fixed())
-        return (int)pcsamp_core.period;
-    return (int)(pcsamp_core.scheduled - taken * pcsamp_core.period);
+        return as_if_mean;
+    return as_if_mean + (unsigned long long)(int)(pcsamp_core.scheduled - (unsigned)as_if_mean);
+}
+
+static void close_span(void)
+{
+    unsigned long long now = read_tsc();
+
+    elapsed_before += now - span.began;
+    scheduled_before += scheduled_in_span();
+    span.began = now;
+    span.taken_before = pcsamp_ring_taken();
+    pcsamp_core.scheduled = 0;
 }
 
 void pcsamp_account_stopping(void)
@@ -74,32 +96,53 @@ void pcsamp_account_stopping(void)
     span.open = 0;
     compiler_barrier();
     pcsamp_stop_timing_clock();
-    elapsed_before += read_tsc() - span.began;
-    surplus_before += surplus_of_span();
+    close_span();
 }
 
-/* The periods that would have fitted into the time, less those that ended in a sample. */
-static pcsamp_word count_missed(unsigned long long cycles, long long surplus)
+void pcsamp_account_stopped(void)
 {
-    const struct pcsamp_run *run = &pcsamp_image.run;
+    time_tick_entry();
+    pcsamp_account_update();
+}
+
+static unsigned long long own_cycles(void)
+{
     const struct pcsamp_cpu_account *account = &pcsamp_image.logs[0].account;
-    unsigned long long own = whole(account->recording) + whole(account->sending) +
-                             (unsigned long long)account->taken * run->tick_cycles;
 
+    return whole(account->recording) + whole(account->sending) +
+           (unsigned long long)account->taken * pcsamp_tick_cycles();
+}
+
+/* In two parts, so that a run of months does not overflow. */
+static unsigned long long to_clock_counts(unsigned long long cycles)
+{
+    pcsamp_word khz = pcsamp_image.run.cycle_khz;
+    unsigned long long milliseconds = divide(cycles, khz), rest = cycles - milliseconds * khz;
+
+    return divide(milliseconds * pcsamp_clock_hz + divide(rest * pcsamp_clock_hz, khz), 1000);
+}
+
+void pcsamp_account_make_up_for_ticks(void)
+{
+    if (!span.open || !pcsamp_clock_hz || pcsamp_period_is_fixed() || has_made_up)
+        return;
+    has_made_up = 1;
+    close_span();
+    pcsamp_shorten_periods(
+        (unsigned)divide(to_clock_counts(own_cycles()), pcsamp_image.logs[0].account.taken));
+}
+
+/* The periods that would fit into the time that no period covered. */
+static pcsamp_word count_missed(unsigned long long cycles, unsigned long long scheduled)
+{
     /* A random period starts when the tick ends, so the sampler's own time is in none. */
-    if (!pcsamp_period_is_fixed())
-        cycles = cycles > own ? cycles - own : 0;
+    unsigned long long own = pcsamp_period_is_fixed() ? 0 : own_cycles();
+    unsigned long long counts = to_clock_counts(cycles);
+    unsigned long long covered = scheduled + to_clock_counts(own);
 
-    unsigned long long milliseconds = divide(cycles, run->cycle_khz);
-    unsigned long long part = cycles - milliseconds * run->cycle_khz;
-    unsigned long long counts = divide(
-        milliseconds * pcsamp_clock_hz + divide(part * pcsamp_clock_hz, run->cycle_khz), 1000);
-    if ((long long)counts <= surplus)
+    if (counts <= covered + counts / RESOLUTION + to_clock_counts(own / OWN_RESOLUTION))
         return 0;
-
-    pcsamp_word due = (pcsamp_word)divide(counts - (unsigned long long)surplus, pcsamp_core.period);
-    int missed = (int)(due - account->taken);
-    return missed > (int)(due / RESOLUTION) ? (pcsamp_word)missed : 0;
+    return (pcsamp_word)divide(counts - covered, pcsamp_core.period);
 }
 
 void pcsamp_account_update(void)
@@ -123,5 +166,6 @@ void pcsamp_account_update(void)
     if (!run->cycle_khz || !pcsamp_clock_hz || run->cpus > 1)
         run->missed = PCSAMP_UNKNOWN;
     else
-        run->missed = count_missed(elapsed, surplus_before + (span.open ? surplus_of_span() : 0));
+        run->missed =
+            count_missed(elapsed, scheduled_before + (span.open ? scheduled_in_span() : 0));
 }

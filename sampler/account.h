@@ -10,10 +10,14 @@
 pcsamp_word pcsamp_measure_cycle_khz(void);
 
 void pcsamp_account_reset(void);
-/* With interrupts off: before and after the clock starts, and before it stops. */
+/* With interrupts off: before and after the clock starts, and before and after it stops. */
 void pcsamp_account_starting(void);
 void pcsamp_account_started(void);
 void pcsamp_account_stopping(void);
+void pcsamp_account_stopped(void);
+/* In the first CPU's tick, once enough have been timed: keeps the rate as asked despite their cost.
+ */
+void pcsamp_account_make_up_for_ticks(void);
 /* Brings pcsamp_image.run up to date. Safe in the tick. */
 void pcsamp_account_update(void);
 

@@ -6,8 +6,11 @@
 #include "x86.h"
 
 enum {
+    LOCAL_SPURIOUS = 0x0f0,
     LOCAL_COMMAND = 0x300,
+    LOCAL_TIMER = 0x320,
     LOCAL_LINT0 = 0x350,
+    VECTOR_AT_RESET = 0xff,
     COMMAND_PENDING = 1 << 12,
     COMMAND_ASSERT = 1 << 14,
     COMMAND_TO_ALL_OTHERS = 3 << 18,
@@ -45,8 +48,11 @@ int pcsamp_apic_blocks_pic(void)
     if (!pcsamp_has_apic() || !pcsamp_memory_probe((pcsamp_word)local(LOCAL_LINT0)))
         return 0;
 
-    pcsamp_word lint0 = *local(LOCAL_LINT0);
-    return lint0 != ~0U && (lint0 & ENTRY_MASKED);
+    /* Bochs's BIOS leaves LINT0 masked and Bochs ignores it, so only a kernel's mask is believed.
+     */
+    int kernel_uses_apic = !(*local(LOCAL_TIMER) & ENTRY_MASKED) ||
+                           (*local(LOCAL_SPURIOUS) & VECTOR_AT_RESET) != VECTOR_AT_RESET;
+    return kernel_uses_apic && (*local(LOCAL_LINT0) & ENTRY_MASKED);
 }
 
 /* Only the command's low word is written, so the kernel's own half-written command survives. */

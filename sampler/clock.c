@@ -14,29 +14,6 @@ enum {
     SEED_SCRAMBLER = 0x1e3779b9
 };
 
-unsigned pcsamp_clock_hz;
-
-void pcsamp_set_fixed_period(unsigned clock_hz, unsigned period)
-{
-    pcsamp_clock_hz = clock_hz;
-    pcsamp_core.rate = (clock_hz + period / 2) / period;
-    pcsamp_core.period = pcsamp_core.shortest = period;
-    pcsamp_core.spread = 1;
-}
-
-int pcsamp_set_period(unsigned clock_hz, unsigned longest)
-{
-    unsigned period = (clock_hz + pcsamp_settings.rate / 2) / pcsamp_settings.rate;
-    unsigned reach = pcsamp_settings.fixed_period ? 0 : (period - 1) / 2;
-
-    if (period + reach > longest)
-        return PCSAMP_ERROR_RATE;
-    pcsamp_set_fixed_period(clock_hz, period);
-    pcsamp_core.shortest -= reach;
-    pcsamp_core.spread += 2 * reach;
-    return 0;
-}
-
 static int start_pit(void)
 {
     const PCsamp_config *config = &pcsamp_settings;
@@ -161,7 +138,7 @@ int pcsamp_choose_clock(void)
     case PCSAMP_CLOCK_DEFAULT:
         if (pcsamp_settings.cpus > 1)
             return try_nmi_clocks();
-        return pcsamp_session() && try_nmi_clocks() == 0 ? 0 : try_clock(PCSAMP_CLOCK_PIT);
+        return pcsamp_session && try_nmi_clocks() == 0 ? 0 : try_clock(PCSAMP_CLOCK_PIT);
     case PCSAMP_CLOCK_NMI:
         return try_nmi_clocks();
     default:

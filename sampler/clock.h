@@ -2,7 +2,7 @@
 #ifndef PCSAMP_CLOCK_H
 #define PCSAMP_CLOCK_H
 
-#include "core.h"
+#include "period.h"
 
 /* Both are called with interrupts off. `start` returns 0 or an error; it calls pcsamp_set_period,
  * takes a vector, and sets `sample_due` and `rearm` in pcsamp_core. */
@@ -13,18 +13,6 @@ struct pcsamp_clock {
 
 extern const struct pcsamp_clock pcsamp_rtc_clock, pcsamp_hpet_nmi_clock, pcsamp_pit_nmi_clock,
     pcsamp_rtc_nmi_clock;
-
-/* Counts a second, of the clock that was started last; 0 if the kernel brings the samples. */
-extern unsigned pcsamp_clock_hz;
-
-/* Fits the rate of pcsamp_settings to a clock. 0, or PCSAMP_ERROR_RATE. */
-int pcsamp_set_period(unsigned clock_hz, unsigned longest);
-void pcsamp_set_fixed_period(unsigned clock_hz, unsigned period);
-
-static inline int pcsamp_period_is_fixed(void)
-{
-    return pcsamp_core.spread == 1;
-}
 
 /* Tries the clocks that pcsamp_settings allows, and puts the first that ticks there.
  * Returns 0, or the most telling error. */

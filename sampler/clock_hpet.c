@@ -44,7 +44,7 @@ enum {
 
 static pcsamp_word hpet_as_found, timer_as_found, control;
 static pcsamp_word due, period;
-static int echo_possible;
+static int is_mapped, echo_possible;
 
 static inline volatile pcsamp_word *hpet(unsigned offset)
 {
@@ -74,14 +74,15 @@ static enum pcsamp_nmi identify(void)
     int was_possible = echo_possible;
 
     echo_possible = 0;
-    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet) || has_come(due))
+    is_mapped = pcsamp_device_is_mapped(pcsamp_settings.hpet);
+    if (!is_mapped || has_come(due))
         return PCSAMP_NMI_TICK;
     return was_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
 }
 
 static void rearm(void)
 {
-    if (!pcsamp_device_is_mapped(pcsamp_settings.hpet)) {
+    if (!is_mapped) {
         pcsamp_core.clock_taken = 1;
         return;
     }

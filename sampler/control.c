@@ -29,8 +29,8 @@ void pcsamp_start(void)
     pcsamp_core.plain = !pcsamp_core.sample_due && !pcsamp_wants_records();
     if (pcsamp_core.running)
         pcsamp_account_started();
-    else if (pcsamp_session())
-        pcsamp_stream_flush(); /* which tells the host why not */
+    else
+        pcsamp_stream_pause(); /* which tells `pcsamp record` why not */
     pcsamp_account_update();
 }
 
@@ -44,10 +44,8 @@ void pcsamp_stop(void)
     pcsamp_core.running = 0;
     pcsamp_account_stopping();
     pcsamp_clock_stop();
-    pcsamp_account_update();
-    /* A kernel may halt for good after this, and tell nobody. */
-    if (pcsamp_session())
-        pcsamp_stream_flush();
+    pcsamp_account_stopped();
+    pcsamp_stream_pause();
 }
 
 void pcsamp_forget(void)

@@ -267,6 +267,9 @@ struct pcsamp_session {
     pcsamp_word default_depth;        /* for a program that sets none */
     pcsamp_word flags;                /* PCSAMP_RUN_FIXED_PERIOD, _FROM_LOADER, _WALL_CLOCK */
     pcsamp_word code_start, code_end; /* of the program, for a sampler in the loader */
+    /* Likewise, if the program holds the core: its pcsamp_core, whose first byte says whether it
+     * has sampling on, and its pcsamp_ring. */
+    pcsamp_word program_core, program_ring;
 };
 
 #endif

@@ -45,9 +45,22 @@ void pcsamp_entry_number(struct pcsamp_entry *entry, pcsamp_word number)
 
 void pcsamp_entry_text(struct pcsamp_entry *entry, const void *bytes, pcsamp_word count)
 {
+    const struct pcsamp_journal *journal = entry->journal;
+    const unsigned char *byte = bytes;
+
     pcsamp_entry_number(entry, count);
-    for (pcsamp_word i = 0; i < count; i++)
-        pcsamp_entry_number(entry, ((const unsigned char *)bytes)[i]);
+
+    /* Generated code makes this hot: go fast where two digits a byte are sure to fit in a row. */
+    pcsamp_word offset = (journal->next + entry->length) & (journal->size - 1);
+    if (entry->length <= PCSAMP_PACKET_MAX && count <= PCSAMP_PACKET_MAX &&
+        entry->length + 2 * count <= room(journal) && offset + 2 * count <= journal->size) {
+        char *start = (char *)journal->text + offset, *end = start;
+        for (; count > 0; count--)
+            end = pcsamp_encode(end, *byte++);
+        entry->length += (pcsamp_word)(end - start);
+    }
+    for (; count > 0; count--)
+        pcsamp_entry_number(entry, *byte++);
 }
 
 int pcsamp_entry_commit(struct pcsamp_entry *entry)

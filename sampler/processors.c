@@ -13,7 +13,7 @@ struct features {
     pcsamp_word ebx, ecx, edx;
 };
 
-static unsigned cpu_count = 1;
+unsigned pcsamp_cpu_count = 1;
 static volatile pcsamp_word owners[PCSAMP_CPU_MAX]; /* APIC ids, plus one */
 static volatile pcsamp_word locked;
 
@@ -75,11 +75,11 @@ unsigned pcsamp_apic_id(void)
 
 void pcsamp_count_cpus(unsigned count)
 {
-    if (count == cpu_count)
+    if (count == pcsamp_cpu_count)
         return;
     for (unsigned cpu = 0; cpu < PCSAMP_CPU_MAX; cpu++)
         owners[cpu] = 0;
-    cpu_count = count;
+    pcsamp_cpu_count = count;
 }
 
 /* Returns the number's owner. A machine with several CPUs has CMPXCHG. */
@@ -92,14 +92,12 @@ static pcsamp_word claim(unsigned cpu, pcsamp_word claimant)
     return owner ? owner : claimant;
 }
 
-unsigned pcsamp_this_cpu(void)
+unsigned pcsamp_find_cpu(void)
 {
-    if (cpu_count == 1)
-        return 0;
-
     unsigned id = pcsamp_apic_id();
-    for (unsigned i = 0; i < cpu_count; i++) {
-        unsigned cpu = (id + i) % cpu_count;
+
+    for (unsigned i = 0; i < pcsamp_cpu_count; i++) {
+        unsigned cpu = (id + i) % pcsamp_cpu_count;
         if (claim(cpu, id + 1) == id + 1)
             return cpu;
     }

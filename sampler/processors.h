@@ -12,8 +12,14 @@ unsigned pcsamp_apic_id(void);
 
 /* Sets how many CPUs get a number, and forgets the numbers given so far. */
 void pcsamp_count_cpus(unsigned count);
+extern unsigned pcsamp_cpu_count;
+unsigned pcsamp_find_cpu(void);
+
 /* This CPU's number: its APIC id where that is free. PCSAMP_CPU_MAX if all are taken. */
-unsigned pcsamp_this_cpu(void);
+static inline unsigned pcsamp_this_cpu(void)
+{
+    return pcsamp_cpu_count == 1 ? 0 : pcsamp_find_cpu();
+}
 
 /* Keeps other CPUs and maskable interrupts out of the journals. Never for the tick.
  * Returns what to give pcsamp_unlock. */

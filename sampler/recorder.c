@@ -1,14 +1,17 @@
 #include "recorder.h"
 
 #include "account.h"
+#include "follow.h"
 #include "log.h"
 #include "sender.h"
+#include "session.h"
 #include "settings.h"
 #include "unwind.h"
 
 enum {
     CS_RING = 3,
     STAMP_WORDS = 2,
+    TICKS_TO_LEARN_COST = 300,
     DEFAULT_BUFFER_WORDS = 40 * 1024, /* as many samples without stacks as the core's ring */
     PATIENCE = 1 << 20
 };
@@ -46,6 +49,11 @@ void pcsamp_recorder_reset(void)
     wants_records = config->depth || config->stream || config->buffer || config->cpus > 1 ||
                     pcsamp_code_hooks || pcsamp_image.journals[PCSAMP_JOURNAL_LABELS].next;
     pcsamp_account_reset();
+}
+
+pcsamp_word pcsamp_records_that_fit(void)
+{
+    return (pcsamp_image.logs[0].wrap - pcsamp_image.logs[0].start) / longest_record;
 }
 
 static void keep_records(void)
@@ -159,10 +167,12 @@ static void take_sample(struct pcsamp_log *log, const PCsamp_registers *register
 
 void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch)
 {
+    pcsamp_ticks_seen++;
+    if (pcsamp_session && pcsamp_session->program_core && !held && !pcsamp_follow(pcsamp_session))
+        return;
+
     pcsamp_word began = pcsamp_now();
     unsigned cpu = pcsamp_this_cpu();
-
-    pcsamp_ticks_seen++;
     if (cpu == PCSAMP_CPU_MAX || exchange(&recording[cpu], 1))
         return;
     if (!held) {
@@ -174,6 +184,8 @@ void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch)
             pcsamp_stream_tick();
             pcsamp_charge(&account->sending, began);
         }
+        if (cpu == 0 && account->taken == TICKS_TO_LEARN_COST)
+            pcsamp_account_make_up_for_ticks();
     }
     recording[cpu] = 0;
 }

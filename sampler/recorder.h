@@ -14,6 +14,8 @@ int pcsamp_wants_records(void);
 
 /* Forgets all samples, and shares the buffer out as pcsamp_settings says. Sampling is off. */
 void pcsamp_recorder_reset(void);
+/* How many of the longest kind a log holds. */
+pcsamp_word pcsamp_records_that_fit(void);
 /* While it is held, ticks and PCsamp_sample are ignored. Waits for those under way on other CPUs.
  * Returns whether it was held before. */
 int pcsamp_recorder_hold(int held);

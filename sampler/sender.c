@@ -33,11 +33,13 @@ static pcsamp_word captures, dumps;
 static struct {
     int open, dumped;
     pcsamp_word rate, ticks, seconds;
+    pcsamp_word rest,
+        next_look; /* in ticks: with nothing to send, looking costs more than sending */
 } stream;
 
 static pcsamp_outlet *outlet(void)
 {
-    return pcsamp_session() ? pcsamp_session_output : pcsamp_output;
+    return pcsamp_session ? pcsamp_session_output : pcsamp_output;
 }
 
 /* False if there is nothing to send. */
@@ -109,38 +111,57 @@ static void begin_capture(int streaming, pcsamp_word batch)
     send(HEADING | PCSAMP_SEND_TABLES);
 }
 
+static pcsamp_word least(pcsamp_word a, pcsamp_word b)
+{
+    return a < b ? a : b;
+}
+
 void pcsamp_stream_open(void)
 {
     if (!pcsamp_settings.stream || stream.open)
         return;
     stream.rate = pcsamp_settings.rate ? pcsamp_settings.rate : GUESSED_RATE;
-    stream.ticks = stream.seconds = 0;
+    stream.ticks = stream.seconds = stream.next_look = 0;
     stream.dumped = 0;
 
-    pcsamp_word batch = stream.rate / BATCHES_PER_SECOND;
-    begin_capture(1, batch < LARGEST_BATCH ? batch : LARGEST_BATCH);
+    pcsamp_word batch = least(stream.rate / BATCHES_PER_SECOND, LARGEST_BATCH);
+    stream.rest = least(batch, pcsamp_records_that_fit()) / 8;
+    begin_capture(1, batch);
     stream.open = 1;
 }
 
-void pcsamp_stream_tick(void)
+static void repeat_totals(void)
 {
-    if (!stream.open || exchange(&busy, 1))
-        return;
-    if (++stream.ticks == stream.rate) {
-        stream.ticks = 0;
-        pcsamp_account_update();
-        pcsamp_agenda_add(HEADING | TOTALS);
-        if (++stream.seconds % SECONDS_BETWEEN_LABELS == 0)
-            pcsamp_agenda_add(PCSAMP_SEND_ALL_LABELS);
-    }
-    for (unsigned lines = LINES_PER_TICK * pcsamp_image.run.cpus; lines && fetch_line(); lines--) {
-        unsigned taken = outlet()(unsent, unsent_length);
+    stream.ticks = 0;
+    pcsamp_account_update();
+    pcsamp_agenda_add(HEADING | TOTALS);
+    if (++stream.seconds % SECONDS_BETWEEN_LABELS == 0)
+        pcsamp_agenda_add(PCSAMP_SEND_ALL_LABELS);
+}
 
+/* Returns whether more is waiting. */
+static int offer_lines(void)
+{
+    for (unsigned lines = LINES_PER_TICK * pcsamp_image.run.cpus; lines > 0; lines--) {
+        if (!fetch_line())
+            return 0;
+
+        unsigned taken = outlet()(unsent, unsent_length);
         unsent += taken;
         unsent_length -= taken;
         if (unsent_length != 0)
             break;
     }
+    return 1;
+}
+
+void pcsamp_stream_tick(void)
+{
+    if (!stream.open || ++stream.ticks < stream.next_look || exchange(&busy, 1))
+        return;
+    if (stream.ticks >= stream.rate)
+        repeat_totals();
+    stream.next_look = stream.ticks + (offer_lines() ? 0 : stream.rest);
     release();
 }
 
@@ -156,10 +177,17 @@ void pcsamp_stream_make_room(void)
     release();
 }
 
-void pcsamp_stream_flush(void)
+void pcsamp_stream_pause(void)
 {
-    if (stream.open)
+    if (!stream.open)
+        return;
+    if (pcsamp_session) {
         send_totals_and_end(0, PCSAMP_END_COMPLETE);
+    } else if (unsent_length != 0) {
+        acquire();
+        send_line();
+        release();
+    }
 }
 
 void pcsamp_stream_close(void)

@@ -8,8 +8,10 @@
 void pcsamp_stream_open(void);
 /* In the first CPU's tick. Never waits. */
 void pcsamp_stream_tick(void);
-/* These two wait, and sampling is off. The first makes the capture whole as it stands. */
-void pcsamp_stream_flush(void);
+/* Sampling has stopped. Finishes the line in hand, which the program might print into. Under
+ * `pcsamp record` it makes the capture whole, since a kernel may halt next and tell nobody. */
+void pcsamp_stream_pause(void);
+/* The samples are about to be forgotten. */
 void pcsamp_stream_close(void);
 
 /* The program has ended under `pcsamp record`. */

@@ -16,7 +16,8 @@ enum {
 };
 
 static struct pcsamp_session session;
-static int found, in_charge;
+const struct pcsamp_session *pcsamp_session;
+static int in_charge;
 
 static void select_item(pcsamp_word item)
 {
@@ -54,20 +55,17 @@ void pcsamp_find_session(void)
         return;
 
     select_item(FW_CFG_DIRECTORY);
-    for (pcsamp_word files = read_big_endian(4) % FW_CFG_MOST_FILES; files && !found; files--) {
+    for (pcsamp_word files = read_big_endian(4) % FW_CFG_MOST_FILES; files > 0; files--) {
         pcsamp_word size = read_big_endian(4), item = read_big_endian(4) >> 16;
 
-        found = read_is(PCSAMP_SESSION_FILE, FW_CFG_NAME_BYTES);
-        if (found)
-            select_item(item);
-        for (unsigned i = 0; found && i < size && i < sizeof session; i++)
+        if (!read_is(PCSAMP_SESSION_FILE, FW_CFG_NAME_BYTES))
+            continue;
+        select_item(item);
+        for (unsigned i = 0; i < size && i < sizeof session; i++)
             ((unsigned char *)&session)[i] = port_read(FW_CFG_DATA);
+        pcsamp_session = &session;
+        return;
     }
-}
-
-const struct pcsamp_session *pcsamp_session(void)
-{
-    return found ? &session : 0;
 }
 
 unsigned pcsamp_session_output(const char *text, unsigned length)
@@ -81,7 +79,7 @@ unsigned pcsamp_session_output(const char *text, unsigned length)
 void pcsamp_session_begin(const void *unwind_table)
 {
     pcsamp_find_session();
-    if (!found)
+    if (!pcsamp_session)
         return;
     pcsamp_use_unwind_table(unwind_table);
     in_charge = 1;
@@ -90,7 +88,7 @@ void pcsamp_session_begin(const void *unwind_table)
 
 void pcsamp_session_end(void)
 {
-    if (!found)
+    if (!pcsamp_session)
         return;
     pcsamp_uninterrupted(pcsamp_stop);
     pcsamp_stream_finish();

@@ -7,9 +7,9 @@
 void pcsamp_session_begin(const void *unwind_table);
 void pcsamp_session_end(void);
 
+/* What `pcsamp record` asks for, once it has been looked for; null outside such a run. */
+extern const struct pcsamp_session *pcsamp_session;
 void pcsamp_find_session(void);
-/* What `pcsamp record` asks for; null outside such a run. */
-const struct pcsamp_session *pcsamp_session(void);
 unsigned pcsamp_session_output(const char *text, unsigned length);
 
 /* The session samples until the program calls PCsamp_on, and then obeys the program. */

@@ -52,8 +52,8 @@ static void obey_session(PCsamp_config *config, const struct pcsamp_session *ses
 
 static void fill_in(PCsamp_config *config)
 {
-    if (pcsamp_session())
-        obey_session(config, pcsamp_session());
+    if (pcsamp_session)
+        obey_session(config, pcsamp_session);
     if (!config->rate && config->clock != PCSAMP_CLOCK_EXTERNAL)
         config->rate = PCSAMP_DEFAULT_RATE;
     if (!config->cpus)
@@ -98,7 +98,7 @@ static int check(const PCsamp_config *config)
         return PCSAMP_ERROR_CPUS;
 
     int error = check_buffer(config);
-    return error || pcsamp_session() ? error : pcsamp_output_check(config);
+    return error || pcsamp_session ? error : pcsamp_output_check(config);
 }
 
 /* Hands pcsamp_settings out to those who act on them. */
@@ -112,8 +112,8 @@ static void adopt(void)
     run->seed = config->seed;
     run->depth = config->depth;
     run->cpus = config->cpus;
-    run->flags = (config->stream ? PCSAMP_RUN_STREAMED : 0U) |
-                 (pcsamp_session() ? pcsamp_session()->flags : 0);
+    run->flags =
+        (config->stream ? PCSAMP_RUN_STREAMED : 0U) | (pcsamp_session ? pcsamp_session->flags : 0);
     stacks_prepared = 0;
     pcsamp_recorder_reset();
     pcsamp_account_update();
@@ -123,7 +123,7 @@ static void adopt(void)
 static void start_with_defaults(void)
 {
     fill_in(&pcsamp_settings);
-    if (pcsamp_session())
+    if (pcsamp_session)
         pcsamp_choose_clock();
     else
         pcsamp_settings.clock = PCSAMP_CLOCK_PIT;
@@ -144,9 +144,9 @@ void pcsamp_prepare(void)
     pcsamp_memory_prepare();
     pcsamp_image.run.cycle_khz = pcsamp_measure_cycle_khz();
 
-    const struct pcsamp_session *session = pcsamp_session();
-    if (session && session->flags & PCSAMP_RUN_FROM_LOADER)
-        pcsamp_identify_range(&pcsamp_image.build, session->code_start, session->code_end);
+    if (pcsamp_session && (pcsamp_session->flags & PCSAMP_RUN_FROM_LOADER))
+        pcsamp_identify_range(&pcsamp_image.build, pcsamp_session->code_start,
+                              pcsamp_session->code_end);
     else
         pcsamp_identify_self(&pcsamp_image.build);
     start_with_defaults();

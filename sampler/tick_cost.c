@@ -10,7 +10,7 @@ enum {
 
 /* The least of several timings: the others include cache misses, or the host of an emulator. */
 static struct {
-    pcsamp_word nothing, entry, sample_due, rearm;
+    pcsamp_word nothing, plain_entry, careful_entry, sample_due, rearm;
 } least;
 
 static int (*clock_sample_due)(void);
@@ -35,28 +35,42 @@ static pcsamp_handler *do_nothing(void)
     return 0;
 }
 
-/* Enters the stub as an interrupt would, while no clock runs, and takes the sample back. */
+/* Enters the stub as an interrupt would. */
+static void time_entry(pcsamp_word *cycles, unsigned char plain)
+{
+    pcsamp_core.plain = plain;
+
+    pcsamp_word then = now();
+    __asm__ volatile("pushfl; pushl %%cs; call pcsamp_irq0" ::: "memory", "cc");
+    note_since(cycles, then);
+}
+
+/* A clock that does nothing stands in, and the sample is taken back. */
 void pcsamp_time_tick_entry(void)
 {
-    unsigned left = pcsamp_ring.left, laps = pcsamp_ring.laps, pc = pcsamp_ring.pcs[left - 1];
-    pcsamp_handler *(*rearm)(void) = pcsamp_core.rearm;
-
-    if (least.entry)
+    if (least.plain_entry)
         return;
+
+    unsigned left = pcsamp_ring.left, laps = pcsamp_ring.laps, pc = pcsamp_ring.pcs[left - 1];
+    unsigned char plain = pcsamp_core.plain;
+    int was_held = pcsamp_recorder_hold(1);
+
+    clock_sample_due = pcsamp_core.sample_due;
+    clock_rearm = pcsamp_core.rearm;
+    pcsamp_core.sample_due = 0;
     pcsamp_core.rearm = do_nothing;
-    pcsamp_core.plain = 1;
     for (unsigned i = 0; i < TIMED_TICKS; i++) {
         note_since(&least.nothing, now());
-
-        pcsamp_word then = now();
-        __asm__ volatile("pushfl; pushl %%cs; call pcsamp_irq0" ::: "memory", "cc");
-        note_since(&least.entry, then);
+        time_entry(&least.plain_entry, 1);
+        time_entry(&least.careful_entry, 0);
         pcsamp_ring.left = left;
     }
     pcsamp_ring.laps = laps;
     pcsamp_ring.pcs[left - 1] = pc;
-    pcsamp_core.plain = 0;
-    pcsamp_core.rearm = rearm;
+    pcsamp_core.plain = plain;
+    pcsamp_core.sample_due = clock_sample_due;
+    pcsamp_core.rearm = clock_rearm;
+    pcsamp_recorder_hold(was_held);
 }
 
 static int timed_sample_due(void)
@@ -109,7 +123,9 @@ static pcsamp_word net(pcsamp_word cycles)
 
 pcsamp_word pcsamp_tick_cycles(void)
 {
-    return net(least.entry) + net(least.sample_due) + net(least.rearm);
+    pcsamp_word entry = pcsamp_core.plain ? least.plain_entry : least.careful_entry;
+
+    return net(entry) + net(least.sample_due) + net(least.rearm);
 }
 
 void pcsamp_forget_tick_cycles(void)

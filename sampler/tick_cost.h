@@ -4,7 +4,8 @@
 
 #include "format.h"
 
-/* With interrupts off, just before and just after the clock starts. Both need a TSC. */
+/* These need a TSC, and interrupts off. The first is for when no clock runs, and the second for
+ * when one has just started. */
 void pcsamp_time_tick_entry(void);
 void pcsamp_time_clock(void);
 /* The timing ends by itself after a few ticks; this ends it now. */
