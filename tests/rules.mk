@@ -13,3 +13,7 @@ test-programs: all $(PCSAMP)-sanitized $(UNIT_TESTS)
 
 test: test-programs ## run the tests; T='-k name' picks some
 	CROSS=$(CROSS) /usr/bin/python3 -m pytest -n auto $(T)
+
+# The core is compiled into its test, on the platform calls of this folder's cpu.h.
+build/tests/unit/ring_test: UNIT_FLAGS := -Itests/unit/ring -Wno-attributes
+tidy/tests/unit/ring_test.c: TIDY_FLAGS := -Itests/unit/ring

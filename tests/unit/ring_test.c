@@ -1,0 +1,174 @@
+/* The core's ring and histogram, on the host, with ticks made by hand. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <glib.h>
+
+#define printf print_to_console
+#include "pcsampler.c" /* NOLINT(bugprone-suspicious-include): for StackLayout */
+#undef printf
+
+static GString *console;
+static Gate idt[256];
+
+int print_to_console(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_string_append_vprintf(console, format, arguments);
+    va_end(arguments);
+    return 0;
+}
+
+void outpt(int port, unsigned char value)
+{
+    (void)port, (void)value;
+}
+
+/* IRQ0 is masked, and the timer is a one-shot. */
+unsigned char inpt(int port)
+{
+    return port == PIC_MASK ? PIC_IRQ0_BIT : PIT_ONE_SHOT;
+}
+
+void cli(void)
+{
+}
+
+unsigned get_eflags(void)
+{
+    return 0;
+}
+
+void set_eflags(unsigned eflags)
+{
+    (void)eflags;
+}
+
+void locate_idt(unsigned *limit, char **base)
+{
+    *limit = sizeof idt - 1;
+    *base = (char *)idt;
+}
+
+void set_intr_gate(int vector, void (*handler)(void))
+{
+    (void)vector, (void)handler;
+}
+
+void pcsamp_irq0(void)
+{
+}
+
+static void tick_at(unsigned pc)
+{
+    StackLayout frame = {.pc = pc, .cs = 0x10};
+
+    assert_null(pcsamp_tick(&frame, 0));
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return (*(const unsigned *)a > *(const unsigned *)b) -
+           (*(const unsigned *)a < *(const unsigned *)b);
+}
+
+/* The lines that the last RING_SIZE of those PCs should give. */
+static char *expected_pairs(const unsigned *pcs, unsigned count)
+{
+    unsigned kept = MIN(count, PCSAMP_RING_SIZE);
+    g_autofree unsigned *sorted = g_memdup2(pcs + count - kept, (kept + 1) * sizeof *pcs);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "# taken: %u\n# kept: %u\n# overwritten: %u\n", count, kept,
+                    count - kept);
+    qsort(sorted, kept, sizeof *sorted, compare_addresses);
+    for (unsigned i = 0, run = 1; i < kept; i++, run++) {
+        if (i + 1 == kept || sorted[i + 1] != sorted[i]) {
+            g_string_append_printf(text, "0x%08x %u\n", sorted[i], run);
+            run = 0;
+        }
+    }
+    g_string_append(text, "# end\n");
+    return g_string_free(text, FALSE);
+}
+
+static void check_histogram(const unsigned *pcs, unsigned count)
+{
+    g_autofree char *expected = expected_pairs(pcs, count);
+    struct pcsamp_ring before = pcsamp_ring;
+
+    g_string_truncate(console, 0);
+    pcsamp_core.running = pcsamp_core.clock_taken = 0; /* the gate here never leads to the stub */
+    PCsamp_histogram();
+    assert_string_equal(strstr(console->str, "# taken"), expected);
+    assert_memory_equal(&before, &pcsamp_ring, sizeof before);
+}
+
+static void prints_exactly_the_latest_samples_in_address_order(void **state)
+{
+    static const unsigned counts[] = {0, 1, 63, 64, 65, 9999, 10000, 10001, 20000, 25317};
+    /* One address, a few, all different, and the two ends of memory. */
+    static const unsigned masks[] = {0, 0x1f, 0xffffffff, 0x80000001};
+    static unsigned pcs[25318];
+    GRand *random = g_rand_new_with_seed(1);
+
+    (void)state;
+    for (size_t c = 0; c < G_N_ELEMENTS(counts); c++) {
+        for (size_t m = 0; m < G_N_ELEMENTS(masks); m++) {
+            PCsamp_reset();
+            PCsamp_on();
+            for (unsigned i = 0; i < counts[c]; i++)
+                tick_at(pcs[i] = i % 7 ? g_rand_int(random) & masks[m] : ~masks[m] | masks[m] << 1);
+            check_histogram(pcs, counts[c]);
+            check_histogram(pcs, counts[c]);
+        }
+    }
+    g_rand_free(random);
+}
+
+static void prints_nothing_but_totals_before_the_first_on(void **state)
+{
+    (void)state;
+    PCsamp_histogram();
+    assert_string_equal(console->str, "# pcsampler histogram\n# rate: 5499 Hz\n# taken: 0\n"
+                                      "# kept: 0\n# overwritten: 0\n# end\n");
+}
+
+static void draws_periods_evenly_around_the_mean(void **state)
+{
+    enum {
+        DRAWS = 1000000
+    };
+    unsigned shortest = ~0U, longest = 0, earliest = ~0U, latest = 0;
+    double sum = 0;
+
+    (void)state;
+    for (int i = 0; i < DRAWS; i++) {
+        unsigned period = pcsamp_next_period(), first = pcsamp_first_period();
+
+        shortest = MIN(shortest, period), longest = MAX(longest, period);
+        earliest = MIN(earliest, first), latest = MAX(latest, first);
+        sum += period;
+    }
+    assert_int_equal(shortest, 109);
+    assert_int_equal(longest, 325);
+    assert_float_equal(sum / DRAWS, 217, 0.25);
+    assert_int_equal(earliest, 1);
+    assert_int_equal(latest, 217);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(prints_nothing_but_totals_before_the_first_on),
+        cmocka_unit_test(prints_exactly_the_latest_samples_in_address_order),
+        cmocka_unit_test(draws_periods_evenly_around_the_mean)};
+
+    console = g_string_new(NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
