@@ -28,7 +28,7 @@ _Static_assert((CAPACITY & (CAPACITY - 1)) == 0 && CAPACITY >= 4 * PCSAMP_PACKET
 static char text[CAPACITY];
 static struct pcsamp_journal *const journal = &pcsamp_image.journals[PCSAMP_JOURNAL_CODE];
 static pcsamp_word kept_from;
-static pcsamp_word summary_length, summary_limit;
+static pcsamp_word summary_length;
 static pcsamp_word latest_logged;
 static pcsamp_word summarized; /* the pieces are as this event left them */
 
@@ -149,21 +149,26 @@ static int is_wanted(const struct stored *packet, int may_forget, pcsamp_word ke
 static void sift(int may_forget)
 {
     const pcsamp_word end = journal->next;
-    const int all_sent = journal->oldest == end;
+    const int was_sent = journal->oldest != kept_from;
+    pcsamp_word to = end;
     struct stored packet;
 
+    journal->oldest = end;
+    compiler_barrier();
     for (; kept_from != end; kept_from = packet.end) {
         read_packet(kept_from, &packet);
-        if (!all_sent)
-            journal->oldest = packet.end;
-        if (!is_wanted(&packet, may_forget, journal->next - end))
+        if (!is_wanted(&packet, may_forget, to - end))
             continue;
-        pcsamp_word to = journal->next;
         for (pcsamp_word from = kept_from; from != packet.end; from++)
             text[to++ % CAPACITY] = text[from % CAPACITY];
-        compiler_barrier();
-        journal->next = to;
     }
+    compiler_barrier();
+    journal->next = to;
+    /* A tick that comes between these two sends a few packets again, which does no harm. */
+    compiler_barrier();
+    if (was_sent)
+        journal->oldest = to;
+    summary_length = 0;
 }
 
 /* What finds no room is left out, and the host then doubts those addresses. */
@@ -171,7 +176,7 @@ static void log_summary_part(pcsamp_word kind, pcsamp_word number, struct range 
 {
     const struct pcsamp_code_event part = {number, range.first, range_size(range)};
 
-    if (summary_limit - journal->next < 6 * PCSAMP_NUMBER_MAX)
+    if (journal->next - kept_from + 6 * PCSAMP_NUMBER_MAX > CAPACITY)
         return;
     struct pcsamp_entry entry = pcsamp_code_entry(kind, &part);
     if (kind == PCSAMP_PACKET_PIECE)
@@ -187,16 +192,13 @@ static void log_empty(pcsamp_word first, pcsamp_word last)
         log_summary_part(PCSAMP_PACKET_EMPTY, summarized, range);
 }
 
-static void log_summary(int may_forget)
+static void log_summary(void)
 {
     const struct range all = {0, ~0U};
     const pcsamp_word before = journal->next;
     pcsamp_word unlisted = 0;
     int reaches_top = 0;
 
-    summary_limit = kept_from + CAPACITY;
-    if (may_forget && summary_limit - before > SUMMARY_ROOM)
-        summary_limit = before + SUMMARY_ROOM;
     /* The pieces go first, since they matter more should the room run out. */
     for (struct piece *piece = pcsamp_piece_first(all); piece;
          piece = pcsamp_piece_next(piece, all)) {
@@ -215,17 +217,6 @@ static void log_summary(int may_forget)
     summary_length = journal->next - before;
 }
 
-static void reclaim(pcsamp_word epoch, int may_forget)
-{
-    pcsamp_word before = summarized;
-
-    summarize(epoch, may_forget);
-    if (summarized == before && !may_forget)
-        return;
-    sift(may_forget);
-    log_summary(may_forget);
-}
-
 static int has_room(enum code_need need, pcsamp_word length)
 {
     pcsamp_word for_summary = summary_length < SUMMARY_ROOM ? SUMMARY_ROOM - summary_length : 0;
@@ -233,23 +224,28 @@ static int has_room(enum code_need need, pcsamp_word length)
     return journal->next - kept_from + length + for_summary + need * NEED_ROOM <= CAPACITY;
 }
 
-/* Returns whether trying again can help. */
-static int make_room(void)
+/* The host has the whole history, so it needs no summary. */
+static void reclaim_from_stream(void)
 {
-    int is_streamed = journal->oldest != kept_from;
+    /* The tick may be reading what is still to send. */
+    if (journal->oldest != journal->next)
+        return;
+    summarize(latest_logged, 1);
+    sift(1);
+}
 
-    if (is_streamed) {
-        /* The tick may be reading what is still to send. */
-        if (journal->oldest == journal->next)
-            reclaim(latest_logged, 1);
-        return 1;
-    }
+static void reclaim_from_ring(void)
+{
+    const pcsamp_word epoch = oldest_epoch_kept(), before = summarized;
+
     /* It takes a pass over the journal, so wait until a fair part of that can go. */
-    pcsamp_word epoch = oldest_epoch_kept();
-    if (epoch > summarized && epoch - summarized >= (latest_logged - summarized) / 8 &&
-        pcsamp_pieces_have_room())
-        reclaim(epoch, 0);
-    return 0;
+    if (epoch <= before || epoch - before < (latest_logged - before) / 8)
+        return;
+    summarize(epoch, 0);
+    if (summarized == before)
+        return;
+    sift(0);
+    log_summary();
 }
 
 int pcsamp_code_journal_lock(enum code_need need, pcsamp_word numbers, pcsamp_word bytes,
@@ -263,17 +259,25 @@ int pcsamp_code_journal_lock(enum code_need need, pcsamp_word numbers, pcsamp_wo
         pcsamp_unlock(*eflags);
         pcsamp_stream_make_room();
         *eflags = pcsamp_lock();
-        if (!has_room(need, length) && !make_room())
+        if (has_room(need, length))
             break;
+        if (journal->oldest == kept_from) {
+            reclaim_from_ring();
+            break;
+        }
+        reclaim_from_stream();
     }
     return has_room(need, length);
 }
 
 void pcsamp_code_journal_restart(void)
 {
+    summarize(latest_logged, 0);
+    /* If more methods are live than the pieces can hold, that must not block all later loads. */
+    int may_forget = summarized != latest_logged && !has_room(NEED_DETAIL, PCSAMP_PACKET_MAX);
+    if (may_forget)
+        summarize(latest_logged, 1);
     journal->oldest = kept_from;
-    reclaim(latest_logged, 0);
-    /* More methods were live than the pieces can hold, and that must not block all later loads. */
-    if (summarized != latest_logged && !has_room(NEED_DETAIL, PCSAMP_PACKET_MAX))
-        reclaim(latest_logged, 1);
+    sift(may_forget);
+    log_summary();
 }

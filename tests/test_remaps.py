@@ -31,6 +31,15 @@ def test_overlays_copies_and_pages_are_named_with_their_lines(tmp_path):
         assert row["self_percent"] == pytest.approx(share, abs=3)
 
 
+def test_a_caller_whose_overlay_was_switched_out_is_not_named_after_the_new_one(tmp_path):
+    program = compile_program(tmp_path, "-O0", PROGRAMS / "moving/overlay_calls.c",
+                              "-T", PROGRAMS / "moving/overlays.ld")
+    pcsamp("record", "-o", tmp_path / "capture", program)
+    folded = pcsamp("export", "--format", "folded", program, tmp_path / "capture").stdout
+    assert ";main;blue+red;manager;blue " in folded
+    assert ";blue;manager" not in folded
+
+
 def test_the_latest_window_holds_and_a_remap_under_way_leaves_both_candidates(tmp_path):
     script = remap(Script(), WINDOW, 8, "(unsigned)puts + 0").do("ON").do("SAMPLE", WINDOW, 1)
     script.do("BEGIN").do("SAMPLE", WINDOW + 1, 1).do("SAMPLE", 0x100100, 1)
@@ -68,7 +77,8 @@ def test_full_tables_keep_the_count_exact_and_the_names_right(tmp_path):
 
 @pytest.fixture(scope="module")
 def timed(tmp_path_factory):
-    return compile_program(tmp_path_factory.mktemp("timed"), "-O2", PROGRAMS / "moving/remap_cost.c")
+    folder = tmp_path_factory.mktemp("timed")
+    return compile_program(folder, "-O2", PROGRAMS / "moving/remap_cost.c")
 
 
 def test_times_leave_out_the_measuring_and_the_ticks(tmp_path, timed):

@@ -6,6 +6,7 @@
 
 struct Layers {
     GArray *array;
+    guint32 lowest, highest;
     GArray *stretches; /* of guint32: where each begins; the first at 0 */
     guint *list_ends;  /* for each node, where its list ends and the next node's begins */
     guint32 *lists;    /* places in the array, in time order */
@@ -64,6 +65,11 @@ Layers *layers_new(GArray *array)
     Layers *layers = g_new0(Layers, 1);
 
     layers->array = array;
+    layers->lowest = G_MAXUINT32;
+    for (guint i = 0; i < array->len; i++) {
+        layers->lowest = MIN(layers->lowest, g_array_index(array, Layer, i).first);
+        layers->highest = MAX(layers->highest, g_array_index(array, Layer, i).last);
+    }
     layers->stretches = cut_into_stretches(array);
     guint nodes = 2 * layers->stretches->len, listed = 0;
     layers->list_ends = g_new0(guint, nodes);
@@ -89,6 +95,9 @@ void layers_free(Layers *layers)
 
 const Layer *layers_top(const Layers *layers, guint32 address, guint32 epoch)
 {
+    /* Most frames are the program's own. */
+    if (address < layers->lowest || address > layers->highest)
+        return NULL;
     guint laid = ARRAY_COUNT_UP_TO(layers->array, Layer, epoch), top = 0;
 
     for (guint node = laid ? leaf_at(layers, address) : 0; node; node /= 2) {
