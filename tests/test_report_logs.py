@@ -73,7 +73,7 @@ def test_bare_pairs_from_standard_input():
     program = linked()
     pairs = f"{program.at['beta']:#x} 200000\nhello\n{program.at['alpha']:#010X}\t5000000000\n"
     result = pcsamp("report", "--format", "csv", program.path, "-", input=pairs)
-    assert [line.split(",")[0] for line in result.stdout.split()] == ["self", "5000000000", "200000"]
+    assert [row.split(",")[0] for row in result.stdout.split()] == ["self", "5000000000", "200000"]
     assert result.stderr == ""
 
 
@@ -126,6 +126,13 @@ def test_a_capture_is_preferred_to_a_histogram():
     log = program.capture(program.samples(beta=5)) + histogram(program)
     assert column(program.report(log)) == {"beta": 5}
     assert column(program.report(log, "--capture", "2")) == COUNTS
+
+
+def test_a_log_past_a_limit_is_refused():
+    program = linked()
+    assert "16 MiB" in program.run("report", "x" * (17 << 20), status=1).stderr
+    many = "# pcsampler histogram\n" * 20001
+    assert "too many captures" in program.run("report", many, status=1).stderr
 
 
 def test_every_tick_is_accounted_for():

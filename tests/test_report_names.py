@@ -5,7 +5,7 @@ import struct
 import pytest
 from captures import USER, Sample, build_of
 from harness import CROSS, pcsamp, report, run
-from report_fixtures import SOURCES, column, line_of, linked, warned
+from report_fixtures import SOURCES, Linked, column, line_of, linked, warned
 
 
 def names_at(program, *addresses, options=()):
@@ -86,6 +86,21 @@ def test_inlined_functions_and_lines(flags, compiler):
     assert lines["rows"][0]["file"] == str(SOURCES / "shapes.c")
 
 
+def test_inlined_cpp_functions_have_their_scopes(tmp_path):
+    (tmp_path / "box.cpp").write_text("""
+        #define INLINE inline __attribute__((always_inline))
+        namespace geo {
+        template <class T> struct Box { static INLINE void open(T) { asm volatile("a: nop"); } };
+        static INLINE void local() { asm volatile("b: nop"); }
+        }
+        int main() { geo::Box<int>::open(1); geo::local(); }""")
+    run(CROSS + "g++", "-m32", "-O2", "-g", "-nostdlib", "-static", "-e", "main", "-o", "box",
+        "box.cpp", cwd=tmp_path)
+    program = Linked(tmp_path / "box")
+    assert column(program.report(program.samples(a=2, b=1))) == {
+        "geo::Box<int>::open(int)": 2, "geo::local": 1}
+
+
 @pytest.mark.parametrize("options, encoding", [
     (["-n"], "ascii"), (["-n", "-S", "-l"], "utf-16"), (["-C"], "utf-8-sig")])
 def test_a_symbol_list_stands_in_for_the_program(tmp_path, options, encoding):
@@ -139,6 +154,7 @@ def test_programs_at_one_address_are_named_by_task(tmp_path):
     options = ["--elf", f"sh={tmp_path}/sh", "--elf", f"11={tmp_path}/l s@1@0x1000"]
     assert column(kernel.report(text, *options), "total") == {
         "alpha (sh)": 3, "beta": 2, "alpha (shapes.elf)": 1, "main": 1}
+    assert warned(kernel.report(text, "--elf", f"cat={user.path}"), "no sample has task 'cat'")
     assert column(kernel.report(text, "--user")) == {"[unknown: user code]": 5}
 
 

@@ -123,8 +123,8 @@ def test_annotate_charges_calls_halts_and_inlined_code():
     samples = [Sample(program.at["after_halt"], (program.at["sleeps"],))] * 2
     samples += program.samples(in_inlined=1)
 
-    def charged(function, key):
-        rows = json.loads(program.run("annotate", samples, function, "--format=json").stdout)["rows"]
+    def charged(name, key):
+        rows = json.loads(program.run("annotate", samples, name, "--format=json").stdout)["rows"]
         return [(row["instruction"].split()[-1], row[key]) for row in rows if row[key]]
 
     assert charged("sleeps", "self") == [("hlt", 2)]

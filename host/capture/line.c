@@ -24,7 +24,10 @@ static gsize checked_length(const char *text, gsize longest, guint32 *crc)
     if (has_check(text + longest, *crc))
         return longest;
 
-    /* Something else was written after the line, before its line end. */
+    /* Something else was written after the line, before its line end. It holds no space. */
+    const char *space = memchr(text + MARKER_LENGTH, ' ', longest - MARKER_LENGTH);
+    if (space)
+        longest = (gsize)(space - text);
     *crc = (guint32)crc32_z(0, bytes, SHORTEST_CHECKED);
     for (gsize length = SHORTEST_CHECKED; length < longest; length++) {
         if (has_check(text + length, *crc))

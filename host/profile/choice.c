@@ -18,22 +18,17 @@ static bool is_not_bare(const Capture *capture)
     return !capture->is_bare && !capture->discarded;
 }
 
-static bool is_not_discarded(const Capture *capture)
-{
-    return !capture->discarded;
-}
-
-/* Those that pass the first test, or if there are none, the second. */
-static GPtrArray *prefer(const GPtrArray *captures, bool (*first)(const Capture *),
-                         bool (*second)(const Capture *))
+/* Those that pass the test, or if none does, all that were not discarded. */
+static GPtrArray *prefer(const GPtrArray *captures, bool (*test)(const Capture *))
 {
     GPtrArray *passed = g_ptr_array_new();
 
-    for (bool (*test)(const Capture *) = first; test && passed->len == 0;
-         test = test == first ? second : NULL)
-        for (guint i = 0; i < captures->len; i++)
-            if (test(capture_at(captures, i)))
-                g_ptr_array_add(passed, captures->pdata[i]);
+    for (guint i = 0; i < captures->len; i++)
+        if (test(capture_at(captures, i)))
+            g_ptr_array_add(passed, captures->pdata[i]);
+    for (guint i = 0, count = passed->len ? 0 : captures->len; i < count; i++)
+        if (!capture_at(captures, i)->discarded)
+            g_ptr_array_add(passed, captures->pdata[i]);
     return passed;
 }
 
@@ -45,37 +40,55 @@ static guint number_of(GPtrArray *candidates, const Capture *capture)
     return index + 1;
 }
 
+/* The captures that are left out for one reason: how many, and the first with its cause. */
+typedef struct {
+    guint count;
+    const Capture *first, *cause;
+} Omission;
+
+static void omit(Omission *omission, GPtrArray *chosen, guint index, const Capture *cause)
+{
+    const Capture *capture = g_ptr_array_remove_index(chosen, index);
+
+    if (omission->count++ == 0)
+        *omission = (Omission){1, capture, cause};
+}
+
+static void tell_omission(Profile *profile, GPtrArray *candidates, Omission omission,
+                          const char *relation, const char *advice)
+{
+    g_autofree char *others = g_strdup_printf(" (nor were %u more)", omission.count - 1);
+
+    if (omission.count)
+        profile_warn(profile, "capture %u was not merged%s, since capture %u %s; %s",
+                     number_of(candidates, omission.first), omission.count > 1 ? others : "",
+                     number_of(candidates, omission.cause), relation, advice);
+}
+
 /* Merging samples with themselves would only narrow the intervals. */
 static void drop_repeats(GPtrArray *chosen, GPtrArray *candidates, Profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    Omission identical = {0}, continued = {0};
 
     for (guint i = 0; i < chosen->len; i++) {
         const Capture *capture = capture_at(chosen, i);
         const Tally *tally = capture->listener_data;
-        if (!tally)
-            continue;
+        const Capture *twin = tally ? g_hash_table_lookup(seen, &tally->signature) : NULL;
 
-        const Capture *twin = g_hash_table_lookup(seen, &tally->signature);
         if (twin) {
-            profile_warn(profile,
-                         "capture %u is identical to capture %u and was not merged: runs are "
-                         "repeatable, so only another --seed adds information",
-                         number_of(candidates, capture), number_of(candidates, twin));
-            g_ptr_array_remove_index(chosen, i--);
-            continue;
-        }
-        g_hash_table_insert(seen, (gpointer)&tally->signature, (gpointer)capture);
-        if (i > 0 && capture_at(chosen, i - 1)->listener_data == tally->previous &&
-            tally_continues_previous(tally)) {
-            profile_warn(profile,
-                         "capture %u was not merged: capture %u is a later dump of the same "
-                         "samples; call PCsamp_reset between dumps",
-                         number_of(candidates, capture_at(chosen, i - 1)),
-                         number_of(candidates, capture));
-            g_ptr_array_remove_index(chosen, --i);
+            omit(&identical, chosen, i--, twin);
+        } else if (tally) {
+            g_hash_table_insert(seen, (gpointer)&tally->signature, (gpointer)capture);
+            if (i > 0 && capture_at(chosen, i - 1)->listener_data == tally->previous &&
+                tally_continues_previous(tally))
+                omit(&continued, chosen, --i, capture);
         }
     }
+    tell_omission(profile, candidates, identical, "is identical to it",
+                  "runs are repeatable, so only another --seed adds information");
+    tell_omission(profile, candidates, continued, "is a later dump of the same samples",
+                  "call PCsamp_reset between dumps");
 }
 
 static void keep_one(GPtrArray *chosen, gpointer capture)
@@ -97,8 +110,8 @@ static void tell_default(Profile *profile, GPtrArray *candidates, const Capture 
 GPtrArray *choose_captures(const GPtrArray *captures, Profile *profile, GError **error)
 {
     /* Beside the real thing, bare pairs are just the program's own output. */
-    g_autoptr(GPtrArray) candidates = prefer(captures, is_not_bare, is_not_discarded);
-    g_autoptr(GPtrArray) chosen = prefer(candidates, is_capture, is_not_discarded);
+    g_autoptr(GPtrArray) candidates = prefer(captures, is_not_bare);
+    g_autoptr(GPtrArray) chosen = prefer(candidates, is_capture);
     const char *choice = profile->options->merge ? "all" : profile->options->capture;
     guint64 number = 1;
 

@@ -101,6 +101,7 @@ Profile *profile_loader_snapshot(ProfileLoader *loader, GError **error)
     account_for_captures(profile, captures);
     add_stacks(profile, captures, loader->programs);
     warn_about_profile(profile);
+    programs_warn_of_unused(loader->programs, profile);
     warn_of_costly_remaps(profile);
     return g_steal_pointer(&profile);
 }

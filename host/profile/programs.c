@@ -6,6 +6,10 @@
 #include "support/installed.h"
 #include "support/messages.h"
 
+enum {
+    PAGE_BYTES = 4096
+};
+
 typedef struct {
     Program *program;
     char *task; /* NULL for any */
@@ -84,14 +88,27 @@ void programs_free(Programs *programs)
     g_free(programs);
 }
 
-/* A kernel whose bytes are the same at another address has only been moved. */
-static void find_offset(Placement *placement, const struct pcsamp_build *build)
+/* How far from its link address the sampler ran; 0 if that is not known. */
+static guint32 anchor_offset(const Program *program, const struct pcsamp_build *build)
 {
-    const Symbol *anchor = program_symbol_named(placement->program, BUILD_ANCHOR);
-    guint32 offset = anchor && build->anchor ? build->anchor - anchor->address : 0;
+    const Symbol *anchor = program_symbol_named(program, BUILD_ANCHOR);
 
-    if (offset && program_match_build(placement->program, offset, build) == BUILD_SAME)
-        placement->offset = offset;
+    return anchor && build->anchor ? build->anchor - anchor->address : 0;
+}
+
+static BuildMatch match_placement(Placement *placement, const struct pcsamp_build *build)
+{
+    const Program *program = placement->program;
+    guint32 moved_by = anchor_offset(program, build);
+    BuildMatch match = program_match_build(program, moved_by, build);
+
+    /* Code that runs away from its link address may still describe itself by that address. */
+    if (placement->has_offset)
+        return match == BUILD_SAME ? match : program_match_build(program, placement->offset, build);
+    /* A kernel whose bytes are the same at another address has only been moved. */
+    if (match == BUILD_SAME)
+        placement->offset = moved_by;
+    return moved_by && match != BUILD_SAME ? BUILD_DIFFERENT : match;
 }
 
 static bool check_build(Placement *placement, const Capture *capture, Profile *profile,
@@ -105,15 +122,9 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
                                   "nothing shows that the names are right");
         return true;
     }
-    if (!placement->has_offset)
-        find_offset(placement, &capture->build);
 
-    BuildMatch match = program_match_build(placement->program, placement->offset, &capture->build);
-    /* Code that runs away from its link address may still describe itself by that address. */
-    if (match != BUILD_SAME && placement->has_offset &&
-        program_match_build(placement->program, 0, &capture->build) == BUILD_SAME)
-        match = BUILD_SAME;
-
+    BuildMatch match = match_placement(placement, &capture->build);
+    guint32 moved_by = anchor_offset(placement->program, &capture->build);
     if (match == BUILD_UNKNOWN) {
         profile_warn(profile,
                      "%s has no code to compare with the capture's, so it could be of another "
@@ -128,10 +139,12 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
         profile_warn(profile, "the capture is from another build of %s%s: the names may be wrong",
                      path, placement->offset ? ", or its code was relocated" : "");
     } else if (match == BUILD_DIFFERENT) {
-        g_set_error(error, PCSAMP_ERROR, 0,
-                    "the capture is from another build than %s: their code differs; give the "
-                    "program that ran, or record again, or override this with --force",
-                    path);
+        g_set_error(
+            error, PCSAMP_ERROR, 0,
+            "the capture is from another build than %s: their code differs; give the "
+            "program that ran, or record again, or override this with --force%s",
+            path,
+            moved_by % PAGE_BYTES || !moved_by ? "" : "; if it was relocated, give PROGRAM@OFFSET");
         return false;
     }
     return true;
@@ -197,4 +210,18 @@ GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, 
     if (profile->modules->len > count)
         g_ptr_array_insert(search, 0, modules[count]);
     return search;
+}
+
+void programs_warn_of_unused(const Programs *programs, Profile *profile)
+{
+    for (guint i = 0; i < programs->placements->len; i++) {
+        const Placement *placement = &g_array_index(programs->placements, Placement, i);
+        bool is_used = !placement->task || label_is_named(NULL, placement->task, true);
+
+        for (guint j = 0; j < profile->tasks->len && !is_used; j++)
+            is_used = label_is_named(profile->tasks->pdata[j], placement->task, true);
+        if (!is_used)
+            profile_warn(profile, "%s was not used: no sample has task '%s'",
+                         placement->program->path, placement->task);
+    }
 }

@@ -18,5 +18,7 @@ bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile
 /* Of Module: those that a sample's addresses are looked for in, in order. The task may be NULL. */
 GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, const Label *task,
                               bool is_user);
+/* Once the profile has its tasks. */
+void programs_warn_of_unused(const Programs *programs, Profile *profile);
 
 #endif

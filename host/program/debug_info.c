@@ -1,7 +1,8 @@
 #include "program/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
+
+#include "program/dwarf_entries.h"
 
 enum {
     NESTING_MAX = 256 /* of scopes */
@@ -31,7 +32,7 @@ struct DebugInfo {
     GPtrArray *units;
     GArray *ranges;
     GHashTable *descriptions; /* by Symbol */
-    GHashTable *paths;        /* libdw's file name, by its address, to the whole path */
+    EntryTexts texts;
 };
 
 static void free_unit(gpointer data)
@@ -53,8 +54,7 @@ DebugInfo *debug_info_new(Elf *elf)
     DebugInfo *info = g_new(DebugInfo, 1);
     *info = (DebugInfo){dwarf, g_ptr_array_new_with_free_func(free_unit),
                         g_array_new(FALSE, FALSE, sizeof(UnitRange)),
-                        g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free), entry_texts_new()};
     for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
         Unit *unit = g_new0(Unit, 1);
         Dwarf_Addr base, start, end;
@@ -71,68 +71,12 @@ DebugInfo *debug_info_new(Elf *elf)
 
 void debug_info_free(DebugInfo *info)
 {
-    g_hash_table_unref(info->paths);
+    entry_texts_clear(&info->texts);
     g_hash_table_unref(info->descriptions);
     g_array_unref(info->ranges);
     g_ptr_array_unref(info->units);
     dwarf_end(info->dwarf);
     g_free(info);
-}
-
-static const char *text_attribute(Dwarf_Die *die, guint name)
-{
-    Dwarf_Attribute attribute;
-
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static const char *whole_path(DebugInfo *info, Dwarf_Die *unit, const char *file)
-{
-    char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
-
-    if (file && !path) {
-        const char *folder = text_attribute(unit, DW_AT_comp_dir);
-        if (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder)))
-            path = g_canonicalize_filename(file, g_path_is_absolute(file) ? NULL : folder);
-        else
-            path = g_strdup(file);
-        g_hash_table_insert(info->paths, (gpointer)file, path);
-    }
-    return path;
-}
-
-static SourceLine line_attributes(DebugInfo *info, Dwarf_Die *die, guint file_name, guint line_name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word file, line = 0;
-    Dwarf_Files *files;
-    Dwarf_Die unit;
-
-    dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &line);
-    /* After link-time optimisation, the attribute can lie in another unit than the entry. */
-    if (dwarf_formudata(dwarf_attr_integrate(die, file_name, &attribute), &file) != 0 ||
-        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-        return (SourceLine){0};
-    return (SourceLine){whole_path(info, &unit, dwarf_filesrc(files, file, NULL, NULL)),
-                        (guint)line};
-}
-
-static SourceLine definition_of(DebugInfo *info, Dwarf_Die *function)
-{
-    return line_attributes(info, function, DW_AT_decl_file, DW_AT_decl_line);
-}
-
-static const char *name_of(Dwarf_Die *function)
-{
-    static const guint names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        const char *name = text_attribute(function, names[i]);
-        if (name)
-            return name;
-    }
-    return "[unnamed]";
 }
 
 static int index_function(Dwarf_Die *function, void *table)
@@ -162,7 +106,7 @@ static GArray *functions_at(Unit *unit, guint32 address)
 /* From 1 up. Overlays put several functions at one address, and only names tell them apart. */
 static guint likeness(const Symbol *symbol, Unit *unit, Dwarf_Die *function)
 {
-    const char *name = name_of(function), *file = dwarf_diename(&unit->die);
+    const char *name = entry_name(function), *file = dwarf_diename(&unit->die);
     guint score = g_str_equal(symbol->name, name) ? 5 : strstr(symbol->name, name) ? 3 : 1;
 
     return score + (symbol->file && file && g_str_has_suffix(file, symbol->file));
@@ -192,7 +136,7 @@ static Description *describe(DebugInfo *info, const Symbol *symbol)
             guint score = likeness(symbol, range->unit, function);
             if (score > best)
                 *description = (Description){range->unit, *function, true, functions->len > 1,
-                                             definition_of(info, function)};
+                                             entry_definition(&info->texts, function)};
             best = MAX(best, score);
         }
     }
@@ -211,9 +155,9 @@ static void add_inlined_frames(DebugInfo *info, Dwarf_Die scope, guint32 address
             if (dwarf_siblingof(&scope, &scope) != 0)
                 return;
         if (tag == DW_TAG_inlined_subroutine) {
-            SourceFrame frame = {name_of(&scope), definition_of(info, &scope), {0}};
-            g_array_index(frames, SourceFrame, 0).position =
-                line_attributes(info, &scope, DW_AT_call_file, DW_AT_call_line);
+            SourceFrame frame = {
+                entry_full_name(&info->texts, &scope), entry_definition(&info->texts, &scope), {0}};
+            g_array_index(frames, SourceFrame, 0).position = entry_call_site(&info->texts, &scope);
             g_array_prepend_val(frames, frame);
         }
     }
@@ -225,7 +169,8 @@ static SourceLine row_position(DebugInfo *info, Unit *unit, Dwarf_Line *row)
 
     if (!row || dwarf_lineno(row, &line) != 0)
         return (SourceLine){0};
-    return (SourceLine){whole_path(info, &unit->die, dwarf_linesrc(row, NULL, NULL)), (guint)line};
+    return (SourceLine){whole_path(&info->texts, &unit->die, dwarf_linesrc(row, NULL, NULL)),
+                        (guint)line};
 }
 
 /* The line on which the unit's next function after this one is defined. */
@@ -238,7 +183,8 @@ static guint next_definition(DebugInfo *info, Unit *unit, SourceLine after)
     g_hash_table_iter_init(&iterator, unit->functions);
     while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&functions)) {
         for (guint i = 0; i < functions->len; i++) {
-            SourceLine other = definition_of(info, &g_array_index(functions, Dwarf_Die, i));
+            SourceLine other =
+                entry_definition(&info->texts, &g_array_index(functions, Dwarf_Die, i));
             if (g_strcmp0(other.file, after.file) == 0 && other.line > after.line)
                 next = MIN(next, other.line);
         }

@@ -97,18 +97,6 @@ static void add_segments(Program *program)
     }
 }
 
-static void mark_overlays(GArray *sections)
-{
-    for (guint i = 0; i < sections->len; i++) {
-        for (guint j = 0; j < i; j++) {
-            Section *a = &g_array_index(sections, Section, i);
-            Section *b = &g_array_index(sections, Section, j);
-            if (a->address - b->address < b->size || b->address - a->address < a->size)
-                a->is_overlay = b->is_overlay = true;
-        }
-    }
-}
-
 static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_indexes)
 {
     const Elf_Data *data = elf_getdata(table, NULL);
@@ -163,7 +151,6 @@ bool read_elf(Program *program, GError **error)
     }
     if (count == 0)
         add_segments(program);
-    mark_overlays(program->sections);
     if (symbol_table)
         add_symbols(program, symbol_table, section_indexes);
     program->dwarf = debug_info_new(program->elf);

@@ -20,7 +20,9 @@ bool read_symbol_list(Program *program, GBytes *text, GError **error);
 /* Copies the name, which ends at a NUL or after `length` bytes. Leaves out names that stand for no
  * code or data, such as those of object files. */
 void add_symbol(Program *program, Symbol symbol, gsize length);
-/* Once all have been added: sizes the labels, and gives each section its symbols. */
+/* Once all have been added: orders the sections, and finds the overlays among them. */
+void index_sections(Program *program);
+/* Then: sizes the labels, and gives each section its symbols. */
 void index_symbols(Program *program);
 
 /* Sets an error that starts with the program's path, and returns false. */

@@ -95,6 +95,7 @@ Program *program_parse(const char *path, GBytes *contents, GError **error)
     program->contents = g_bytes_ref(contents);
     if (!read_contents(program, error))
         return NULL;
+    index_sections(program);
     index_symbols(program);
     return g_steal_pointer(&program);
 }
@@ -140,36 +141,8 @@ void program_free(Program *program)
     g_string_chunk_free(program->strings);
     g_array_unref(program->stab_lines);
     g_array_unref(program->symbols);
+    g_clear_pointer(&program->by_address, g_ptr_array_unref);
     g_array_unref(program->sections);
     g_free(program->path);
     g_free(program);
-}
-
-const Section *program_section_at(const Program *program, guint32 address)
-{
-    for (guint i = 0; i < program->sections->len; i++) {
-        const Section *section = &g_array_index(program->sections, Section, i);
-        if (address - section->address < section->size)
-            return section;
-    }
-    return NULL;
-}
-
-const Section *program_section_loaded_at(const Program *program, guint32 load_address)
-{
-    for (guint i = 0; i < program->sections->len; i++) {
-        const Section *section = &g_array_index(program->sections, Section, i);
-        if (load_address - section->load_address < section->size && section->bytes)
-            return section;
-    }
-    return NULL;
-}
-
-const guint8 *section_bytes(const Section *section, guint32 address, guint32 size)
-{
-    guint32 offset = address - section->address;
-
-    if (!section->bytes || offset > section->size || size > section->size - offset)
-        return NULL;
-    return section->bytes + offset;
 }

@@ -34,6 +34,7 @@ typedef struct {
     char *path;
     const char *symbols_path; /* the list beside it that gave its names, or NULL */
     GArray *sections;         /* of Section: those that take memory */
+    GPtrArray *by_address;    /* the same */
     GArray *symbols;          /* of Symbol: data too; empty if the program is stripped */
     GStringChunk *strings;
     GBytes *contents;
@@ -50,7 +51,7 @@ Program *program_parse(const char *path, GBytes *contents, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* These give NULL if there is none. Where overlays share the address, the first is given. */
+/* These give NULL if there is none. Where overlays share the address, one of them is given. */
 const Symbol *program_symbol_named(const Program *program, const char *name);
 const Section *program_section_at(const Program *program, guint32 address);
 const Section *program_section_loaded_at(const Program *program, guint32 load_address);

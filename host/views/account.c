@@ -79,6 +79,7 @@ static void print_samples(const Profile *profile, FILE *stream)
 static void print_time(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
+    double overall_rate = (double)account->taken / account->cpus / account->duration;
 
     begin_line(stream, "Time");
     if (account->idle)
@@ -89,10 +90,9 @@ static void print_time(const Profile *profile, FILE *stream)
         fputs("sampler's overhead not measured", stream);
     if (account->sending > 0)
         fprintf(stream, " (%.2f%% for sending)", 100 * account->sending);
-    /* A random period starts only when the tick ends. */
-    if (account->overhead > NOTABLE && !(account->flags & PCSAMP_RUN_FIXED_PERIOD))
-        fprintf(stream, "; %.0f Hz over the whole duration",
-                (double)account->taken / account->cpus / account->duration);
+    /* The clock may stand still while the sampler works. */
+    if (account->overhead > NOTABLE && overall_rate < (1 - 2 * NOTABLE) * account->rate)
+        fprintf(stream, "; %.0f Hz over the whole duration", overall_rate);
     fputc('\n', stream);
 }
 

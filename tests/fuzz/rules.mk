@@ -20,7 +20,7 @@ fuzz: $(FUZZERS:%=fuzz/%) ## fuzz every parser for ten minutes, or FUZZ_SECONDS
 $(FUZZERS:%=fuzz/%): fuzz/%: build/fuzz/bin/%
 	@mkdir -p build/fuzz/corpus/$* && printf '  FUZZ  %s\n' $*
 	$(Q)G_SLICE=always-malloc G_DEBUG=fatal-criticals $< -max_total_time=$(FUZZ_SECONDS) \
-	    -timeout=20 $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
+	    -timeout=20 -len_control=0 $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
 	    -artifact_prefix=build/fuzz/$*- build/fuzz/corpus/$* 2>build/fuzz/$*.log || \
 	    { tail -n 60 build/fuzz/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"

@@ -1,0 +1,73 @@
+/* Which section holds each address. */
+#include "program/formats.h"
+
+static int compare_addresses(gconstpointer left, gconstpointer right)
+{
+    const Section *a = *(const Section *const *)left, *b = *(const Section *const *)right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static guint64 end_of(const Section *section)
+{
+    return (guint64)section->address + section->size;
+}
+
+void index_sections(Program *program)
+{
+    Section *farthest = NULL;
+
+    program->by_address = g_ptr_array_new();
+    for (guint i = 0; i < program->sections->len; i++)
+        if (g_array_index(program->sections, Section, i).size)
+            g_ptr_array_add(program->by_address, &g_array_index(program->sections, Section, i));
+    g_ptr_array_sort(program->by_address, compare_addresses);
+    for (guint i = 0; i < program->by_address->len; i++) {
+        Section *section = program->by_address->pdata[i];
+        if (farthest && section->address < end_of(farthest))
+            farthest->is_overlay = section->is_overlay = true;
+        if (!farthest || end_of(section) > end_of(farthest))
+            farthest = section;
+    }
+}
+
+/* With -ffunction-sections, a program can have thousands. */
+const Section *program_section_at(const Program *program, guint32 address)
+{
+    const Section *const *sections = (const Section *const *)program->by_address->pdata;
+    guint after = 0;
+
+    for (guint end = program->by_address->len; after < end;) {
+        guint middle = (after + end) / 2;
+        if (sections[middle]->address <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    while (after-- > 0) {
+        if (address < end_of(sections[after]))
+            return sections[after];
+        if (!sections[after]->is_overlay)
+            break;
+    }
+    return NULL;
+}
+
+const Section *program_section_loaded_at(const Program *program, guint32 load_address)
+{
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+        if (load_address - section->load_address < section->size && section->bytes)
+            return section;
+    }
+    return NULL;
+}
+
+const guint8 *section_bytes(const Section *section, guint32 address, guint32 size)
+{
+    guint32 offset = address - section->address;
+
+    if (!section->bytes || offset > section->size || size > section->size - offset)
+        return NULL;
+    return section->bytes + offset;
+}
