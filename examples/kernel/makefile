@@ -16,6 +16,7 @@ CFLAGS := -O0 -g -Wall -Wextra -ffreestanding -fno-pie -fno-stack-protector \
 USER_ADDRESS := 0x400000
 PROGRAMS := primes.elf sort.elf
 OBJECTS := boot.o machine.o main.o task.o
+REPORT := $(PCSAMP) report --elf primes=primes.elf --elf sort=sort.elf kernel.elf kernel.log
 
 kernel.elf: kernel.ld $(OBJECTS)
 	$(LD) -T $^ $(LDLIBS) -o $@
@@ -29,8 +30,8 @@ $(OBJECTS) $(PROGRAMS:.elf=.o): kernel.h system.h
 .PHONY: profile clean
 profile: kernel.elf
 	$(PCSAMP) run kernel.elf >kernel.log
-	$(PCSAMP) report --by task kernel.elf kernel.log
-	$(PCSAMP) report --elf primes=primes.elf --elf sort=sort.elf kernel.elf kernel.log
+	$(REPORT) --by task
+	$(REPORT) --top 8
 
 clean:
 	rm -f *.o *.elf kernel.log

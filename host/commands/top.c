@@ -116,8 +116,8 @@ static Table *build_function_table(Top *top, const Profile *profile)
     static const Column columns[] = {{NULL, "now", COLUMN_PERCENT, STYLE_HEAT},
                                      {NULL, "samples", COLUMN_COUNT, STYLE_PLAIN},
                                      {NULL, "overall", COLUMN_PERCENT, STYLE_PLAIN},
-                                     {NULL, "95% interval", COLUMN_PERCENT, STYLE_FAINT},
-                                     {NULL, "", COLUMN_PERCENT, STYLE_RANGE_END},
+                                     {NULL, "95% interval", COLUMN_NUMBER, STYLE_FAINT},
+                                     {NULL, "", COLUMN_NUMBER, STYLE_RANGE_END},
                                      {NULL, "function", COLUMN_TEXT, STYLE_PLAIN}};
 
     if (profile->samples < top->samples_before) { /* a new capture has begun */
