@@ -25,7 +25,7 @@ typedef struct {
 /* Before the machine boots. SeaBIOS raises one such interrupt itself: the alarm is safe to use
  * only if that one gave a GDB_STOP_WATCHPOINT. */
 void alarm_watch(Gdb *gdb, bool on);
-/* Takes the place of gdb_run from then on. */
+/* Takes the place of gdb_run while it is on. */
 GdbStop alarm_run(Gdb *gdb, gint64 microseconds);
 
 /* Sees to it that the alarm rings within `ticks`, unless the timer is absent or the kernel's. */

@@ -18,6 +18,7 @@ enum {
     BOOT_POLL_MICROSECONDS = 2000,
     ALARM_PATIENCE_MICROSECONDS = 100000, /* then see whether the kernel has taken the HPET */
     TICKS_A_MICROSECOND = ALARM_TICKS_A_SECOND / G_USEC_PER_SEC,
+    SIGNATURE_BYTES = 16,
     BIOS_START = 0xc0000,
     BIOS_END = 0x100000
 };
@@ -137,7 +138,7 @@ static GdbStop sample_by_alarm(StubSampler *sampler, Alarm *alarm)
 static GdbStop sample_by_host_clock(StubSampler *sampler)
 {
     gint64 start = g_get_monotonic_time();
-    GdbStop stop = alarm_run(sampler->gdb, draw_period(sampler) / TICKS_A_MICROSECOND);
+    GdbStop stop = gdb_run(sampler->gdb, draw_period(sampler) / TICKS_A_MICROSECOND);
     guint64 microseconds = (guint64)(g_get_monotonic_time() - start);
     GuestCpu cpu;
 
@@ -153,12 +154,15 @@ static void sample_to_the_end(StubSampler *sampler, bool alarm_is_safe)
 {
     Alarm alarm = {.gdb = sampler->gdb};
     guint32 period = ALARM_TICKS_A_SECOND / sampler->run.rate_asked;
+    bool uses_alarm = true;
 
     for (GdbStop stop = GDB_STOP_INTERRUPT; stop != GDB_STOP_FINAL;) {
-        if (alarm_is_safe && (stop == GDB_STOP_WATCHPOINT || alarm_ensure(&alarm, period)))
-            stop = sample_by_alarm(sampler, &alarm);
-        else
-            stop = sample_by_host_clock(sampler);
+        if (stop != GDB_STOP_WATCHPOINT &&
+            uses_alarm != (alarm_is_safe && alarm_ensure(&alarm, period))) {
+            uses_alarm = !uses_alarm;
+            alarm_watch(sampler->gdb, uses_alarm);
+        }
+        stop = uses_alarm ? sample_by_alarm(sampler, &alarm) : sample_by_host_clock(sampler);
     }
 }
 
@@ -175,13 +179,21 @@ static guint32 entry_of(const Program *program)
     return section ? entry - section->address + section->load_address : entry;
 }
 
-/* For a kernel that is entered elsewhere than its file says. */
+/* For a kernel that is entered elsewhere than its file says. A boot loader may run at the kernel's
+ * addresses first, so the bytes must be the kernel's too. */
 static bool is_in_kernel(const StubSampler *sampler)
 {
     GuestCpu cpu;
+    guint8 running[SIGNATURE_BYTES];
 
-    return guest_read_cpu(sampler->gdb, 0, &cpu) && !guest_is_8086(&cpu) &&
-           (guest_is_paging(&cpu) || program_section_at(sampler->program, pc_of(&cpu)));
+    if (!guest_read_cpu(sampler->gdb, 0, &cpu))
+        return false;
+
+    const Section *section = program_section_at(sampler->program, pc_of(&cpu));
+    const guint8 *code = section ? section_bytes(section, pc_of(&cpu), sizeof running) : NULL;
+    return guest_is_paging(&cpu) ||
+           (code && gdb_read(sampler->gdb, pc_of(&cpu), running, sizeof running) &&
+            memcmp(running, code, sizeof running) == 0);
 }
 
 /* The firmware and the boot loader are not sampled. Returns whether the alarm is safe to use. */
@@ -198,8 +210,6 @@ static bool run_to_kernel(const StubSampler *sampler)
         met_watchpoint |= stop == GDB_STOP_WATCHPOINT;
     } while (stop == GDB_STOP_WATCHPOINT || (stop == GDB_STOP_INTERRUPT && !is_in_kernel(sampler)));
     gdb_ask(sampler->gdb, "z1,%x,1", entry);
-    if (!met_watchpoint)
-        alarm_watch(sampler->gdb, false);
     return met_watchpoint;
 }
 

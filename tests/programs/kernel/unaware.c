@@ -83,9 +83,9 @@ void kernel_main(void)
         mixture(ticks + 50);
     } else {
         __asm__ volatile("cli");
-        for (int round = 0; round < 500; round++) {
+        for (int round = 0; round < 10; round++) {
             *(volatile unsigned *)WATCHED_PIXELS = 0;
-            work(1);
+            work(50);
         }
     }
 }
