@@ -11,6 +11,10 @@ enum {
 
 #define NOTABLE_SHARE 0.01
 
+/* In points, as `make bench` measures them. */
+#define STUB_BIAS            0.5
+#define WALL_CLOCK_STUB_BIAS 20
+
 /* Sums over the captures; each is NAN if one of them lacks it. */
 typedef struct {
     double seconds;
@@ -73,15 +77,15 @@ static void add_times(Times *times, const Capture *capture, guint64 taken, guint
     double counted = (double)(most_on_a_cpu + missed) * period;
     bool is_final = capture->ended && !(run->flags & PCSAMP_RUN_PULLED);
     double seconds = measured > 0 && (is_final || !run->millihertz) ? measured : counted;
+    double span = seconds; /* that the samples of one CPU stand for */
 
     times->seconds += seconds;
-    /* The clock's own period is the more exact, unless ticks went missing all through the run. */
-    if (!run->millihertz)
-        times->sampled_seconds += seconds * cpus;
-    else if (run->flags & PCSAMP_RUN_CLOCK_TAKEN || most_on_a_cpu == 0)
-        times->sampled_seconds += (double)taken * period;
-    else
-        times->sampled_seconds += (double)taken * counted / (double)most_on_a_cpu;
+    /* A few random periods tell the rate less well than the clock's setting does. */
+    if (run->flags & PCSAMP_RUN_CLOCK_TAKEN && run->millihertz)
+        span = (double)most_on_a_cpu * period;
+    else if (most_on_a_cpu < ENOUGH_SAMPLES && run->millihertz)
+        span = counted;
+    times->sampled_seconds += taken ? (double)taken * span / (double)most_on_a_cpu : 0;
     add_overhead(times, capture, cpus);
 }
 
@@ -151,6 +155,8 @@ void account_for_captures(Profile *profile, const GPtrArray *captures)
         add_capture(account, &times, captures->pdata[i]);
         warn_about_capture(profile, captures->pdata[i], first);
     }
+    if (g_str_equal(account->clock, "gdb-stub"))
+        account->bias = account->flags & PCSAMP_RUN_WALL_CLOCK ? WALL_CLOCK_STUB_BIAS : STUB_BIAS;
     account->duration = known_or(times.seconds, 0);
     account->rate = known_or((double)account->taken / times.sampled_seconds,
                              account->taken ? 0 : first->run.millihertz / 1e3);
@@ -199,7 +205,12 @@ static void warn_about_clock(Profile *profile)
                          ? ", so that much of the run was not seen"
                          : " while interrupts were masked, and masked code is not in this profile; "
                            "an NMI clock sees it");
-    if (account->flags & PCSAMP_RUN_WALL_CLOCK)
+    if (account->flags & PCSAMP_RUN_WALL_CLOCK && account->bias > 0)
+        profile_warn(
+            profile,
+            "the gdb stub was stopped by the host's wall clock, since the HPET or "
+            "the instruction clock could not be used: time can be credited to the wrong function");
+    else if (account->flags & PCSAMP_RUN_WALL_CLOCK)
         profile_warn(profile, "QEMU ran on the wall clock, where it takes interrupts only between "
                               "blocks of code: time can be credited to the wrong function");
 }

@@ -101,6 +101,7 @@ typedef struct {
     double duration; /* seconds; 0 if unknown */
     double overhead; /* the sampler's share of that, from 0 to 1; negative if unknown */
     double sending;  /* the part of that share that went on sending a stream */
+    double bias;     /* of sampling through the gdb stub, in points of a share; otherwise 0 */
     guint64 taken, kept, overwritten, dropped, lost;
     gint64 missed; /* ticks that never came; negative if unknown */
     guint64 damaged_lines;

@@ -4,7 +4,7 @@
 #include "profile/statistics.h"
 #include "views/style.h"
 
-#define NOTABLE 0.01
+#define NOTABLE 0.02
 #define COUNT   "%" G_GUINT64_FORMAT
 
 static void begin_line(FILE *stream, const char *label)
@@ -79,7 +79,6 @@ static void print_samples(const Profile *profile, FILE *stream)
 static void print_time(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
-    double overall_rate = (double)account->taken / account->cpus / account->duration;
 
     begin_line(stream, "Time");
     if (account->idle)
@@ -90,9 +89,6 @@ static void print_time(const Profile *profile, FILE *stream)
         fputs("sampler's overhead not measured", stream);
     if (account->sending > 0)
         fprintf(stream, " (%.2f%% for sending)", 100 * account->sending);
-    /* The clock may stand still while the sampler works. */
-    if (account->overhead > NOTABLE && overall_rate < (1 - 2 * NOTABLE) * account->rate)
-        fprintf(stream, "; %.0f Hz over the whole duration", overall_rate);
     fputc('\n', stream);
 }
 
@@ -122,6 +118,13 @@ void account_print_text(const Profile *profile, FILE *stream)
 
     print_program(profile, stream);
     print_clock(account, stream);
+    if (account->bias > 0) {
+        begin_line(stream, "Method");
+        fprintf(stream,
+                "sampled from outside, through QEMU's gdb stub; measured bias: up to %g points for "
+                "a function\n",
+                account->bias);
+    }
     print_samples(profile, stream);
     if (account->idle || !account->from_histogram)
         print_time(profile, stream);
@@ -168,6 +171,7 @@ json_t *account_to_json(const Profile *profile)
         {"corrupt", count(account->corrupt)},
         {"overhead", real_if(account->overhead >= 0, 100 * account->overhead)},
         {"sending", real_if(account->overhead >= 0, 100 * account->sending)},
+        {"bias_points", real_if(account->bias > 0, account->bias)},
         {"complete", json_boolean(account->complete)},
         {"clock_taken", json_boolean(account->flags & PCSAMP_RUN_CLOCK_TAKEN)},
         {"capture", count(account->capture_number)},
