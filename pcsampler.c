@@ -72,7 +72,7 @@ __attribute__((noinline)) static void sample_with_care(const StackLayout *frame,
     const unsigned *above = (const unsigned *)(frame + 1);
     PCsamp_registers registers;
 
-    if (pcsamp_core.sample_due && !pcsamp_core.sample_due())
+    if (pcsamp_core.sample_due && !pcsamp_core.sample_due(frame->pc))
         return;
     if (!pcsamp_record) {
         pcsamp_ring_add(frame->pc);
@@ -300,8 +300,9 @@ static void count_down(void)
     pit.until_program -= elapsed;
 }
 
-static int shared_sample_due(void)
+static int shared_sample_due(unsigned pc)
 {
+    (void)pc;
     count_down();
     pit.sampled = pit.until_sample <= 0;
     return pit.sampled;

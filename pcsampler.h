@@ -145,7 +145,7 @@ struct pcsamp_core {
     unsigned random;
 
     /* The clock's. `rearm` ends every tick, and gives a handler that must run next, or null. */
-    int (*sample_due)(void); /* null if every interrupt on the vector is a sample */
+    int (*sample_due)(unsigned pc); /* null if every interrupt on the vector is a sample */
     pcsamp_handler *(*rearm)(void);
     pcsamp_handler *previous; /* the program's handler for the vector, or null */
     unsigned scheduled;       /* the sum of the periods so far */

@@ -57,6 +57,8 @@ void pcsamp_set_clock(void)
     pcsamp_core.random = pcsamp_settings.seed * SEED_SCRAMBLER;
     if (pcsamp_settings.clock == PCSAMP_CLOCK_EXTERNAL)
         pcsamp_core.rate = pcsamp_settings.rate;
+    if (pcsamp_settings.clock == PCSAMP_CLOCK_PIT)
+        pcsamp_set_period(PIT_HZ, PIT_LONGEST - 1); /* to be reported even if it will not start */
     pcsamp_count_cpus(pcsamp_settings.cpus);
 }
 

@@ -44,7 +44,8 @@ enum {
 
 static pcsamp_word hpet_as_found, timer_as_found, control;
 static pcsamp_word due, period;
-static int is_mapped, echo_possible;
+static int is_mapped;
+static int will_wrap; /* a one-shot also fires when the counter wraps */
 
 static inline volatile pcsamp_word *hpet(unsigned offset)
 {
@@ -56,11 +57,9 @@ static int has_come(pcsamp_word time)
     return (int)(*hpet(HPET_COUNTER) - time) >= 0;
 }
 
-/* A one-shot also fires when the counter wraps. A periodic timer can fire again before the tick has
- * ended, and QEMU's often fires twice. */
 static void set_due(pcsamp_word time)
 {
-    echo_possible = time < due || (control & TIMER_PERIODIC);
+    will_wrap = time < due && !(control & TIMER_PERIODIC);
     due = time;
     if (control & TIMER_PERIODIC)
         *hpet(TIMER_CONTROL) = control | TIMER_SET_COMPARATOR;
@@ -71,13 +70,14 @@ static void set_due(pcsamp_word time)
 
 static enum pcsamp_nmi identify(void)
 {
-    int was_possible = echo_possible;
-
-    echo_possible = 0;
     is_mapped = pcsamp_device_is_mapped(pcsamp_settings.hpet);
     if (!is_mapped || has_come(due))
         return PCSAMP_NMI_TICK;
-    return was_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
+    if (will_wrap) {
+        will_wrap = 0;
+        return PCSAMP_NMI_ECHO;
+    }
+    return control & TIMER_PERIODIC ? PCSAMP_NMI_MAYBE_ECHO : PCSAMP_NMI_FOREIGN;
 }
 
 static void rearm(void)

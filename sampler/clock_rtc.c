@@ -135,7 +135,7 @@ const struct pcsamp_clock pcsamp_rtc_clock = {start_irq8, stop_irq8};
 
 static enum pcsamp_nmi identify(void)
 {
-    return read_rtc(RTC_FLAGS) & PERIODIC ? PCSAMP_NMI_TICK : PCSAMP_NMI_FOREIGN;
+    return read_rtc(RTC_FLAGS) & PERIODIC ? PCSAMP_NMI_TICK : PCSAMP_NMI_MAYBE_ECHO;
 }
 
 static void keep_ticking(void)

@@ -24,15 +24,23 @@ static struct {
     enum pcsamp_nmi present;
 } cpus[PCSAMP_CPU_MAX + 1];
 
-static enum pcsamp_nmi identify_on_leader(void)
+static enum pcsamp_nmi identify_on_leader(unsigned pc)
 {
+    static unsigned pc_of_tick;
+
     if (!ticking) {
         int possible = last_tick_possible;
         last_tick_possible = 0;
         return possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
     }
 
+    /* An NMI that waited for a tick to end comes before the program has moved. */
     enum pcsamp_nmi nmi = timer->identify();
+    if (nmi == PCSAMP_NMI_MAYBE_ECHO) {
+        int follows_tick = cpus[leader].present == PCSAMP_NMI_TICK && pc == pc_of_tick;
+        return follows_tick ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
+    }
+    pc_of_tick = pc;
     if (nmi == PCSAMP_NMI_TICK && pcsamp_settings.cpus > 1) {
         ticks_passed_on++;
         pcsamp_apic_nmi_to_others();
@@ -51,11 +59,11 @@ static enum pcsamp_nmi identify_on_follower(unsigned cpu)
     return owed ? PCSAMP_NMI_TICK : echo_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
 }
 
-static int sample_due(void)
+static int sample_due(unsigned pc)
 {
     unsigned cpu = pcsamp_this_cpu();
 
-    cpus[cpu].present = cpu == leader ? identify_on_leader() : identify_on_follower(cpu);
+    cpus[cpu].present = cpu == leader ? identify_on_leader(pc) : identify_on_follower(cpu);
     return cpus[cpu].present == PCSAMP_NMI_TICK;
 }
 

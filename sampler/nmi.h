@@ -6,7 +6,8 @@
 enum pcsamp_nmi {
     PCSAMP_NMI_FOREIGN,
     PCSAMP_NMI_TICK,
-    PCSAMP_NMI_ECHO /* perhaps ours, for a tick that has been served already */
+    PCSAMP_NMI_ECHO,      /* ours, but for a tick that has been served already */
+    PCSAMP_NMI_MAYBE_ECHO /* from a timer that can fire again while its tick is being served */
 };
 
 struct pcsamp_nmi_timer {

@@ -13,7 +13,7 @@ static struct {
     pcsamp_word nothing, plain_entry, careful_entry, sample_due, rearm;
 } least;
 
-static int (*clock_sample_due)(void);
+static int (*clock_sample_due)(unsigned pc);
 static pcsamp_handler *(*clock_rearm)(void);
 static unsigned ticks_timed;
 
@@ -73,10 +73,10 @@ void pcsamp_time_tick_entry(void)
     pcsamp_recorder_hold(was_held);
 }
 
-static int timed_sample_due(void)
+static int timed_sample_due(unsigned pc)
 {
     pcsamp_word then = now();
-    int due = clock_sample_due();
+    int due = clock_sample_due(pc);
 
     if (due)
         note_since(&least.sample_due, then);

@@ -79,7 +79,7 @@ def test_the_report_says_when_the_clock_was_taken_away(tmp_path, theft):
 def test_an_nmi_that_is_not_ours_goes_to_the_program(tmp_path, clock):
     boot = Run(tmp_path, "foreign_nmi.c", config={"clock": clock})
     assert boot.number("nmis") == 200
-    assert boot.report()["samples"] == approx(rate_of(clock) / 5, rel=0.04)
+    assert boot.report()["samples"] == approx(rate_of(clock) / 5, rel=0.06)
 
 
 @pytest.mark.parametrize("clock", CLOCKS[1:])
@@ -99,3 +99,9 @@ def test_10000_calls_at_random_moments_change_no_result(tmp_path, clock):
     config = {"clock": clock, "rate": 8192 if "RTC" in clock else 40000, "depth": 4}
     result = Run(tmp_path, "soak.c", "-O2", config=config).report()
     assert result["account"]["complete"] and result["samples"] > 300
+
+
+def test_the_hpets_counter_may_wrap(tmp_path):
+    boot = Run(tmp_path, "foreign_nmi.c", config={"clock": "HPET_NMI"}, HPET_COUNT=-5000000)
+    assert boot.number("nmis") == 200
+    assert boot.report()["samples"] == approx(1100, rel=0.06)

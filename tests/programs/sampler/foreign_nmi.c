@@ -11,6 +11,9 @@ __asm__(".text; count_nmi: incl nmis; iret");
 int main(void)
 {
     set_intr_gate(2, count_nmi);
+#ifdef HPET_COUNT
+    *(volatile int *)0xfed000f0 = HPET_COUNT;
+#endif
     configure();
     PCsamp_on();
     for (int i = 0; i < 200; i++) {
