@@ -52,7 +52,7 @@ def test_pctest_fits_a_line_of_115200_baud(tmp_path):
 
 def test_a_line_that_is_too_slow_has_its_losses_counted(tmp_path):
     program = compile_program(tmp_path, "-O2", "-Dmain=pctest_main", "-DMODEL_THE_LINE",
-                              "-DRATE=12000", ROOT / "pctest.c", SOURCES / "slow_line.c")
+                              "-DRATE=24000", ROOT / "pctest.c", SOURCES / "slow_line.c")
     (tmp_path / "log").write_text(pcsamp("run", program).stdout)
     account = report(program, tmp_path / "log")["account"]
     assert account["dropped"] > 0 and account["lost"] == 0
