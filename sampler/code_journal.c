@@ -30,7 +30,8 @@ static struct pcsamp_journal *const journal = &pcsamp_image.journals[PCSAMP_JOUR
 static pcsamp_word kept_from;
 static pcsamp_word summary_length;
 static pcsamp_word latest_logged;
-static pcsamp_word summarized; /* the pieces are as this event left them */
+static pcsamp_word summarized;        /* the pieces are as this event left them */
+static pcsamp_word unsummarized_from; /* no later event lies before this position */
 
 void pcsamp_code_journal_open(void)
 {
@@ -57,7 +58,7 @@ struct stored {
     pcsamp_word end;
 };
 
-static pcsamp_word take_number(pcsamp_word *position)
+static inline __attribute__((always_inline)) pcsamp_word take_number(pcsamp_word *position)
 {
     pcsamp_word number = 0;
 
@@ -118,7 +119,8 @@ static void summarize(pcsamp_word epoch, int may_forget)
 {
     struct stored packet;
 
-    for (pcsamp_word position = kept_from; position != journal->next; position = packet.end) {
+    for (pcsamp_word position = unsummarized_from; position != journal->next;
+         position = packet.end) {
         read_packet(position, &packet);
         if (packet.kind != PCSAMP_PACKET_EVENT || packet.event.number <= summarized)
             continue;
@@ -169,6 +171,7 @@ static void sift(int may_forget)
     if (was_sent)
         journal->oldest = to;
     summary_length = 0;
+    unsummarized_from = summarized == latest_logged ? to : end;
 }
 
 /* What finds no room is left out, and the host then doubts those addresses. */

@@ -49,8 +49,9 @@ def test_the_latest_window_holds_and_a_remap_under_way_leaves_both_candidates(tm
     remap(script, WINDOW, 8, 0).do("SAMPLE", WINDOW + 7, 1)
     played = script.do("DUMP").play(tmp_path)
 
-    truth = {WINDOW: "puts", WINDOW + 1: "puts+putchar", 0x100100: "sapc_start", WINDOW + 2: "putchar",
-             WINDOW + 3: "putchar", WINDOW + 4: "printf", WINDOW + 6: "putchar", WINDOW + 7: UNCERTAIN}
+    truth = {0x100100: "sapc_start", WINDOW: "puts", WINDOW + 1: "puts+putchar",
+             WINDOW + 2: "putchar", WINDOW + 3: "putchar", WINDOW + 4: "printf",
+             WINDOW + 6: "putchar", WINDOW + 7: UNCERTAIN}
     assert played.names() == truth
     # The samples are in the middle, and every table is on both sides of them.
     lines = len(played.log.read_text().splitlines())
