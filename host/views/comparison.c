@@ -31,12 +31,13 @@ typedef struct {
     bool by_total;
 } Comparison;
 
-/* The samples that were kept stand for those that were not, too. */
+/* The program's own time. The samples that were kept stand for those that were not, too. */
 static double seconds_per_sample(const Profile *profile)
 {
     const Account *account = &profile->account;
+    double own_period = profile->period * (1 - MAX(account->overhead, 0));
 
-    return profile->period > 0 ? profile->period / share_of(account->kept, account->taken) : NAN;
+    return own_period > 0 ? own_period / share_of(account->kept, account->taken) : NAN;
 }
 
 /* A name can be qualified in one profile and not in the other, so the file is tried next. */
