@@ -14,7 +14,10 @@ class FlameGraph {
     };
     this.root.onclick = withBox((box) => onZoom(this.pathTo(box)));
     this.root.onpointerover = withBox((box) => this.showDetail(box));
-    this.root.addEventListener("focusin", withBox((box) => this.showDetail(box)));
+    this.root.addEventListener(
+      "focusin",
+      withBox((box) => this.showDetail(box)),
+    );
     this.root.onkeydown = withBox((box, event) => this.moveFocus(box, event));
   }
 
@@ -61,8 +64,10 @@ class FlameGraph {
       if (stack.frames.length === parent.depth) continue;
       const id = stack.frames.at(this.inverted ? -1 - parent.depth : parent.depth);
       let child = children.get(id);
-      if (!child)
-        children.set(id, (child = { id, parent, depth: parent.depth + 1, members: [], samples: 0, offset: 0 }));
+      if (!child) {
+        child = { id, parent, depth: parent.depth + 1, members: [], samples: 0, offset: 0 };
+        children.set(id, child);
+      }
       child.members.push(stack);
       child.samples += this.selection.counts[stack.index];
     }
@@ -111,7 +116,8 @@ class FlameGraph {
       : [];
     byId("detail").replaceChildren(
       this.describe(box),
-      element("span", { className: "faint" }, ...notes.filter(Boolean).map((note) => ` · ${note}`)));
+      element("span", { className: "faint" }, ...notes.filter(Boolean).map((note) => ` · ${note}`)),
+    );
   }
 
   moveFocus(box, event) {

@@ -21,14 +21,27 @@ const baseName = (path = "") => path.slice(path.lastIndexOf("/") + 1);
 const originOf = (id) => functions[id].why ?? functions[id].file ?? "";
 
 function intervalText(count, samples) {
-  return wilsonInterval(count, samples).map((end) => (100 * end).toFixed(2)).join(" – ");
+  return wilsonInterval(count, samples)
+    .map((end) => (100 * end).toFixed(2))
+    .join(" – ");
 }
 
-const PALETTE = ["#ff8a5c", "#ffc247", "#5ec8b8", "#74b3f5", "#f58fb4", "#a8d164", "#b3a4f2", "#d9a877"];
+const PALETTE = [
+  "#ff8a5c",
+  "#ffc247",
+  "#5ec8b8",
+  "#74b3f5",
+  "#f58fb4",
+  "#a8d164",
+  "#b3a4f2",
+  "#d9a877",
+];
 const OTHER_COLOUR = "hsl(36 var(--plain))";
 
 // The hottest functions of the whole run keep one colour each, in every view.
-const hottest = countBy(everything, (stack) => stack.leaf).slice(0, PALETTE.length).map(([id]) => id);
+const hottest = countBy(everything, (stack) => stack.leaf)
+  .slice(0, PALETTE.length)
+  .map(([id]) => id);
 
 function functionColour(id) {
   return PALETTE[hottest.indexOf(id)] ?? `hsl(${18 + ((id * 11) % 30)} var(--plain))`;

@@ -29,8 +29,12 @@ function showSelection() {
     ? [`${NUMBERS.format(selection.samples)} of ${whole}`, ...limits].join(" · ")
     : whole;
 
-  const matched = matches &&
-    sumOf(selection.members.filter((stack) => stack.frames.some((id) => matches[id])), selection.counts);
+  const matched =
+    matches &&
+    sumOf(
+      selection.members.filter((stack) => stack.frames.some((id) => matches[id])),
+      selection.counts,
+    );
   byId("matches").textContent = matches
     ? `Matches: ${samplesText(matched)}, ${percent(matched / (selection.samples || 1))}`
     : "";
@@ -42,20 +46,20 @@ function toggleFilter(label, value) {
   update({ filters: present === value ? others : { ...others, [label]: value } });
 }
 
-// Text between slashes is a regular expression, if it is a valid one.
-function nameTest(query) {
+// Text between slashes is a regular expression, if it is a valid one. All else is plain text.
+function patternOf(query) {
+  const plain = new RegExp(query.replace(/\W/g, "\\$&"), "i");
   try {
-    if (/^\/.+\/$/.test(query)) return RegExp.prototype.test.bind(new RegExp(query.slice(1, -1), "i"));
+    return /^\/.+\/$/.test(query) ? new RegExp(query.slice(1, -1), "i") : plain;
   } catch {
-    // It is searched for as text.
+    return plain;
   }
-  return (name) => name.toLowerCase().includes(query.toLowerCase());
 }
 
 function search() {
   const query = byId("search").value;
-  const test = nameTest(query);
-  update({ matches: query ? functions.map(({ name }) => test(name)) : null });
+  const pattern = patternOf(query);
+  update({ matches: query ? functions.map(({ name }) => pattern.test(name)) : null });
 }
 
 function reset() {
@@ -82,8 +86,10 @@ function onKey(event) {
 
 function stacksText(account) {
   const flaws = ["approximate", "cut", "corrupt"].filter((flaw) => account[flaw]);
-  return flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`).join(", ") ||
-    (account.depth ? "whole" : "none");
+  return (
+    flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`).join(", ") ||
+    (account.depth ? "whole" : "none")
+  );
 }
 
 // What the capture does not tell is null, and shows as unknown.
@@ -101,6 +107,7 @@ function accountEntries(account) {
     ["Missed", known(account.missed)],
     ["Overhead", known(account.overhead, (points) => percent(points / 100))],
     ["Stacks", stacksText(account)],
+    ...(account.bias_points ? [["Measured bias", `up to ${account.bias_points} points`]] : []),
     ["Capture", account.complete ? "complete" : "incomplete"],
   ];
 }

@@ -9,8 +9,16 @@
 
 const profile = JSON.parse(document.getElementById("profile").textContent);
 const { functions, slices } = profile;
-const stacks = profile.stacks.map(([task, mark, cpu, mode, line, frames], index) => (
-  { index, task, mark, cpu, mode, line: profile.lines[line], frames, leaf: frames.at(-1) }));
+const stacks = profile.stacks.map(([task, mark, cpu, mode, line, frames], index) => ({
+  index,
+  task,
+  mark,
+  cpu,
+  mode,
+  line: profile.lines[line],
+  frames,
+  leaf: frames.at(-1),
+}));
 
 // The samples in a range of slices whose stacks pass the filters, such as {task: 2}.
 function select({ start, end }, filters) {
@@ -19,8 +27,9 @@ function select({ start, end }, filters) {
     for (let i = 0; i < slice.length; i += 2) counts[slice[i]] += slice[i + 1];
 
   const tests = Object.entries(filters);
-  const members = stacks.filter((stack) =>
-    counts[stack.index] && tests.every(([label, value]) => stack[label] === value));
+  const members = stacks.filter(
+    (stack) => counts[stack.index] && tests.every(([label, value]) => stack[label] === value),
+  );
   return { counts, members, samples: sumOf(members, counts), ...countByFunction(members, counts) };
 }
 

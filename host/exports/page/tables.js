@@ -11,7 +11,12 @@ class FunctionTable {
 
   // onChoose gets a function.
   constructor(onChoose) {
-    Object.assign(this, { onChoose, key: "selfShare", descending: true, limit: FunctionTable.PAGE_ROWS });
+    Object.assign(this, {
+      onChoose,
+      key: "selfShare",
+      descending: true,
+      limit: FunctionTable.PAGE_ROWS,
+    });
     this.headers = [...byId("functions").querySelectorAll("th[data-key]")];
     for (const header of this.headers) header.onclick = () => this.sortBy(header.dataset.key);
     byId("more").onclick = () => {
@@ -45,8 +50,9 @@ class FunctionTable {
     if (hadFocus) body.querySelector(".chosen button")?.focus();
     byId("more").hidden = ids.length <= this.limit;
     byId("more").textContent = `Show more of the ${NUMBERS.format(ids.length)} functions`;
+    const order = this.descending ? "descending" : "ascending";
     for (const header of this.headers)
-      header.ariaSort = header.dataset.key !== this.key ? null : this.descending ? "descending" : "ascending";
+      header.ariaSort = header.dataset.key === this.key ? order : null;
   }
 
   makeRow(id) {
@@ -57,13 +63,20 @@ class FunctionTable {
       shareCell(count, samples, colour),
       element("td", { className: "faint" }, count ? intervalText(count, samples) : ""),
     ];
-    return element("tr", { className: id === this.state.chosen ? "chosen" : "", onclick: () => this.onChoose(id) },
-      element("td", { className: "text", title: `${name}\n${originOf(id)}` },
+    const className = id === this.state.chosen ? "chosen" : "";
+    return element(
+      "tr",
+      { className, onclick: () => this.onChoose(id) },
+      element(
+        "td",
+        { className: "text", title: `${name}\n${originOf(id)}` },
         coloured(element("button", { className: "swatch" }, name), colour),
-        element("span", { className: "faint" }, baseName(file))),
+        element("span", { className: "faint" }, baseName(file)),
+      ),
       element("td", {}, NUMBERS.format(self[id])),
       ...shareAndInterval(self[id]),
-      ...shareAndInterval(total[id]));
+      ...shareAndInterval(total[id]),
+    );
   }
 }
 
@@ -71,21 +84,30 @@ class SourceLines {
   static MOST_HOT_LINES = 50;
 
   draw(selection, { chosen }) {
-    const counts = countBy(selection, (stack) => (chosen === null || stack.leaf === chosen ? stack.line : null));
+    const counts = countBy(selection, (stack) =>
+      chosen === null || stack.leaf === chosen ? stack.line : null,
+    );
     this.samples = selection.samples;
-    byId("lines-title").textContent = chosen === null ? "Hot lines" : `Source of ${functions[chosen].name}`;
+    byId("lines-title").textContent =
+      chosen === null ? "Hot lines" : `Source of ${functions[chosen].name}`;
     byId("all-lines").hidden = chosen === null;
     byId("no-lines").hidden = counts.length > 0;
-    byId("no-lines").textContent = chosen !== null && !selection.self[chosen]
-      ? "No sample fell in this function's own code."
-      : (functions[chosen]?.why ?? "No source lines are known here. They need a program built with -g.");
+    byId("no-lines").textContent =
+      chosen !== null && !selection.self[chosen]
+        ? "No sample fell in this function's own code."
+        : (functions[chosen]?.why ??
+          "No source lines are known here. They need a program built with -g.");
     byId("lines").tBodies[0].replaceChildren(
-      ...(chosen === null ? this.hottestRows(counts) : this.listingRows(counts)));
+      ...(chosen === null ? this.hottestRows(counts) : this.listingRows(counts)),
+    );
   }
 
   hottestRows(counts) {
-    return counts.slice(0, SourceLines.MOST_HOT_LINES).map(([{ file, number }, count]) =>
-      this.makeRow(file, number, count, profile.sources[file][number]?.trim()));
+    return counts
+      .slice(0, SourceLines.MOST_HOT_LINES)
+      .map(([{ file, number }, count]) =>
+        this.makeRow(file, number, count, profile.sources[file][number]?.trim()),
+      );
   }
 
   // The sampled lines in their order, with the lines around them.
@@ -95,7 +117,11 @@ class SourceLines {
       const texts = profile.sources[file];
       const shown = new Map();
       for (const [line, count] of counts.filter(([other]) => other.file === file)) {
-        for (let near = line.number - profile.context; near <= line.number + profile.context; near++)
+        for (
+          let near = line.number - profile.context;
+          near <= line.number + profile.context;
+          near++
+        )
           if (near in texts && !shown.has(near)) shown.set(near, 0);
         shown.set(line.number, count);
       }
@@ -110,9 +136,14 @@ class SourceLines {
 
   makeRow(file, number, count, text = "") {
     const share = shareCell(count, this.samples, PALETTE[0]);
-    if (count) share.title = `${samplesText(count)}, 95% interval ${intervalText(count, this.samples)}`;
-    return element("tr", {}, share,
+    if (count)
+      share.title = `${samplesText(count)}, 95% interval ${intervalText(count, this.samples)}`;
+    return element(
+      "tr",
+      {},
+      share,
       element("td", { className: "faint place", title: file }, `${baseName(file)}:${number}`),
-      element("td", { className: "text code", title: text.trim() }, text));
+      element("td", { className: "text code", title: text.trim() }, text),
+    );
   }
 }

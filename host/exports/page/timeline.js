@@ -13,7 +13,11 @@ class Timeline {
 
     const byFunction = {
       keyOf: (stack) => stack.leaf,
-      groups: hottest.map((id) => ({ key: id, name: functions[id].name, colour: functionColour(id) })),
+      groups: hottest.map((id) => ({
+        key: id,
+        name: functions[id].name,
+        colour: functionColour(id),
+      })),
     };
     const legend = byFunction.groups.map((group) => this.swatch("span", group));
     this.addLane("Functions", byFunction, legend).classList.add("tall");
@@ -37,14 +41,18 @@ class Timeline {
   }
 
   addLabelLane(title, label, firstHue) {
-    const groups = this.valuesOf(label).slice(0, Timeline.MOST_NAMES).map((key) => ({
-      key,
-      name: profile.labels[label][key],
-      colour: key ? `hsl(${firstHue + (key - 1) * Timeline.GOLDEN_ANGLE} 48% 64%)` : OTHER_COLOUR,
-    }));
+    const groups = this.valuesOf(label)
+      .slice(0, Timeline.MOST_NAMES)
+      .map((key) => ({
+        key,
+        name: profile.labels[label][key],
+        colour: key ? `hsl(${firstHue + (key - 1) * Timeline.GOLDEN_ANGLE} 48% 64%)` : OTHER_COLOUR,
+      }));
     if (!groups.length) return null;
     const grouping = { keyOf: (stack) => stack[label], groups };
-    const legend = groups.map((group) => this.filterButton(this.swatch("button", group), label, group.key));
+    const legend = groups.map((group) =>
+      this.filterButton(this.swatch("button", group), label, group.key),
+    );
     this.addLane(title, grouping, legend);
     return grouping;
   }
@@ -68,14 +76,17 @@ class Timeline {
     byId("lanes").append(row);
     this.lanes.push(lane);
     this.listenToDrag(canvas);
-    canvas.onmousemove = (event) => (canvas.title = this.describe(lane, event.offsetX / canvas.clientWidth));
+    canvas.onmousemove = (event) =>
+      (canvas.title = this.describe(lane, event.offsetX / canvas.clientWidth));
     return row;
   }
 
   describe({ groups, columns }, position) {
     const column = columns[Math.floor(position * columns.length)] ?? [];
     return groups
-      .flatMap(({ name }, group) => (column[group] ? [`${name}: ${samplesText(column[group])}`] : []))
+      .flatMap(({ name }, group) =>
+        column[group] ? [`${name}: ${samplesText(column[group])}`] : [],
+      )
       .join("\n");
   }
 
@@ -88,7 +99,8 @@ class Timeline {
     slices.forEach((slice, index) => {
       const column = columns[Math.floor((index * count) / slices.length)];
       for (let i = 0; i < slice.length; i += 2)
-        if (cpu === undefined || stacks[slice[i]].cpu === cpu) column[groupOf[slice[i]]] += slice[i + 1];
+        if (cpu === undefined || stacks[slice[i]].cpu === cpu)
+          column[groupOf[slice[i]]] += slice[i + 1];
     });
     return columns;
   }
@@ -102,10 +114,13 @@ class Timeline {
       const edge = (index) => Math.round((index * width) / columns.length);
       columns.forEach((column, index) => {
         const samples = column.reduce((a, b) => a + b);
+        const level = (count) => Math.round(height * (1 - count / samples));
         let below = 0;
         column.forEach((count, group) => {
           if (!count) return;
-          const [bottom, top] = [below, (below += count)].map((y) => Math.round(height * (1 - y / samples)));
+          const bottom = level(below);
+          below += count;
+          const top = level(below);
           context.fillStyle = groups[group].colour.replace("var(--plain)", plain);
           context.fillRect(edge(index), top, edge(index + 1) - edge(index), bottom - top);
         });
@@ -169,12 +184,17 @@ class Timeline {
   listenToHandle(side) {
     byId(`range-${side}`).onkeydown = (event) => {
       const step = event.shiftKey ? 1 : Math.ceil(slices.length / 50);
-      const move = { ArrowLeft: -step, ArrowRight: step, Home: -Infinity, End: Infinity }[event.key];
+      const move = { ArrowLeft: -step, ArrowRight: step, Home: -Infinity, End: Infinity }[
+        event.key
+      ];
       if (!move) return;
       event.preventDefault();
       const { start, end } = this.range;
       const [least, most] = side === "start" ? [0, end - 1] : [start + 1, slices.length];
-      this.onRange({ ...this.range, [side]: Math.min(most, Math.max(least, this.range[side] + move)) });
+      this.onRange({
+        ...this.range,
+        [side]: Math.min(most, Math.max(least, this.range[side] + move)),
+      });
     };
   }
 }
