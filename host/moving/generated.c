@@ -87,13 +87,13 @@ static void add_event(Generated *generated, const struct pcsamp_code_event *even
 {
     struct pcsamp_code_event previous = take_event(packet, event->number - 1);
     guint32 flags = event->size ? packet_number(packet) : 0;
-    const char *name = event->size ? take_text(packet, generated->strings) : NULL;
+    g_autofree char *name = event->size ? packet_text(packet, NULL) : NULL;
     Method *method = event->size ? method_of(generated, event, packet) : NULL;
 
     if (packet->malformed || (method && method->name))
         return;
     if (method) {
-        method->name = name;
+        method->name = g_string_chunk_insert(generated->strings, name);
         method->loaded_while_sampling = flags & PCSAMP_LOAD_WHILE_SAMPLING;
     }
     const GArray *steps = generated->steps;

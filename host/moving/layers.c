@@ -100,7 +100,12 @@ const Layer *layers_top(const Layers *layers, guint32 address, guint32 epoch)
         return NULL;
     guint laid = ARRAY_COUNT_UP_TO(layers->array, Layer, epoch), top = 0;
 
-    for (guint node = laid ? leaf_at(layers, address) : 0; node; node /= 2) {
+    /* Code often runs right after its load. */
+    const Layer *latest = laid ? &g_array_index(layers->array, Layer, laid - 1) : NULL;
+    if (!latest || (address >= latest->first && address <= latest->last))
+        return latest;
+
+    for (guint node = leaf_at(layers, address); node; node /= 2) {
         const guint32 *list = layers->lists + layers->list_ends[node - 1];
         guint length = layers->list_ends[node] - layers->list_ends[node - 1];
         guint count = count_up_to(list, length, sizeof *list, laid - 1);

@@ -18,7 +18,8 @@ void method_free(Method *method)
     g_free(method);
 }
 
-const char *take_text(Packet *packet, GStringChunk *strings)
+/* Equal texts are kept once. */
+static const char *take_text(Packet *packet, GStringChunk *strings)
 {
     g_autofree char *text = packet_text(packet, NULL);
 

@@ -24,6 +24,7 @@ typedef struct {
     guint32 whole_until; /* it was unloaded, or a part was overwritten */
     guint32 live_until;  /* nothing was left of it */
 
+    guint pieces; /* how many of its parts are visible, at this point of a replay */
     GByteArray *bytes_so_far;
     GArray *lines_so_far;
 } Method;
@@ -34,8 +35,6 @@ void method_free(Method *method);
 /* Each takes the rest of its packet. Bytes and lines count once all of their packets have come. */
 void method_add_bytes(Method *method, Packet *packet);
 void method_add_lines(Method *method, Packet *packet, GStringChunk *strings);
-/* Takes a text from the packet, to live as long as `strings`. */
-const char *take_text(Packet *packet, GStringChunk *strings);
 
 /* The line that the address belongs to, or NULL. */
 const MethodLine *method_line_at(const Method *method, guint32 address);

@@ -14,7 +14,6 @@ typedef struct {
     GArray *layers;
     GTree *visible;         /* of Layer, cut down to what is on top now; none without a method */
     GHashTable *open_loads; /* start to the latest OpenLoad */
-    GHashTable *pieces;     /* Method to how many of `visible` are its own */
 } Replay;
 
 static int compare_pieces(const void *one, const void *other, G_GNUC_UNUSED void *data)
@@ -31,18 +30,11 @@ static Layer *piece_in(const Replay *replay, guint32 first, guint32 last)
     return piece && piece->first <= last ? piece : NULL;
 }
 
-static void count_pieces(Replay *replay, Method *method, int change, guint32 epoch)
-{
-    int count = GPOINTER_TO_INT(g_hash_table_lookup(replay->pieces, method)) + change;
-
-    g_hash_table_insert(replay->pieces, method, GINT_TO_POINTER(count));
-    method->live_until = count ? NEVER : epoch;
-}
-
 static void show(Replay *replay, const Layer *piece)
 {
     g_tree_insert(replay->visible, g_memdup2(piece, sizeof *piece), NULL);
-    count_pieces(replay, piece->method, 1, piece->epoch);
+    piece->method->pieces++;
+    piece->method->live_until = NEVER;
 }
 
 static void cover(Replay *replay, Layer *piece, const Layer *layer)
@@ -50,7 +42,8 @@ static void cover(Replay *replay, Layer *piece, const Layer *layer)
     Layer below = *piece, above = *piece;
 
     g_tree_remove(replay->visible, piece);
-    count_pieces(replay, below.method, -1, layer->epoch);
+    if (--below.method->pieces == 0)
+        below.method->live_until = layer->epoch;
     if (below.method != layer->method)
         below.method->whole_until = MIN(below.method->whole_until, layer->epoch);
     if (below.first < layer->first) {
@@ -140,15 +133,26 @@ static void free_open_loads(G_GNUC_UNUSED void *start, void *latest, G_GNUC_UNUS
     }
 }
 
+static void forget_earlier_replay(const GArray *steps)
+{
+    for (guint i = 0; i < steps->len; i++) {
+        Method *method = g_array_index(steps, Step, i).method;
+        if (method) {
+            method->pieces = 0;
+            method->whole_until = NEVER;
+        }
+    }
+}
+
 Layers *replay_steps(GArray *steps, GArray *gaps)
 {
     g_autoptr(GTree) visible = g_tree_new_full(compare_pieces, NULL, g_free, NULL);
     g_autoptr(GHashTable) open_loads = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
-    Replay replay = {g_array_new(FALSE, FALSE, sizeof(Layer)), visible, open_loads, pieces};
+    Replay replay = {g_array_new(FALSE, FALSE, sizeof(Layer)), visible, open_loads};
     guint32 reached = 0;
 
     g_array_sort(steps, compare_steps);
+    forget_earlier_replay(steps);
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
         bool is_event = step->kind != STEP_SUMMARY;
@@ -158,8 +162,6 @@ Layers *replay_steps(GArray *steps, GArray *gaps)
         Gap gap = {reached + 1, step->epoch - is_event};
         if (gap.first <= gap.last)
             g_array_append_val(gaps, gap);
-        if (step->method && !g_hash_table_contains(pieces, step->method))
-            step->method->whole_until = NEVER;
         take_step(&replay, step);
         reached = step->epoch;
     }
