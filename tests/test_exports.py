@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from captures import Sample, build_of, capture
-from harness import BUILD, PCSAMP, ROOT, pcsamp, run
+from harness import BUILD, PCSAMP, ROOT, compile_program, pcsamp, run
 from known_profile import (HOSTILE_TASK, MARKUP, PUNCTUATION, KnownProfile, build_known_profile,
                            build_program)
 
@@ -226,13 +226,23 @@ def test_no_samples(tmp_path):
 
 
 def test_a_real_run(tmp_path):
-    program = tmp_path / "pctest.lnx"
-    pcsamp("cc", "-O2", ROOT / "pctest.c", "-o", program)
+    program = compile_program(tmp_path, "-O2", ROOT / "pctest.c")
     pcsamp("record", "-o", tmp_path / "run.pcs", program)
     profile = KnownProfile(program, tmp_path / "run.pcs")
     in_gprof = check_self_counts_everywhere(profile, tmp_path)
     assert read_pprof(tmp_path / "profile.pprof")[1] == profile.counts("total")
     assert sum(in_gprof.values()) == sum(profile.counts("self").values()) > 5000
+
+
+def test_generated_code(tmp_path):
+    program = compile_program(tmp_path, "-O2", *(ROOT / "examples/jit").glob("*.c"))
+    pcsamp("record", "-o", tmp_path / "run.pcs", program)
+    profile = KnownProfile(program, tmp_path / "run.pcs")
+    assert profile.counts("self")["cubic"] > 1000
+    assert "cubic" not in check_self_counts_everywhere(profile, tmp_path)
+    path = profile.export("gmon", tmp_path, "--gmon-symbols", tmp_path / "symbols")
+    assert ("cubic", profile.counts("self")["cubic"]) in read_gprof(program, path,
+                                                                    f"-S{tmp_path}/symbols")
 
 
 def test_filters_and_standard_input(known):
