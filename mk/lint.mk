@@ -2,7 +2,7 @@
 
 tracked = $(shell find . -name build -prune -o -name .git -prune -o -type f $(1) -printf '%P\n')
 C_FILES = $(call tracked,\( -name '*.[ch]' -o -name '*.cpp' \))
-SCRIPTS = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(call tracked,-perm -u+x)) $(call tracked,-name '*.bash')
+SCRIPTS = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(call tracked,-perm -u+x)) $(call tracked,-name '*.*sh')
 
 .PHONY: lint format lint-format lint-scripts lint-tidy
 
@@ -19,6 +19,8 @@ lint-format:
 lint-scripts:
 	$(Q)shellcheck $(SCRIPTS)
 	$(Q)/usr/bin/python3 -m flake8 --extend-exclude build
+	$(Q)/usr/bin/python3 -m mypy --strict --ignore-missing-imports --follow-imports silent \
+	    --cache-dir build/mypy --explicit-package-bases bench
 
 # A file is target code unless it lies in one of these. `make tidy/FILE` checks one file.
 HOST_SIDE := host/% tests/unit/% tests/fuzz/% bench/host/%

@@ -18,7 +18,7 @@ run: all ## boot pctest: its histogram, its functions and its flame graph
 	$(Q)$(PCSAMP) run --timeout 60 pctest.lnx </dev/null >build/pctest.log; \
 	    status=$$?; cat build/pctest.log; exit $$status
 	@echo
-	$(Q)$(PCSAMP) report pctest.lnx build/pctest.log
+	$(Q)$(PCSAMP) report --no-inline pctest.lnx build/pctest.log
 	$(Q)$(PCSAMP) record --timeout 60 -o build/pctest.capture pctest.lnx </dev/null \
 	    >build/pctest-record.log 2>&1 || { cat build/pctest-record.log; exit 1; }
 	$(Q)$(PCSAMP) export --format html -o build/pctest.html pctest.lnx build/pctest.capture

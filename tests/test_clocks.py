@@ -32,7 +32,8 @@ def test_the_hpet_goes_through_the_io_apic_where_it_cannot_send_messages(tmp_pat
     assert shares(result)["masked_code"] == approx(50, abs=2)
 
 
-@pytest.mark.parametrize("rate, fixed, achieved", [(19, 1, 19), (1000, 0, 1000), (100000, 1, 99432)])
+@pytest.mark.parametrize("rate, fixed, achieved",
+                         [(19, 1, 19), (1000, 0, 1000), (100000, 1, 99432)])
 def test_the_rate_is_as_asked_and_no_tick_is_missed(tmp_path, rate, fixed, achieved):
     account = Run(tmp_path, "clocks.c", config={"rate": rate, "fixed_period": fixed},
                   NEVER_MASK=1).report()["account"]

@@ -1,0 +1,91 @@
+"""The core under QEMU: pcsampler.c and irq0.s, with the PIT."""
+import re
+
+import pytest
+from harness import BUILD, CROSS, PROGRAMS, ROOT, compile_program, pcsamp, report, run
+from pytest import approx
+from sampling import CORE, Run, pairs, shares
+
+
+def test_a_long_run_keeps_exactly_the_last_10000(tmp_path):
+    boot = Run(tmp_path, "split.c", EARLY_MS=300, SPLIT_MS=1850)
+    counts = pairs(boot.text)
+    assert sum(count for _, count in counts) == boot.number("# kept") == 10000
+    assert [address for address, _ in counts] == sorted({address for address, _ in counts})
+    assert boot.number("# taken") == 10000 + boot.number("# overwritten")
+    assert boot.number("# taken") == approx(2.15 * 5500, rel=0.01)
+
+    found = shares(boot.report())
+    assert "early" not in found
+    assert found["three_quarters"] == approx(75, abs=1.5)
+    assert found["one_quarter"] == approx(25, abs=1.5)
+
+
+def test_a_short_run_keeps_what_it_has(tmp_path):
+    boot = Run(tmp_path, "split.c", EARLY_MS=100, SPLIT_MS=100)
+    assert sum(count for _, count in pairs(boot.text)) == boot.number("# taken")
+    assert boot.number("# overwritten") == 0
+    assert shares(boot.report())["early"] == approx(50, abs=3)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_every_register_and_flag_survives_100000_ticks(tmp_path, level):
+    assert Run(tmp_path, "registers.c", *CORE, level).number("survived") >= 100000
+
+
+def test_on_and_off_in_any_order_put_everything_back(tmp_path):
+    assert Run(tmp_path, "on_off.c").number("short stretches") == approx(200, abs=45)
+
+
+@pytest.mark.parametrize("count, mode, handler", [(11932, "SQUAREWAVE", 2),
+                                                  (1193, "RATEGEN", 50000),
+                                                  (119, "RATEGEN", 2)])
+def test_the_programs_own_tick_keeps_its_rate(tmp_path, count, mode, handler):
+    boot = Run(tmp_path, "own_tick.c", COUNT=count, MODE="TIMER_MODE_" + mode, HANDLER=handler)
+    ticks, microseconds = 1193182 // count, count / 1.193182
+    assert boot.number("sampled") == approx(ticks * microseconds, rel=0.0025)
+    assert boot.number("after") == approx(ticks // 4 * 4 * microseconds, rel=0.0001)
+    if handler == 2:
+        assert boot.number("# taken") == approx(5500, rel=0.025)
+        assert shares(boot.report())["after_each_tick"] == approx(5, abs=1.2)
+
+
+def test_gdb_sees_through_the_tick(tmp_path):
+    program = compile_program(tmp_path, PROGRAMS / "sampler/split.c", *CORE,
+                              "-DEARLY_MS=100", "-DSPLIT_MS=1")
+    commands = ["break pcsamp_tick", "continue", "print/x *frame", "info symbol frame->pc",
+                "backtrace", "step", "step", "backtrace 1"]
+    text = pcsamp("debug", "--batch", "--timeout", 100,
+                  *(f"--ex={command}" for command in commands), program).stdout
+    assert re.search(r"regs = \{.*, 0x18, 0x18\},\s+pc = 0x10\w+,\s+cs = 0x10,", text)
+    assert re.search(r"^early \+ \d+ in section", text, re.M)
+    assert re.search(r"#0 +pcsamp_tick .*\n#1 .*\n#2 .*early .*\n#3 .* main ", text)
+    assert re.search(r"#0 +ring_add ", text)
+
+
+def test_the_core_is_small():
+    objects = [BUILD / "core/sapc/pcsampler.o", BUILD / "core/irq0.o"]
+    sizes = re.findall(r"^\.(text|bss) +(\d+)", run(CROSS + "size", "-A", *objects).stdout, re.M)
+    assert sum(int(size) for section, size in sizes if section == "text") <= 2048
+    assert sum(int(size) for section, size in sizes if section == "bss") <= 40000 + 256
+
+
+@pytest.fixture(scope="module")
+def pctest_log():
+    return pcsamp("run", "--timeout", 100, BUILD / "pctest.lnx").stdout
+
+
+def test_pctest_prints_the_same_10000_samples_every_time(pctest_log):
+    assert sum(count for _, count in pairs(pctest_log)) == 10000
+    assert pcsamp("run", "--timeout", 100, BUILD / "pctest.lnx").stdout == pctest_log
+
+
+def test_the_write_up_is_close_to_a_real_run(pctest_log, tmp_path):
+    (tmp_path / "log").write_text(pctest_log)
+    found = shares(report(BUILD / "pctest.lnx", tmp_path / "log", "--no-inline"))
+    written = re.findall(r"^ +\d+ +([\d.]+)% +[\d.]+ - +[\d.]+ +(\w+)",
+                         (ROOT / "pcsamp.txt").read_text(), re.M)
+    assert len(written) >= 4
+    assert {name for _, name in written[:3]} == set(list(found)[:3])
+    for share, name in written:
+        assert found[name] == approx(float(share), abs=2)
