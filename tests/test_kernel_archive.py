@@ -164,5 +164,5 @@ def test_four_cpus(scenario, options, timing, apic, log):
         assert not set(shares(profile)) & ({"init", "sh", "cat", "grep"} - {task})
     profile = report(apic, log)
     account = profile["account"]
-    assert account["taken"] == account["kept"] and account["complete"]
+    assert account["taken"] == account["kept"] + account["overwritten"] and account["complete"]
     assert shares(profile)["hot"] > shares(profile)["cool"]
