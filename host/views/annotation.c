@@ -182,7 +182,7 @@ void annotate_code(const CodeCounts *counts, const Code *code, Table *table)
         instructions_of(code, g_hash_table_lookup(counts->locations, code));
     g_autoptr(GArray) rows = rows_of(counts, code, instructions);
     g_autoptr(GHashTable) shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    const LineShare *previous = NULL;
+    const LineShare none = {0}, *previous = &none;
 
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);

@@ -77,12 +77,12 @@ static GHashTable *match_functions(const Profile *old, const Profile *new)
     return matches;
 }
 
-static void add_change(GArray *changes, const Comparison *comparison, const Function *old,
-                       const Function *new)
+static void add_change(GArray *changes, const Comparison *comparison, const char *name,
+                       const Function *old, const Function *new)
 {
     const Function *functions[RUNS] = {old, new};
     const double *periods = comparison->periods;
-    Change change = {.name = new ? new->name : old->name};
+    Change change = {.name = name};
     const guint64 *counts = change.counts;
     guint64 samples[RUNS];
 
@@ -111,14 +111,17 @@ static GArray *list_changes(const Comparison *comparison)
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
 
     for (guint i = 0; i < old->functions->len; i++) {
-        const Function *match = g_hash_table_lookup(matches, old->functions->pdata[i]);
-        add_change(changes, comparison, old->functions->pdata[i], match);
+        const Function *function = old->functions->pdata[i];
+        const Function *match = g_hash_table_lookup(matches, function);
+        add_change(changes, comparison, match ? match->name : function->name, function, match);
         if (match)
             is_matched[match->index] = true;
     }
-    for (guint i = 0; i < new->functions->len; i++)
+    for (guint i = 0; i < new->functions->len; i++) {
+        const Function *function = new->functions->pdata[i];
         if (!is_matched[i])
-            add_change(changes, comparison, NULL, new->functions->pdata[i]);
+            add_change(changes, comparison, function->name, NULL, function);
+    }
     return changes;
 }
 
