@@ -11,7 +11,7 @@ from typing import Any
 from bench.runs import PCSAMP, ROOT, output_of
 
 JIT_RATE = 48000  # for 100,000 samples in the methods
-CHURN_RATE = 50000  # for 1,000,000 samples
+CHURN_RATE = 44000  # for 1,000,000 samples
 WORST_ERROR = 0.65
 LONGEST_REPORT = 2.0
 

@@ -19,22 +19,22 @@ extern char overlay_window[], __load_start_red[], __load_stop_red[], __load_star
     for (unsigned left = (count); left; left--)                                                    \
     __asm__ volatile("")
 
-__attribute__((noipa, section(".red"))) static void red(void)
+__attribute__((noinline, section(".red"))) static void red(void)
 {
     SPIN(TENTH); /* red's line */
 }
 
-__attribute__((noipa, section(".blue"))) static void blue(void)
+__attribute__((noinline, section(".blue"))) static void blue(void)
 {
     SPIN(2 * TENTH); /* blue's line */
 }
 
-__attribute__((noipa)) static void copied(void)
+__attribute__((noinline)) static void copied(void)
 {
     SPIN(3 * TENTH); /* copied's line */
 }
 
-__attribute__((noipa, aligned(PAGESIZE))) static void paged(void)
+__attribute__((noinline, aligned(PAGESIZE))) static void paged(void)
 {
     SPIN(4 * TENTH); /* paged's line */
 }
