@@ -44,7 +44,9 @@ ASSERT_OFFSET(eflags, 28);
 enum {
     DEFAULT_PERIOD = (PIT_HZ + PCSAMP_DEFAULT_RATE / 2) / PCSAMP_DEFAULT_RATE,
     CS_RING = 3,
-    POLL_COUNTS = 8 /* that the timer may go on between two readings */
+    NEARLY_RUN_OUT =
+        32, /* counts; a reading before a reload that is higher means we were held up */
+    MOST_POLLS = 1 << 21
 };
 
 /* PCsamp_configure changes these. */
@@ -217,38 +219,29 @@ static int is_periodic(unsigned setting)
     return (setting & PIT_PERIODIC) == PIT_PERIODIC;
 }
 
-/* Waits for the timer's next period, and returns the highest count on the way. */
-static unsigned watch_reload(void)
+/* A square wave's count also reloads half way, as its output falls. */
+static int is_half_way(void)
 {
-    unsigned reloads = (pit.setting & PIT_SQUARE_WAVE) == PIT_SQUARE_WAVE &&
-                               (pcsamp_pit_status() & PIT_OUTPUT_HIGH)
-                           ? 2 /* a square wave also reloads half way */
-                           : 1;
-    unsigned count = pcsamp_pit_count(), before, polls;
-
-    for (polls = 0; reloads > 0 && polls < 64 * PIT_LONGEST; polls++) {
-        before = count;
-        count = pcsamp_pit_count();
-        reloads -= count > before;
-    }
-    return count;
+    return (pit.setting & PIT_SQUARE_WAVE) == PIT_SQUARE_WAVE &&
+           !(pcsamp_pit_status() & PIT_OUTPUT_HIGH);
 }
 
-/* The reload value cannot be read, only watched for. A slow poll sees too little, so the highest
- * sighting must be seen twice; the one from the last time counts. */
+/* The reload value cannot be read, only watched for as the next period begins. */
 static void learn_reload(void)
 {
-    unsigned highest = 0, periods;
+    unsigned count = pcsamp_pit_count(), step = 1, before, polls;
 
-    for (periods = 1; periods < 8; periods++) {
-        unsigned seen = watch_reload();
-
-        if (pit.reload - seen <= POLL_COUNTS)
+    for (polls = 0; polls < MOST_POLLS; polls++) {
+        before = count;
+        count = pcsamp_pit_count();
+        if (count < before)
+            step = before - count;
+        else if (count > before && before <= NEARLY_RUN_OUT && !is_half_way())
             break;
-        highest = seen > highest ? seen : highest;
-        pit.reload = highest;
-        pit.until_program = -(int)(periods * highest); /* it is owed the ticks that we watch */
     }
+    /* A slow poll sees up to a step too little, which must not add up over many runs. */
+    if (pit.reload - count >= step)
+        pit.reload = count;
 }
 
 void pcsamp_pit_borrow(void)
@@ -318,7 +311,8 @@ static pcsamp_handler *rearm_shared(void)
     if (pit.sampled)
         pit.until_sample = (int)pcsamp_next_period();
     if (pit.until_program <= 0) {
-        pit.until_program += (int)pit.reload;
+        /* Its ticks merge while interrupts are off, as they would without us. */
+        pit.until_program = pit.until_program % (int)pit.reload + (int)pit.reload;
         next = pcsamp_core.previous;
     }
     wait = pit.until_sample < pit.until_program ? pit.until_sample : pit.until_program;

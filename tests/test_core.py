@@ -44,8 +44,9 @@ def test_the_programs_own_tick_keeps_its_rate(tmp_path, count, mode, handler):
     boot = Run(tmp_path, "own_tick.c", COUNT=count, MODE="TIMER_MODE_" + mode, HANDLER=handler)
     ticks, microseconds = 1193182 // count, count / 1.193182
     assert boot.number("sampled") == approx(ticks * microseconds, rel=0.0025)
-    assert boot.number("after") == approx(ticks // 4 * 4 * microseconds, rel=0.0001)
+    assert boot.number("after:") == approx(ticks // 4 * 4 * microseconds, rel=0.0001)
     if handler == 2:
+        assert boot.number("masked periods") == 1
         assert boot.number("# taken") == approx(5500, rel=0.025)
         assert shares(boot.report())["after_each_tick"] == approx(5, abs=1.2)
 

@@ -82,7 +82,7 @@ int main(void)
 
     /* It resumes into the same ring, and notices that the timer has been set anew. */
     unsigned first_run = pcsamp_ring_taken();
-    set_timer(TIMER_MODE_RATEGEN, RELOAD / 3);
+    set_timer(TIMER_MODE_RATEGEN, RELOAD - 3);
     cli();
     before = look();
     PCsamp_on();

@@ -42,8 +42,14 @@ int main(void)
     set_timer(MODE, COUNT);
     pic_enable_irq(0);
     PCsamp_on();
-    spin_ms(1); /* for the ticks that it was owed */
     printf("sampled: %u\n", microseconds_for(count));
+
+    unsigned before = await_tick();
+    cli();
+    SPIN(COUNT * 105 * 7 / 2);
+    sti();
+    SPIN(1000);
+    printf("after three and a half masked periods: %u\n", ticks - before);
     PCsamp_off();
     printf("after: %u\n", microseconds_for(count / 4) * 4);
     PCsamp_histogram();
