@@ -29,16 +29,19 @@ static inline unsigned char port_read(unsigned short port)
     return value;
 }
 
+/* The compiler cannot see a push in assembly. With a frame pointer its CFI holds even so. */
+#define FRAME_POINTER "r"(__builtin_frame_address(0))
+
 static inline pcsamp_word read_eflags(void)
 {
     pcsamp_word eflags;
-    __asm__ volatile("pushfl; popl %0" : "=r"(eflags));
+    __asm__ volatile("pushfl; popl %0" : "=r"(eflags) : FRAME_POINTER);
     return eflags;
 }
 
 static inline void write_eflags(pcsamp_word eflags)
 {
-    __asm__ volatile("pushl %0; popfl" : : "r"(eflags) : "memory", "cc");
+    __asm__ volatile("pushl %0; popfl" : : "r"(eflags), FRAME_POINTER : "memory", "cc");
 }
 
 /* Returns what to give write_eflags afterwards. */

@@ -1,6 +1,6 @@
 #include "moving/generated.h"
 
-#include "format_code.h"
+#include "format.h"
 #include "moving/replay.h"
 #include "moving/search.h"
 

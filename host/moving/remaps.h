@@ -2,7 +2,7 @@
 #ifndef MOVING_REMAPS_H
 #define MOVING_REMAPS_H
 
-#include "format_code.h"
+#include "format.h"
 #include "moving/answer.h"
 
 /* Start from all zeros. Rows are indexed by their numbers; those that did not arrive have 0. */
