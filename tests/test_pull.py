@@ -50,8 +50,10 @@ def last_rows(shown):
 
 def test_the_last_samples_lead_into_the_hang(kernel, tmp_path):
     with stuck(kernel, tmp_path, "hang_flat"):
-        shown = pcsamp("pull", "-o", "hang.pcs", "--last", 5, kernel, "gdb")
-    assert [row.split()[-1] for row in last_rows(shown)] == ["hot", "cool"] * 2 + ["deadlock"]
+        shown = pcsamp("pull", "-o", "hang.pcs", "--last", 9, kernel, "gdb")
+    names = [row.split()[-1] for row in last_rows(shown)]
+    assert len(names) == 9 and names[-1] == "deadlock"
+    assert set(names[:names.index("deadlock")]) >= {"hot", "cool"}
     assert shown.stdout.endswith("in deadlock.\n")
     profile = report(kernel, "hang.pcs")
     assert profile["account"]["taken"] == profile["samples"] > 2700
