@@ -1,4 +1,6 @@
 /* A table as aligned text. */
+#include <math.h>
+
 #include "views/style.h"
 #include "views/table_cells.h"
 
@@ -57,10 +59,22 @@ static bool starts_range(const Table *table, guint column)
 static guint measure(const Table *table, guint index)
 {
     const Column *column = &table->columns[index];
+    bool grows_with_size = column->type != COLUMN_TEXT && column->type != COLUMN_SECONDS;
+    double least = INFINITY, greatest = -INFINITY;
     guint width = 0;
 
     for (guint row = 0; column->heading && row < table_row_count(table); row++) {
-        g_autofree char *text = cell_text(column, table_cell(table, row, index));
+        Cell cell = table_cell(table, row, index);
+
+        /* Formatting is slow, and a number between two others is no wider than they are. */
+        if (grows_with_size) {
+            if (cell.number >= least && cell.number <= greatest)
+                continue;
+            least = fmin(least, cell.number);
+            greatest = fmax(greatest, cell.number);
+        }
+
+        g_autofree char *text = cell_text(column, cell);
         guint needed = text_width(text);
         width = MAX(width, MIN(needed, ALIGNED_WIDTH_MAX));
     }
@@ -75,9 +89,9 @@ static void print_aligned(FILE *stream, int *spaces, const char *text, guint wid
 
     *spaces += to_left ? 0 : padding;
     if (*text) {
-        fprintf(stream, "%*s", *spaces, "");
+        for (; *spaces > 0; --*spaces)
+            putc_unlocked(' ', stream);
         print_coloured(stream, colour, "%s", text);
-        *spaces = 0;
     }
     *spaces += (to_left ? padding : 0) + GAP;
 }
