@@ -48,14 +48,14 @@ static enum pcsamp_nmi identify_on_leader(unsigned pc)
     return nmi;
 }
 
-/* If two ticks are owed, their NMIs may have merged or the second may be yet to come. */
+/* If two ticks are owed, their NMIs may have merged or one may be yet to come, even later. */
 static enum pcsamp_nmi identify_on_follower(unsigned cpu)
 {
     pcsamp_word owed = ticks_passed_on - cpus[cpu].ticks_served;
     int echo_possible = cpus[cpu].echo_possible || cpu == PCSAMP_CPU_MAX;
 
     cpus[cpu].ticks_served += owed;
-    cpus[cpu].echo_possible = owed > 1;
+    cpus[cpu].echo_possible = owed > 1 || (owed == 1 && echo_possible);
     return owed ? PCSAMP_NMI_TICK : echo_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
 }
 
