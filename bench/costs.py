@@ -47,8 +47,8 @@ def tick_at_depth(program: Program, depth: int) -> float:
 
 
 def frame(program: Program) -> float:
-    """What 50 more frames add to a tick, within one page of stack, over 50."""
-    return (tick_at_depth(program, 60) - tick_at_depth(program, 10)) / 50
+    """What 48 more frames add to a tick, over 48. Both chains end in the same link and page."""
+    return (tick_at_depth(program, 60) - tick_at_depth(program, 12)) / 48
 
 
 def stack_page(program: Program) -> float:

@@ -10,6 +10,8 @@ static const struct pcsamp_unwind_header *const volatile linked_table = &pcsamp_
 const struct pcsamp_unwind_rule *pcsamp_unwind_rules;
 pcsamp_word pcsamp_unwind_cache[UNWIND_CACHE_ENTRIES];
 
+/* What each entry held before, so that two callers that share one need no search. */
+static volatile pcsamp_word displaced[UNWIND_CACHE_ENTRIES];
 static const struct pcsamp_unwind_row *rows;
 static const struct pcsamp_unwind_block *trusted[PCSAMP_UNWIND_BLOCK_MAX];
 static pcsamp_word trusted_count;
@@ -49,11 +51,14 @@ static pcsamp_word find_rule(pcsamp_word address)
 
 pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller)
 {
-    pcsamp_word number = find_rule(caller - 1);
+    pcsamp_word index = caller % UNWIND_CACHE_ENTRIES, number = displaced[index] ^ caller;
 
-    if (number < UNWIND_CACHE_ENTRIES)
-        __atomic_store_n(&pcsamp_unwind_cache[caller % UNWIND_CACHE_ENTRIES], caller ^ number,
-                         __ATOMIC_RELAXED);
+    if (number >= UNWIND_CACHE_ENTRIES)
+        number = find_rule(caller - 1);
+    if (number < UNWIND_CACHE_ENTRIES) {
+        displaced[index] = pcsamp_unwind_cache[index];
+        __atomic_store_n(&pcsamp_unwind_cache[index], caller ^ number, __ATOMIC_RELAXED);
+    }
     return number;
 }
 
@@ -101,7 +106,7 @@ unsigned pcsamp_unwind_table_open(const void *table)
 
     /* No word means "empty", so each entry starts with an address that no call returns to. */
     for (pcsamp_word i = 0; i < UNWIND_CACHE_ENTRIES; i++)
-        pcsamp_unwind_cache[i] = (i - UNWIND_CACHE_ENTRIES) ^ PCSAMP_RULE_NONE;
+        displaced[i] = pcsamp_unwind_cache[i] = (i - UNWIND_CACHE_ENTRIES) ^ PCSAMP_RULE_NONE;
     if (trusted_count)
         pcsamp_unwind_rules = rules;
     return stale;

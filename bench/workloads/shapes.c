@@ -2,6 +2,7 @@
 #include "workloads.h"
 
 enum {
+    PAGE_BYTES = 4096,
     STRING_BYTES = 1500,
     RECURSION_DEPTH = 40,
     TAIL_CALLS = 20
@@ -203,5 +204,7 @@ LINK(first_link, second_link)
 
 void chain_round(void)
 {
+    /* The chain starts at the top of a page, so that its depth alone says when it leaves it. */
+    touch(__builtin_alloca((unsigned)__builtin_frame_address(0) % PAGE_BYTES + 1));
     sink = first_link(settings.parameter);
 }

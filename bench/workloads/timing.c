@@ -34,12 +34,15 @@ DISTINCT static void minor_part(void)
 /* The time of day picks the part, so that the split is 94 to 6 and no tick shifts its phase. */
 void lock_step_round(void)
 {
-    static unsigned long long phase_a_nanosecond; /* a whole turn is 2 ** 64 */
+    static unsigned long long origin, phase_a_nanosecond; /* a whole turn is 2 ** 64 */
 
-    if (!phase_a_nanosecond)
+    if (!origin) {
+        /* A fixed period, which began just now, will strike well inside the major part. */
+        origin = now() - settings.period / 256 / 8;
         phase_a_nanosecond = ~0ULL / settings.period * 256 * 100 / settings.parameter;
+    }
     for (int slice = 0; slice < SLICES; slice++) {
-        if (now() * phase_a_nanosecond < ~0ULL / 100 * 94)
+        if ((now() - origin) * phase_a_nanosecond < ~0ULL / 100 * 94)
             major_part();
         else
             minor_part();
