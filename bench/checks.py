@@ -93,9 +93,13 @@ def check_stacks(run: Run) -> StackCheck:
     first = next(at for at in range(len(pcs)) if pcs[at:at + len(start)] == start)
     if len(samples) - first < len(truth):
         raise RuntimeError("the capture lacks samples that the oracle saw")
-    wrong = [(sample, stack) for sample, stack in zip(samples[first:], truth)
-             if sample[:len(stack) + 1] != [0, *stack]
-             or len(sample) > 1 + len(stack) + STARTUP_FRAMES]
+    handler, wrong = run.program.address["irq8inthand"], []
+    for sample, stack in zip(samples[first:], truth):
+        # The oracle learns of an interrupt by its first instruction, which a tick can come before.
+        if sample[1] == handler:
+            stack = [handler, stack[0] + 1, *stack[1:]]
+        if sample[:len(stack) + 1] != [0, *stack] or len(sample) > 1 + len(stack) + STARTUP_FRAMES:
+            wrong.append((sample, stack))
     return StackCheck(len(truth), wrong, {stack[0] for stack in truth})
 
 

@@ -59,9 +59,14 @@ static inline int cross_interrupt(struct walk *walk, const struct pcsamp_unwind_
     if (!reach(walk, cs_slot) || word_at(cs_slot) & SELECTOR_RING)
         return 0;
     walk->caller++;
+    /* Before a stub has saved ECX, and after it has restored it, the register itself has it. */
+    if (rule->ecx_slot == PCSAMP_NO_SLOT) {
+        walk->scratch_count = walk->scratch_count != 0;
+        return 1;
+    }
     walk->scratch = (const pcsamp_word *)ecx_slot;
-    walk->scratch_count = rule->ecx_slot != PCSAMP_NO_SLOT;
-    return !walk->scratch_count || reach(walk, ecx_slot);
+    walk->scratch_count = 1;
+    return reach(walk, ecx_slot);
 }
 
 /* Moves to the caller's frame and stores the caller. Returns 0 when the walk is over. */
@@ -82,7 +87,8 @@ static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
         return stop(walk, PCSAMP_SAMPLE_CORRUPT);
     }
     walk->esp = cfa;
-    walk->scratch_count = 0;
+    if (!(rule->flags & PCSAMP_UNWIND_INTERRUPT))
+        walk->scratch_count = 0;
     if (!(rule->flags & PCSAMP_UNWIND_EBP_AT_EBP
               ? load(walk, walk->ebp, &walk->ebp)
               : restore(walk, cfa, rule->ebp_slot, &walk->ebp)) ||
