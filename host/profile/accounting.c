@@ -113,6 +113,7 @@ static void add_capture(Account *account, Times *times, const Capture *capture)
 
 static void warn_about_capture(Profile *profile, const Capture *capture, const Capture *first)
 {
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long texts are split */
     static const char *const errors[] = {PCSAMP_ERROR_TEXTS};
     const struct pcsamp_cpu_account *stated = &capture->cpus[0].account;
     guint32 error = capture->run.error;
