@@ -116,7 +116,7 @@ def accuracy_targets(programs: Sequence[Program]) -> list[tuple[bool, Row]]:
          ["95% intervals that hold the exact share", "93%", share_true(held),
           *(share_true(sum((each.intervals for each in one), [])) for one in baselines)]),
         (right >= 0.999,
-         ["stacks exactly right", "99.9%", f"{100 * right:.3f}% of {checked:,}", "-", "-"]),
+         ["stacks exactly right", "99.9%", f"{100 * right:.4f}% of {checked:,}", "-", "-"]),
     ]
 
 
