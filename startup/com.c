@@ -75,8 +75,12 @@ int com_ready(int device)
 
 int com_get(int device)
 {
-    while (!com_ready(device))
-        continue;
+    int status_port = port(device, UART_LSR);
+
+    /* QEMU is slow over a pause, so the wait for a key adds few instructions to a profile. */
+    if (!com_ready(device))
+        while (!(in_byte(status_port) & UART_LSR_DR))
+            __asm__ volatile("pause");
     asked_for_input = false;
     return in_byte(port(device, UART_RX));
 }

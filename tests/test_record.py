@@ -127,6 +127,13 @@ def test_a_full_disk_ends_the_run_and_loses_nothing(endings, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
 
 
+@pytest.mark.parametrize("options, cause", [
+    (["--clock", "pit", "--rate", "1"], "PCSAMP_ERROR_RATE"),
+    (["--clock", "hpet-nmi", "--", "-M", "hpet=off"], "PCSAMP_ERROR_NO_CLOCK")])
+def test_settings_that_the_sampler_refuses_end_the_run(endings, tmp_path, options, cause):
+    assert cause in pcsamp("record", endings, *options, cwd=tmp_path, status=1).stderr
+
+
 def test_a_run_that_never_starts_leaves_no_capture(endings, tmp_path):
     pcsamp("record", endings, "--", "-nonesuch", cwd=tmp_path, status=1)
     assert not list(tmp_path.iterdir())

@@ -105,11 +105,13 @@ static int record_machine(const GccArguments *operands, const char *stem)
     int status = outcome_report(&outcome, image);
 
     if (!capture_file_close(&capture, outcome.ending == ENDED_BY_CAPTURE ? outcome.value : 0)) {
-        if (outcome.ending != ENDED_UNSTARTED)
+        if (outcome.ending != ENDED_UNSTARTED && outcome.ending != ENDED_BY_SAMPLER)
             note("error: no samples came%s",
                  image_is_sapc(image) ? "" : "; a kernel that links the archive calls PCsamp_on");
         return status ? status : EXIT_FAILURE;
     }
+    if (outcome.ending == ENDED_BY_SAMPLER)
+        return status;
     if (outcome.ending == ENDED_BY_OUTPUT)
         note("the samples so far are in %s", capture.path);
     else

@@ -249,7 +249,7 @@ static int end_qemu(Run *run)
         }
     }
     if (!run->monitor->is_closed)
-        kill(run->qemu.process, SIGKILL);
+        kill(-run->qemu.process, SIGKILL); /* its group, in case a script stands before it */
     return process_wait(run->qemu.process);
 }
 

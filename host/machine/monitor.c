@@ -30,6 +30,7 @@ Monitor *monitor_new(int socket, bool start)
 
     monitor->socket = socket;
     monitor->unread = g_string_new(NULL);
+    monitor->replies = g_string_new(NULL);
     monitor_tell(monitor, "qmp_capabilities");
     if (start)
         monitor_tell(monitor, "cont");
@@ -40,7 +41,7 @@ void monitor_free(Monitor *monitor)
 {
     close(monitor->socket);
     g_string_free(monitor->unread, TRUE);
-    g_free(monitor->reply);
+    g_string_free(monitor->replies, TRUE);
     g_free(monitor);
 }
 
@@ -58,8 +59,7 @@ static void take_message(Monitor *monitor, const json_t *message)
     if (json_object_get(message, "return") || json_object_get(message, "error")) {
         monitor->was_greeted = true;
         monitor->replies_due--;
-        g_free(monitor->reply);
-        monitor->reply = g_strdup(text_member(message, "return"));
+        g_string_append(monitor->replies, text_member(message, "return"));
     } else if (g_str_equal(event, "RESUME") || g_str_equal(event, "STOP")) {
         monitor->is_running = g_str_equal(event, "RESUME");
     } else if (g_str_equal(event, "SHUTDOWN") && !monitor->has_shut_down) {
@@ -97,16 +97,18 @@ char *monitor_ask(Monitor *monitor, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    g_autofree char *command = g_strdup_vprintf(format, arguments);
+    g_autofree char *lines = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    send_request(monitor, json_pack("{sss{ss}}", "execute", "human-monitor-command", "arguments",
-                                    "command-line", command));
-    g_clear_pointer(&monitor->reply, g_free);
+    g_auto(GStrv) commands = g_strsplit(lines, "\n", -1);
+    for (char **command = commands; *command; command++)
+        send_request(monitor, json_pack("{sss{ss}}", "execute", "human-monitor-command",
+                                        "arguments", "command-line", *command));
+    g_string_truncate(monitor->replies, 0);
     while (monitor->replies_due > 0 && !monitor->is_closed &&
            poll(&answer, 1, PATIENCE_MILLISECONDS) > 0)
         monitor_receive(monitor);
-    return g_strdup(monitor->replies_due == 0 && monitor->reply ? monitor->reply : "");
+    return g_strdup(monitor->replies_due == 0 ? monitor->replies->str : "");
 }
 
 gint64 monitor_number_after(const char *text, const char *label)

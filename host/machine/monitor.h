@@ -15,7 +15,7 @@ typedef struct {
     bool was_reset;     /* that was a triple fault or a reboot */
     bool was_signalled; /* that was a signal to QEMU */
     int replies_due;
-    char *reply; /* the latest, if it was text */
+    GString *replies; /* the text of those that have come */
 } Monitor;
 
 /* Takes the socket over. With `start`, lets the machine run as soon as QEMU is ready. */
@@ -26,7 +26,8 @@ void monitor_free(Monitor *monitor);
 void monitor_receive(Monitor *monitor);
 /* Sends a QMP command that has no arguments, without waiting. */
 void monitor_tell(Monitor *monitor, const char *command);
-/* Runs a command of the human monitor. Returns its text, which is empty if QEMU does not answer. */
+/* Runs commands of the human monitor, one to a line. Returns their text, which is empty if QEMU
+ * does not answer. */
 char *monitor_ask(Monitor *monitor, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The hexadecimal number after a label such as "EIP=" in such a text, or -1. */

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include "format.h"
 #include "machine/options.h"
 #include "support/messages.h"
 
 enum {
     EXIT_SIGNALLED = 128 /* plus the signal's number, as in the shell */
 };
+
+static const char *const sampler_errors[] = {PCSAMP_ERROR_TEXTS, "an unknown error"};
 
 /* " at EIP=00100123 in main", or as much of it as is known. */
 static char *describe_place(const Outcome *outcome, const Program *program)
@@ -78,6 +81,10 @@ static int report_ending(const Outcome *outcome, const char *place)
         return EXIT_FAILURE;
     case ENDED_BY_OUTPUT:
         note("error: cannot write standard output: %s", g_strerror(outcome->value));
+        return EXIT_FAILURE;
+    case ENDED_BY_SAMPLER:
+        note("error: sampling could not start: %s",
+             sampler_errors[MIN((size_t)outcome->value, G_N_ELEMENTS(sampler_errors) - 1)]);
         return EXIT_FAILURE;
     case ENDED_BY_CAPTURE:
         return EXIT_FAILURE;

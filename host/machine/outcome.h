@@ -21,6 +21,7 @@ typedef enum {
     ENDED_UNSTARTED,  /* QEMU refused its arguments */
     ENDED_BY_OUTPUT,  /* the value is errno */
     ENDED_BY_CAPTURE, /* likewise; the caller reports it */
+    ENDED_BY_SAMPLER, /* which could not start; the value is its error, negated */
     ENDED_BY_DEBUGGER
 } Ending;
 

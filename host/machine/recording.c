@@ -1,5 +1,6 @@
 #include "machine/recording.h"
 
+#include "capture/reader.h"
 #include "machine/loader.h"
 #include "machine/options.h"
 #include "machine/system_code.h"
@@ -126,18 +127,56 @@ Boot recording_prepare(const Image *image)
     return boot;
 }
 
-/* Flushed at once, so that `pcsamp top` can follow the file, and a kill loses nothing. */
-static bool write_samples(void *capture, const void *bytes, size_t size)
+typedef struct {
+    FILE *capture;
+    CaptureReader *opening; /* reads until the sampler has said whether it took the settings */
+    guint32 refusal;
+} Sink;
+
+static void look_for_refusal(Sink *sink, const void *bytes, size_t size)
 {
-    return fwrite(bytes, 1, size, capture) == size && fflush(capture) == 0;
+    const GPtrArray *captures = capture_reader_captures(sink->opening);
+
+    capture_reader_feed(sink->opening, bytes, size, NULL);
+    if (captures->len == 0)
+        return;
+
+    const struct pcsamp_run *run = &((const Capture *)captures->pdata[0])->run;
+    sink->refusal = run->error;
+    if (run->error || run->cpus)
+        g_clear_pointer(&sink->opening, capture_reader_free);
+}
+
+/* Flushed at once, so that `pcsamp top` can follow the file, and a kill loses nothing. */
+static bool write_samples(void *context, const void *bytes, size_t size)
+{
+    Sink *sink = context;
+
+    if (sink->opening)
+        look_for_refusal(sink, bytes, size);
+    return !sink->refusal && fwrite(bytes, 1, size, sink->capture) == size &&
+           fflush(sink->capture) == 0;
+}
+
+static Outcome run_with_session(const Boot *boot, FILE *capture)
+{
+    Sink sink = {capture, capture_reader_new((CaptureListener){0}), 0};
+    Outcome outcome = machine_run(
+        boot,
+        &(Observers){.take_samples = write_samples, .context = &sink, .shows_progress = true});
+
+    g_clear_pointer(&sink.opening, capture_reader_free);
+    if (sink.refusal) {
+        outcome.ending = ENDED_BY_SAMPLER;
+        outcome.value = (int)sink.refusal;
+    }
+    return outcome;
 }
 
 Outcome recording_run(const Boot *boot, FILE *capture)
 {
     if (!boot->stub_socket)
-        return machine_run(boot, &(Observers){.take_samples = write_samples,
-                                              .context = capture,
-                                              .shows_progress = true});
+        return run_with_session(boot, capture);
 
     const StubSettings settings = {
         .program = boot->image->program->path,

@@ -11,7 +11,12 @@ enum {
 
 static bool is_from_bios(const char *line)
 {
-    return g_str_has_prefix(line, "SeaBIOS ") || g_str_has_prefix(line, "Booting from ");
+    static const char *const openings[] = {"SeaBIOS (", "Booting from ", "iPXE ("};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) /* it may have been stopped in mid-line */
+        if (strncmp(line, openings[i], MIN(strlen(line), strlen(openings[i]))) == 0)
+            return true;
+    return false;
 }
 
 char *screen_text(Monitor *monitor)

@@ -114,12 +114,22 @@ static gint64 cpu_time(Typist *typist)
     return g_ascii_strtoll(statistics, NULL, 10) / 1000;
 }
 
-static bool uart_has_bit(const Typist *typist, int offset, int bit)
+static int uart_port(const Typist *typist, int offset)
 {
-    int port = (typist->qemu->console == 1 ? COM1_PORT : COM2_PORT) + offset;
-    g_autofree char *answer = monitor_ask(typist->monitor, "i /b %#x", port);
+    return (typist->qemu->console == 1 ? COM1_PORT : COM2_PORT) + offset;
+}
 
-    return monitor_number_after(answer, "= ") & bit;
+static bool is_listening(Typist *typist)
+{
+    if (!typist->is_listening) {
+        g_autofree char *enabled =
+            monitor_ask(typist->monitor, "i /b %#x", uart_port(typist, UART_INTERRUPT_ENABLE));
+
+        typist->is_listening =
+            (*enabled && monitor_number_after(enabled, "= ") & UART_RECEIVE_INTERRUPT) ||
+            g_get_monotonic_time() - typist->started > BOOT_PATIENCE;
+    }
+    return typist->is_listening;
 }
 
 static bool key_is_on_its_way(const Typist *typist)
@@ -129,16 +139,10 @@ static bool key_is_on_its_way(const Typist *typist)
     return ioctl(typist->qemu->console_input, FIONREAD, &unread) == 0 && unread > 0;
 }
 
-static bool is_idle(Typist *typist)
+/* The state was read between those two times. */
+static bool has_come_back(Typist *typist, const char *state, gint64 before, gint64 after)
 {
-    gint64 before = cpu_time(typist);
-    g_autofree char *registers = monitor_ask(typist->monitor, "info registers");
-
-    if (strstr(registers, "HLT=1"))
-        return true;
-
-    g_autofree char *stack = monitor_ask(typist->monitor, "x /32wx $esp");
-    State now = {g_str_hash(registers) * 31 + g_str_hash(stack), cpu_time(typist)};
+    State now = {g_str_hash(state), after};
 
     for (guint i = 0; i < MIN(typist->state_count, STATES_REMEMBERED); i++)
         if (typist->states[i].hash == now.hash && before - typist->states[i].time >= IDLE_PROOF)
@@ -149,21 +153,20 @@ static bool is_idle(Typist *typist)
 
 static bool seems_ready(Typist *typist)
 {
-    if (!typist->is_listening)
-        typist->is_listening = g_get_monotonic_time() - typist->started > BOOT_PATIENCE ||
-                               uart_has_bit(typist, UART_INTERRUPT_ENABLE, UART_RECEIVE_INTERRUPT);
-    if (!typist->is_listening)
+    gint64 before = cpu_time(typist);
+    g_autofree char *state = monitor_ask(typist->monitor, "i /b %#x\ninfo registers\nx /32wx $esp",
+                                         uart_port(typist, UART_LINE_STATUS));
+    gint64 after = cpu_time(typist);
+
+    if (monitor_number_after(state, "= ") & UART_DATA_READY)
         return false;
-    if (typist->key_taken < 0) {
-        if (uart_has_bit(typist, UART_LINE_STATUS, UART_DATA_READY))
-            return false;
-        typist->key_taken = cpu_time(typist);
-    }
-    if (is_idle(typist)) {
+    if (typist->key_taken < 0)
+        typist->key_taken = after;
+    if (strstr(state, "HLT=1") || has_come_back(typist, state, before, after)) {
         typist->patience = LONG_PATIENCE;
         return true;
     }
-    if (cpu_time(typist) - typist->key_taken < typist->patience)
+    if (after - typist->key_taken < typist->patience)
         return false;
     typist->patience = SHORT_PATIENCE;
     return true;
@@ -194,7 +197,7 @@ void typist_work(Typist *typist)
         type_key(typist);
     } else if (typist->monitor->is_running && !key_is_on_its_way(typist) &&
                g_get_monotonic_time() - typist->last_look >= LOOK_INTERVAL) {
-        if (seems_ready(typist))
+        if (is_listening(typist) && seems_ready(typist))
             type_key(typist);
         typist->last_look = g_get_monotonic_time();
     }

@@ -1,5 +1,6 @@
 #include "machine/workspace.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,13 +10,20 @@
 
 static char *folder;
 static int folder_descriptor; /* children inherit it */
-static GSList *volatile paths;
 
-/* Safe in a signal handler. */
+/* Safe in a signal handler, which readdir is not. */
 static void remove_workspace(void)
 {
-    for (const GSList *path = paths; path; path = path->next)
-        unlink(path->data);
+    _Alignas(struct dirent64) char entries[4096];
+
+    for (ssize_t size; (size = getdents64(folder_descriptor, entries, sizeof entries)) > 0;) {
+        for (const char *next = entries; next < entries + size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)next;
+
+            unlinkat(folder_descriptor, entry->d_name, 0);
+            next += entry->d_reclen;
+        }
+    }
     rmdir(folder);
 }
 
@@ -32,8 +40,9 @@ const char *workspace_path(const char *name)
 {
     if (!folder)
         create_workspace();
-    paths = g_slist_prepend(paths, g_strdup_printf("/proc/self/fd/%d/%s", folder_descriptor, name));
-    return paths->data;
+
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/%s", folder_descriptor, name);
+    return g_intern_string(path);
 }
 
 const char *workspace_write(const char *name, const void *bytes, gsize size)

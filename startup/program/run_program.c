@@ -24,6 +24,7 @@ static struct {
     void *object;
 } destructors[MOST_DESTRUCTORS];
 static int destructor_count;
+static char *no_arguments[1];
 
 /* g++ calls this for each static object that has a destructor. */
 int __cxa_atexit(void (*destroy)(void *), void *object, void *library) __attribute__((weak));
@@ -47,20 +48,13 @@ static void run_destructors(void)
         (*--next)();
 }
 
-static inline __attribute__((always_inline)) void call_main(void)
+/* The _startupc of a program whose start-up code has no C half of that name. */
+void sapc_call_main(void)
 {
-    static char *no_arguments[1];
-
     if (startupc)
         startupc();
     else
         main(0, no_arguments);
-}
-
-/* The _startupc of a program that brings only the assembly half of its start-up code. */
-void sapc_call_main(void)
-{
-    call_main();
 }
 
 void sapc_run_program(void)
@@ -74,10 +68,10 @@ void sapc_run_program(void)
         (*next)();
     if (start != sapc_start)
         start();
-    else if (start_in_c != sapc_call_main)
+    else if (start_in_c != sapc_call_main || startupc)
         start_in_c();
     else
-        call_main();
+        main(0, no_arguments);
     run_destructors();
     /* As in the lab, main's result is dropped: many a main returns nothing. */
     __asm__ volatile("int $3" : : "a"(0), "d"(TUTOR_EXIT_MAGIC));
