@@ -14,15 +14,19 @@ from machines import (FAULT_STATUS, PATIENCE, SOURCES, qemu_of, read_until, star
 
 OWN_CALLS = """
 #include <pcsampler.h>
-void before(void) { for (int i = 0; i < 2000000; i++); }
-void during(void) { for (int i = 0; i < 2000000; i++); }
-void after(void) { for (int i = 0; i < 2000000; i++); }
-int main(void) { before(); PCsamp_on(); during(); PCsamp_off(); after(); }
+#define WORK(name) void name(void) { for (int i = 0; i < 2000000; i++); }
+WORK(before) WORK(forgotten) WORK(first) WORK(paused) WORK(second) WORK(after)
+int main(void)
+{
+    before(); PCsamp_on(); MORE forgotten(); PCsamp_reset(); first(); PCsamp_off();
+    paused(); PCsamp_on(); second(); PCsamp_off(); after();
+}
 """
 STUDENTS_SAMPLER = """
 typedef struct { int regs[5], pc; } StackLayout;
 void PCsamp_on(void) {}
 void PCsamp_off(void) {}
+void PCsamp_reset(void) {}
 """
 
 
@@ -56,27 +60,34 @@ def test_sources_give_an_answer_and_a_command_that_works(tmp_path):
 
 
 def test_runs_at_once_share_a_folder_and_only_the_seed_changes_them(tmp_path):
-    (tmp_path / "a.c").write_text(OWN_CALLS + STUDENTS_SAMPLER)
+    (tmp_path / "a.c").write_text("#define MORE" + OWN_CALLS + STUDENTS_SAMPLER)
     with started("record", "a.c", cwd=tmp_path) as first:
         pcsamp("record", "a.c", cwd=tmp_path)
         assert first.wait(PATIENCE) == 0
     pcsamp("record", "--seed", "7", "a.c", cwd=tmp_path)
     one, two, seeded = ((tmp_path / f"a{name}.pcs").read_bytes() for name in ("", "-2", "-3"))
     assert one == two != seeded
-    assert {"before", "during", "after"} <= set(rows(report(tmp_path / "a.lnx",
+    assert {"before", "first", "after"} <= set(rows(report(tmp_path / "a.lnx",
                                                             tmp_path / "a.pcs")))
 
 
-def test_a_programs_own_calls_are_obeyed_and_the_options_too(tmp_path):
+@pytest.mark.parametrize("more", ["", 'PCsamp_mark("m");'], ids=["core", "archive"])
+def test_a_programs_own_calls_are_obeyed(tmp_path, more):
     (tmp_path / "a.c").write_text(OWN_CALLS)
-    pcsamp("record", "--rate", "20000", "--clock", "pit", "--depth", "0", "--fixed-period", "a.c",
-           cwd=tmp_path)
-    profile = report(tmp_path / "a.lnx", tmp_path / "a.pcs")
+    pcsamp("record", "-DMORE=" + more, "a.c", cwd=tmp_path)
+    found = rows(report(tmp_path / "a.lnx", tmp_path / "a.pcs"))
+    assert not {"before", "forgotten", "paused", "after"} & set(found)
+    for name in ("first", "second"):
+        assert found[name]["self_percent"] == pytest.approx(50, abs=6)
+
+
+def test_the_options_reach_the_sampler(endings, tmp_path):
+    pcsamp("record", "--rate", "20000", "--clock", "pit", "--depth", "0", "--fixed-period", endings,
+           input="r\n", cwd=tmp_path)
+    profile = report(endings, tmp_path / "program.pcs")
     assert profile["account"]["clock"] == "pit"
     assert profile["account"]["rate"] == pytest.approx(20000, rel=0.05)
-    assert rows(profile)["during"]["self_percent"] > 95
-    assert not {"before", "after"} & set(rows(profile))
-    assert rows(profile).get("main", {"total": 0})["total"] < 5
+    assert rows(profile).get("main", {"total": 0})["total"] < rows(profile)["work"]["self"]
 
 
 @pytest.mark.parametrize("how, status", [("e3", 3), ("p", FAULT_STATUS), ("o", FAULT_STATUS),

@@ -38,5 +38,5 @@ static int cc(int argc, char **argv)
 }
 
 REGISTER_COMMAND(.name = "cc", .operands = "GCC-ARGUMENTS",
-                 .summary = "Compile and link for the SAPC, sampler included; -g by default.",
+                 .summary = "Compile and link for the SAPC, sampler included; -g by default",
                  .example = "pcsamp cc -O2 prog.c -o prog.lnx", .run = cc)

@@ -37,5 +37,5 @@ static int debug(int argc, char **argv)
 }
 
 REGISTER_COMMAND(.name = "debug", .operands = "PROGRAM|SOURCES... [-- QEMU-ARGUMENTS]",
-                 .summary = "Boot a program with gdb attached, and stop it at main.",
+                 .summary = "Boot a program with gdb attached, and stop it at main",
                  .example = "pcsamp debug --ex 'break qsort' prog.lnx", .run = debug)

@@ -132,5 +132,5 @@ static int record(int argc, char **argv)
 }
 
 REGISTER_COMMAND(.name = "record", .operands = "PROGRAM|SOURCES... [-- QEMU-ARGUMENTS]",
-                 .summary = "Run a program sampled from start to end, and show its top functions.",
+                 .summary = "Run a program sampled from start to end, and show its top functions",
                  .example = "pcsamp record -O2 prog.c", .run = record)

@@ -21,5 +21,5 @@ static int run(int argc, char **argv)
 }
 
 REGISTER_COMMAND(.name = "run", .operands = "PROGRAM|SOURCES... [-- QEMU-ARGUMENTS]",
-                 .summary = "Boot a program or a kernel; its console is standard input and output.",
+                 .summary = "Boot a program or a kernel; its console is standard input and output",
                  .example = "pcsamp run --timeout 10 prog.lnx", .run = run)

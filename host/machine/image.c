@@ -200,13 +200,25 @@ bool image_is_sapc(const Image *image)
     return image->kind == IMAGE_SELF_BOOTING || image->kind == IMAGE_LAB_PROGRAM;
 }
 
-bool image_defines(const Image *image, const char *name)
+static const Symbol *find_symbol(const Image *image, const char *name)
 {
     if (!image->program)
-        return false;
+        return NULL;
 
     g_autofree char *symbol = g_strconcat(image->program->is_underscored ? "_" : "", name, NULL);
     return program_symbol_named(image->program, symbol);
+}
+
+bool image_defines(const Image *image, const char *name)
+{
+    return find_symbol(image, name);
+}
+
+guint32 image_address_of(const Image *image, const char *name)
+{
+    const Symbol *symbol = find_symbol(image, name);
+
+    return symbol ? symbol->address : 0;
 }
 
 const char *symbol_c_name(const Program *program, const Symbol *symbol)

@@ -32,6 +32,8 @@ bool image_find_program(Image *image, const char *elf_path);
 bool image_is_sapc(const Image *image);
 /* Whether the program has a symbol of that name, as C spells it. */
 bool image_defines(const Image *image, const char *name);
+/* 0 if it has none. */
+guint32 image_address_of(const Image *image, const char *name);
 
 /* The name as C spells it: without the underscore of a.out. */
 const char *symbol_c_name(const Program *program, const Symbol *symbol);

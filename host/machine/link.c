@@ -63,12 +63,12 @@ static void link_once(const Words *objects, const Words *options, const char *pr
     process_run(command);
 }
 
+/* A program with the core alone stays that small: record samples it from the loader. */
 static bool has_sampler(const char *path)
 {
     g_autoptr(Program) program = program_open(path, NULL);
 
-    return program && (program_symbol_named(program, "pcsamp_tick") ||
-                       program_symbol_named(program, "pcsamp_image"));
+    return program && program_symbol_named(program, "pcsamp_image");
 }
 
 static const char *make_unwind_object(const char *program)

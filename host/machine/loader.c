@@ -119,10 +119,9 @@ static GBytes *make_unwind_table(const Image *image)
 const char *loader_write_module(const Image *image, LoaderSettings settings)
 {
     g_autoptr(GByteArray) memory = lay_out_memory(image);
-    const Symbol *guard = program_symbol_named(image->program, "tutor_guard_page");
     struct loader_module header = {
         .layout.entry = find_entry(image),
-        .layout.guard_page = guard && image->kind == IMAGE_SELF_BOOTING ? guard->address : 0,
+        .layout.guard_page = image_address_of(image, "tutor_guard_page"),
         .layout.code_end = settings.may_split_page ? shared_page_code_end(image->program) : 0,
         .layout.silent_exits = image->kind == IMAGE_SELF_BOOTING,
         .is_sampled = settings.is_sampled,

@@ -12,7 +12,8 @@
 
 enum {
     DEFAULT_DEPTH = 128,
-    HIGHEST_RATE = 1000000
+    HIGHEST_RATE = 1000000,
+    OPENING_BYTES = 4096
 };
 
 static const char *const clock_names[] = {PCSAMP_CLOCK_NAMES, NULL};
@@ -64,7 +65,7 @@ const GOptionEntry recording_option_entries[] = {
     {"depth", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
      "Callers kept with each sample, from 0 to 255 (default 128)", "N"},
     {"clock", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
-     "nmi (the default), hpet-nmi, pit-nmi, rtc-nmi, pit, rtc, external or gdb-stub", "NAME"},
+     "nmi|hpet-nmi|pit-nmi|rtc-nmi|pit|rtc|external|gdb-stub (default nmi)", "NAME"},
     {"seed", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
      "For the random periods; another seed gives other samples", "N"},
     {"fixed-period", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, set_option,
@@ -86,6 +87,8 @@ static const char *prepare_loader(const Image *image, bool is_sampled)
         session.flags |= PCSAMP_RUN_FROM_LOADER;
         session.code_start = build.start;
         session.code_end = build.end;
+        session.program_ring = image_address_of(image, "pcsamp_ring");
+        session.program_core = session.program_ring ? image_address_of(image, "pcsamp_core") : 0;
     }
     return loader_write_module(image, (LoaderSettings){is_sampled, !machine_options.no_split});
 }
@@ -129,7 +132,8 @@ Boot recording_prepare(const Image *image)
 
 typedef struct {
     FILE *capture;
-    CaptureReader *opening; /* reads until the sampler has said whether it took the settings */
+    CaptureReader *opening; /* of the stream, where the sampler says if it cannot start */
+    size_t size;
     guint32 refusal;
 } Sink;
 
@@ -138,13 +142,9 @@ static void look_for_refusal(Sink *sink, const void *bytes, size_t size)
     const GPtrArray *captures = capture_reader_captures(sink->opening);
 
     capture_reader_feed(sink->opening, bytes, size, NULL);
-    if (captures->len == 0)
-        return;
-
-    const struct pcsamp_run *run = &((const Capture *)captures->pdata[0])->run;
-    sink->refusal = run->error;
-    if (run->error || run->cpus)
-        g_clear_pointer(&sink->opening, capture_reader_free);
+    sink->size += size;
+    if (captures->len > 0)
+        sink->refusal = ((const Capture *)captures->pdata[0])->run.error;
 }
 
 /* Flushed at once, so that `pcsamp top` can follow the file, and a kill loses nothing. */
@@ -152,7 +152,7 @@ static bool write_samples(void *context, const void *bytes, size_t size)
 {
     Sink *sink = context;
 
-    if (sink->opening)
+    if (sink->size < OPENING_BYTES)
         look_for_refusal(sink, bytes, size);
     return !sink->refusal && fwrite(bytes, 1, size, sink->capture) == size &&
            fflush(sink->capture) == 0;
@@ -160,12 +160,12 @@ static bool write_samples(void *context, const void *bytes, size_t size)
 
 static Outcome run_with_session(const Boot *boot, FILE *capture)
 {
-    Sink sink = {capture, capture_reader_new((CaptureListener){0}), 0};
+    g_autoptr(CaptureReader) opening = capture_reader_new((CaptureListener){0});
+    Sink sink = {.capture = capture, .opening = opening};
     Outcome outcome = machine_run(
         boot,
         &(Observers){.take_samples = write_samples, .context = &sink, .shows_progress = true});
 
-    g_clear_pointer(&sink.opening, capture_reader_free);
     if (sink.refusal) {
         outcome.ending = ENDED_BY_SAMPLER;
         outcome.value = (int)sink.refusal;
