@@ -21,7 +21,7 @@ static bool is_present(int device)
     return device >= 0 && device < DEBUG_CONSOLE && devices[device].devname[0];
 }
 
-static int refuse_control(int device, int function, void *argument)
+static int refuse_control(int device UNUSED, int function UNUSED, void *argument UNUSED)
 {
     return -1;
 }
@@ -33,22 +33,22 @@ static int describe(int device, char *description)
     return 0;
 }
 
-static unsigned long console_init(int device, unsigned long free_memory)
+static unsigned long console_init(int device UNUSED, unsigned long free_memory)
 {
     return devices[console].devinit(console, free_memory);
 }
 
-int console_put(int device, char character)
+int console_put(int device UNUSED, char character)
 {
     return devices[console].devputc(console, character);
 }
 
-static int console_get(int device)
+static int console_get(int device UNUSED)
 {
     return devices[console].devgetc(console);
 }
 
-static int console_ready(int device)
+static int console_ready(int device UNUSED)
 {
     return devices[console].devreadyc(console);
 }
@@ -131,7 +131,7 @@ static void set_vt100_mode(int on)
     vt100_mode = on;
 }
 
-static void keep_full_speed(int device, int on)
+static void keep_full_speed(int device UNUSED, int on UNUSED)
 {
 }
 

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Drivers share the dispatch table's signatures, whichever arguments they need. */
+#define UNUSED __attribute__((unused))
+
 /* devices.c */
 void devices_init(int console, int baud_rate);
 int console_device(void);

@@ -21,15 +21,14 @@ void emulator_tell(enum tutor_event_kind kind, tutor_word value, tutor_word eip)
     const struct tutor_event event = {kind, value, eip};
 
     if (in_byte(TUTOR_EVENT_PORT) == DEBUGCON_READBACK)
-        for (unsigned i = 0; i < sizeof event; i++)
-            out_byte(TUTOR_EVENT_PORT, ((const unsigned char *)&event)[i]);
+        out_bytes(TUTOR_EVENT_PORT, &event, sizeof event);
 }
 
 static bool is_qemu(void)
 {
     out_short(FW_CFG_SELECTOR, FW_CFG_SIGNATURE);
     for (const char *letter = "QEMU"; *letter; letter++)
-        if (in_byte(FW_CFG_DATA) != *letter)
+        if (in_byte(FW_CFG_DATA) != (unsigned char)*letter)
             return false;
     return true;
 }

@@ -36,7 +36,7 @@ static void print_word(const char *label, tutor_word value)
 }
 
 /* `pcsamp debug` stops here. */
-static __attribute__((noinline, noclone)) void tutor_report(const struct trap_frame *frame)
+__attribute__((noinline)) void tutor_report(const struct trap_frame *frame)
 {
     console_reclaim();
     print_text("Exception ");

@@ -9,6 +9,11 @@ static inline void out_byte(int port, int value)
     __asm__ volatile("outb %b0, %w1" : : "a"(value), "Nd"(port));
 }
 
+static inline void out_bytes(int port, const void *bytes, tutor_word size)
+{
+    __asm__ volatile("rep outsb" : "+S"(bytes), "+c"(size) : "d"(port) : "memory");
+}
+
 static inline void out_short(int port, int value)
 {
     __asm__ volatile("outw %w0, %w1" : : "a"(value), "Nd"(port));

@@ -47,11 +47,10 @@ static char decode(unsigned char code)
     return (shift != (is_letter && caps_lock) ? shifted_keys : plain_keys)[key];
 }
 
-int keyboard_ready(int device)
+int keyboard_ready(int device UNUSED)
 {
     unsigned char status = in_byte(KEYBOARD_STATUS);
 
-    (void)device;
     if (!waiting && status & STATUS_HAS_DATA) {
         unsigned char code = in_byte(KEYBOARD_DATA);
         if (!(status & STATUS_FROM_MOUSE))

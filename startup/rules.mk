@@ -3,9 +3,8 @@
 STARTUP := $(RUNTIME)/startup
 TUTOR_OBJECTS := $(patsubst %,build/startup/%.o,boot traps tutor segments paging pic ending \
     emulator devices com screen keyboard)
-# Drivers share the dispatch table's signatures, whichever arguments they need. Tutor has no
-# memset for the compiler to call.
-STARTUP_CFLAGS := $(TARGET_CFLAGS) -Wno-unused-parameter -fno-tree-loop-distribute-patterns \
+# Tutor has no memset for the compiler to call.
+STARTUP_CFLAGS := $(TARGET_CFLAGS) -fno-tree-loop-distribute-patterns \
     -Istartup -isystem sapc/include -iquote sampler -MD -MP
 
 build/startup/%.o: startup/%.c

@@ -31,9 +31,8 @@ static void scroll_up(void)
     cursor -= COLUMNS;
 }
 
-unsigned long screen_init(int device, unsigned long free_memory)
+unsigned long screen_init(int device UNUSED, unsigned long free_memory)
 {
-    (void)device;
     clear_from(0);
     cursor = 0;
     is_ours = true;

@@ -70,6 +70,7 @@ void pic_init(void);
 bool pic_is_spurious(tutor_word vector);
 
 /* ending.c */
+void tutor_report(const struct trap_frame *frame);
 void tutor_trap(struct trap_frame *frame);
 _Noreturn void tutor_fault(const struct trap_frame *frame);
 

@@ -120,6 +120,6 @@ def test_grub_boots_our_image_from_a_cd(tmp_path):
     (tmp_path / "cd/boot/grub").mkdir(parents=True)
     compile_program(tmp_path / "cd", SOURCES / "endings.c")
     (tmp_path / "cd/boot/grub/grub.cfg").write_text("multiboot /program.lnx console=com2\nboot\n")
-    run("grub-mkrescue", "--fonts=", "--locales=", "--themes=", "--install-modules=multiboot normal",
-        "-o", tmp_path / "a,b.iso", tmp_path / "cd")
+    run("grub-mkrescue", "--fonts=", "--locales=", "--themes=",
+        "--install-modules=multiboot normal", "-o", tmp_path / "a,b.iso", tmp_path / "cd")
     pcsamp("run", "--console", "com2", tmp_path / "a,b.iso", input="e200\n", status=200)

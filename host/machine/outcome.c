@@ -11,6 +11,7 @@ enum {
     EXIT_SIGNALLED = 128 /* plus the signal's number, as in the shell */
 };
 
+/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the longer texts are in two pieces */
 static const char *const sampler_errors[] = {PCSAMP_ERROR_TEXTS, "an unknown error"};
 
 /* " at EIP=00100123 in main", or as much of it as is known. */

@@ -31,6 +31,7 @@ int __cxa_atexit(void (*destroy)(void *), void *object, void *library) __attribu
 
 int __cxa_atexit(void (*destroy)(void *), void *object, void *library)
 {
+    (void)library;
     if (destructor_count == MOST_DESTRUCTORS)
         return -1;
     destructors[destructor_count].destroy = destroy;

@@ -6,6 +6,7 @@
 
 static int put_twice(int device, char character)
 {
+    (void)device;
     rawputc(CONSOLE, character);
     return rawputc(CONSOLE, character);
 }
