@@ -19,8 +19,8 @@ lint-format:
 lint-scripts:
 	$(Q)shellcheck $(SCRIPTS)
 	$(Q)/usr/bin/python3 -m flake8 --extend-exclude build
-	$(Q)/usr/bin/python3 -m mypy --strict --ignore-missing-imports --follow-imports silent \
-	    --cache-dir build/mypy --explicit-package-bases bench
+	$(Q)/usr/bin/python3 -m mypy --strict --allow-untyped-calls --ignore-missing-imports \
+	    --follow-imports silent --cache-dir build/mypy --explicit-package-bases bench
 
 # A file is target code unless it lies in one of these. `make tidy/FILE` checks one file.
 HOST_SIDE := host/% tests/unit/% tests/fuzz/% bench/host/%

@@ -128,8 +128,9 @@ void pcsamp_account_make_up_for_ticks(void)
         return;
     has_made_up = 1;
     close_span();
-    pcsamp_shorten_periods(
-        (unsigned)divide(to_clock_counts(own_cycles()), pcsamp_image.logs[0].account.taken));
+
+    pcsamp_word taken = pcsamp_image.logs[0].account.taken;
+    pcsamp_shorten_periods((unsigned)divide(to_clock_counts(own_cycles()) + taken / 2, taken));
 }
 
 /* The periods that would fit into the time that no period covered. */

@@ -9,6 +9,7 @@ int PCsamp_error(void)
 
 PCSAMP_CALL const char *PCsamp_strerror(int error)
 {
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long texts are split */
     static const char *const texts[] = {PCSAMP_ERROR_TEXTS};
     unsigned index = 0U - (unsigned)error;
 

@@ -3,6 +3,7 @@
 #include "pcsampler.h"
 #include "x86.h"
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written to, by its address */
 void pcsamp_journal_open(struct pcsamp_journal *journal, char *text, pcsamp_word size)
 {
     journal->text = (pcsamp_word)text;

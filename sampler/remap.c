@@ -57,8 +57,8 @@ cycles_between(const struct instant *start, const struct instant *end)
 
     if (start->ticks == end->ticks)
         return cycles;
-    const pcsamp_word in_ticks = end->tick_cycles - start->tick_cycles +
-                                 (end->ticks - start->ticks) * pcsamp_tick_cycles();
+    const pcsamp_word in_ticks =
+        end->tick_cycles - start->tick_cycles + (end->ticks - start->ticks) * pcsamp_tick_cycles();
     /* A reset between the two sets the account back. */
     return cycles > in_ticks ? cycles - in_ticks : 0;
 }

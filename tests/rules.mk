@@ -17,3 +17,6 @@ test: test-programs ## run the tests; T='-k name' picks some
 # The core is compiled into its test, on the platform calls of this folder's cpu.h.
 build/tests/unit/ring_test: UNIT_FLAGS := -Itests/unit/ring -Wno-attributes
 tidy/tests/unit/ring_test.c: TIDY_FLAGS := -Itests/unit/ring
+
+# These take their cases from -D options.
+tidy/tests/programs/sampler/%: TIDY_FLAGS := -DEARLY_MS=1 -DSPLIT_MS=1 -DCOUNT=1 -DMODE=0 -DHANDLER=2

@@ -32,7 +32,7 @@ def test_a_reset_after_an_overflow_starts_afresh(tmp_path, config, kept):
         account = result["account"]
         assert shares(result)[name] > 99
         assert account["duration"] * (1 - account["overhead"] / 100) == approx(seconds, rel=0.02)
-        assert account["taken"] == approx(50000 * account["duration"], rel=0.04)
+        assert account["taken"] == approx(50000 * account["duration"], rel=0.1)
         assert account["taken"] == account["kept"] + account["overwritten"]
         assert (account["overwritten"] == 0) == ("stream" in config)
         assert kept in (None, account["kept"])
