@@ -223,9 +223,8 @@ static void watch(Run *run)
 
 static void look_at_machine(Run *run)
 {
-    monitor_tell(run->monitor, "stop");
+    g_autofree char *registers = monitor_ask(run->monitor, "stop\ninfo registers");
 
-    g_autofree char *registers = monitor_ask(run->monitor, "info registers");
     if (run->outcome.eip < 0)
         run->outcome.eip = monitor_number_after(registers, "EIP=");
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
@@ -296,7 +295,7 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
              "loses ticks when the host is busy: a profile is skewed, and differs from run to run");
     run.signals = signals_hold();
     run.qemu = qemu_start(boot);
-    run.monitor = monitor_new(run.qemu.monitor,
+    run.monitor = monitor_new(run.qemu.monitor, run.qemu.human_monitor,
                               !boot->debugger && !boot->stub_socket && !qemu_was_given("-S"));
     run.typist = typist_new(&run.qemu, run.monitor);
     run.console.line = run.qemu.lines[LINE_CONSOLE];

@@ -10,27 +10,38 @@ enum {
     PATIENCE_MILLISECONDS = 2000
 };
 
-static void send_request(Monitor *monitor, json_t *request)
+static bool send_text(int socket, const char *text)
 {
-    g_autofree char *text = json_dumps(request, JSON_COMPACT);
+    return send(socket, text, strlen(text), MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+}
 
-    if (send(monitor->socket, text, strlen(text), MSG_NOSIGNAL | MSG_DONTWAIT) > 0)
-        monitor->replies_due++;
-    json_decref(request);
+/* Returns false at the socket's end. */
+static bool receive_text(int socket, GString *text)
+{
+    char bytes[4096];
+    ssize_t count;
+
+    while ((count = recv(socket, bytes, sizeof bytes, MSG_DONTWAIT)) > 0)
+        g_string_append_len(text, bytes, count);
+    return count < 0 && (errno == EAGAIN || errno == EINTR);
 }
 
 void monitor_tell(Monitor *monitor, const char *command)
 {
-    send_request(monitor, json_pack("{ss}", "execute", command));
+    g_autofree char *request = g_strdup_printf("{\"execute\":\"%s\"}", command);
+
+    send_text(monitor->socket, request);
 }
 
-Monitor *monitor_new(int socket, bool start)
+Monitor *monitor_new(int socket, int human_socket, bool start)
 {
     Monitor *monitor = g_new0(Monitor, 1);
 
     monitor->socket = socket;
+    monitor->human_socket = human_socket;
     monitor->unread = g_string_new(NULL);
-    monitor->replies = g_string_new(NULL);
+    monitor->unread_answers = g_string_new(NULL);
+    monitor->prompts_due = 1; /* after the greeting */
     monitor_tell(monitor, "qmp_capabilities");
     if (start)
         monitor_tell(monitor, "cont");
@@ -40,8 +51,9 @@ Monitor *monitor_new(int socket, bool start)
 void monitor_free(Monitor *monitor)
 {
     close(monitor->socket);
+    close(monitor->human_socket);
     g_string_free(monitor->unread, TRUE);
-    g_string_free(monitor->replies, TRUE);
+    g_string_free(monitor->unread_answers, TRUE);
     g_free(monitor);
 }
 
@@ -58,8 +70,6 @@ static void take_message(Monitor *monitor, const json_t *message)
 
     if (json_object_get(message, "return") || json_object_get(message, "error")) {
         monitor->was_greeted = true;
-        monitor->replies_due--;
-        g_string_append(monitor->replies, text_member(message, "return"));
     } else if (g_str_equal(event, "RESUME") || g_str_equal(event, "STOP")) {
         monitor->is_running = g_str_equal(event, "RESUME");
     } else if (g_str_equal(event, "SHUTDOWN") && !monitor->has_shut_down) {
@@ -73,12 +83,7 @@ static void take_message(Monitor *monitor, const json_t *message)
 
 void monitor_receive(Monitor *monitor)
 {
-    char bytes[4096];
-    ssize_t count;
-
-    while ((count = recv(monitor->socket, bytes, sizeof bytes, MSG_DONTWAIT)) > 0)
-        g_string_append_len(monitor->unread, bytes, count);
-    if (count == 0 || (errno != EAGAIN && errno != EINTR))
+    if (!receive_text(monitor->socket, monitor->unread))
         monitor->is_closed = true;
 
     for (const char *end; (end = memchr(monitor->unread->str, '\n', monitor->unread->len));) {
@@ -91,24 +96,47 @@ void monitor_receive(Monitor *monitor)
     }
 }
 
+/* Appends the text up to the next prompt, less the command's echo. Returns false if none comes. */
+static bool take_answer(Monitor *monitor, GString *answers)
+{
+    static const char prompt[] = "\n(qemu) ";
+    struct pollfd news = {monitor->human_socket, POLLIN, 0};
+    GString *unread = monitor->unread_answers;
+    const char *end;
+
+    while (!(end = strstr(unread->str, prompt)))
+        if (poll(&news, 1, PATIENCE_MILLISECONDS) <= 0 || !receive_text(news.fd, unread))
+            return false;
+
+    const char *start = strchr(unread->str, '\n');
+    g_string_append_len(answers, start, end - start);
+    g_string_erase(unread, 0, end + strlen(prompt) - unread->str);
+    monitor->prompts_due--;
+    return true;
+}
+
 char *monitor_ask(Monitor *monitor, const char *format, ...)
 {
-    struct pollfd answer = {monitor->socket, POLLIN, 0};
+    g_autoptr(GString) text = g_string_new(NULL);
     va_list arguments;
 
-    va_start(arguments, format);
-    g_autofree char *lines = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    while (monitor->prompts_due > 0) /* answers that came too late */
+        if (!take_answer(monitor, text))
+            return g_strdup("");
 
-    g_auto(GStrv) commands = g_strsplit(lines, "\n", -1);
-    for (char **command = commands; *command; command++)
-        send_request(monitor, json_pack("{sss{ss}}", "execute", "human-monitor-command",
-                                        "arguments", "command-line", *command));
-    g_string_truncate(monitor->replies, 0);
-    while (monitor->replies_due > 0 && !monitor->is_closed &&
-           poll(&answer, 1, PATIENCE_MILLISECONDS) > 0)
-        monitor_receive(monitor);
-    return g_strdup(monitor->replies_due == 0 ? monitor->replies->str : "");
+    va_start(arguments, format);
+    g_string_vprintf(text, format, arguments);
+    va_end(arguments);
+    g_string_append_c(text, '\n');
+    if (send_text(monitor->human_socket, text->str))
+        for (const char *next = text->str; *next; next++)
+            monitor->prompts_due += *next == '\n';
+
+    g_string_truncate(text, 0);
+    while (monitor->prompts_due > 0)
+        if (!take_answer(monitor, text))
+            return g_strdup("");
+    return g_strdup(text->str);
 }
 
 gint64 monitor_number_after(const char *text, const char *label)

@@ -1,4 +1,5 @@
-/* QEMU's monitor, spoken to in QMP. */
+/* QEMU's monitors: QMP for commands and events, and the human one for questions. QEMU reads either
+ * a byte at a time, so the same question takes several times as long in QMP's words. */
 #ifndef MACHINE_MONITOR_H
 #define MACHINE_MONITOR_H
 
@@ -6,7 +7,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    int socket;
+    int socket, human_socket;
     GString *unread;
     bool was_greeted;   /* QEMU took its arguments, and has built the machine */
     bool is_closed;     /* QEMU has gone */
@@ -14,12 +15,12 @@ typedef struct {
     bool has_shut_down; /* and is stopped for good */
     bool was_reset;     /* that was a triple fault or a reboot */
     bool was_signalled; /* that was a signal to QEMU */
-    int replies_due;
-    GString *replies; /* the text of those that have come */
+    int prompts_due;
+    GString *unread_answers;
 } Monitor;
 
-/* Takes the socket over. With `start`, lets the machine run as soon as QEMU is ready. */
-Monitor *monitor_new(int socket, bool start);
+/* Takes the sockets over. With `start`, lets the machine run as soon as QEMU is ready. */
+Monitor *monitor_new(int socket, int human_socket, bool start);
 void monitor_free(Monitor *monitor);
 
 /* Takes in what QEMU has said, without waiting. */

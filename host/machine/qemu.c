@@ -64,6 +64,22 @@ static int add_debug_port(Words *command, const char *name, int port)
     return add_output_line(command, name);
 }
 
+/* Returns QEMU's end of the socket, to be closed once QEMU has it. */
+static int add_monitor(Words *command, const char *mode, int *our_end)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        fail("cannot make a socket: %s", g_strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    words_add(command, "-chardev", NULL);
+    words_add_printf(command, "socket,id=pcsamp-%s,fd=%d", mode, ends[1]);
+    words_add(command, "-mon", NULL);
+    words_add_printf(command, "chardev=pcsamp-%s,mode=%s", mode, mode);
+    *our_end = ends[0];
+    return ends[1];
+}
+
 /* A -serial of the user's becomes the port that is not the console. */
 static void add_serial_ports(Words *command, Qemu *qemu)
 {
@@ -146,16 +162,11 @@ Qemu qemu_start(const Boot *boot)
     int own_console = boot->image->kind == IMAGE_LAB_PROGRAM ? 2 : 1;
     Qemu qemu = {.console = machine_options.console ? machine_options.console : own_console};
     g_autoptr(Words) command = words_new();
-    int monitor[2];
-
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, monitor) != 0)
-        fail("cannot make a socket: %s", g_strerror(errno));
-    fcntl(monitor[0], F_SETFD, FD_CLOEXEC);
 
     g_ptr_array_add(command, qemu_find());
-    words_add(command, "-S", "-no-reboot", "-display", "none", "-global", "hpet.msi=on", "-mon",
-              "chardev=pcsamp-monitor,mode=control", "-chardev", NULL);
-    words_add_printf(command, "socket,id=pcsamp-monitor,fd=%d", monitor[1]);
+    words_add(command, "-S", "-no-reboot", "-display", "none", "-global", "hpet.msi=on", NULL);
+    int control = add_monitor(command, "control", &qemu.monitor);
+    int human = add_monitor(command, "readline", &qemu.human_monitor);
     words_add(command, "-device", "isa-debug-exit,iobase=" G_STRINGIFY(TUTOR_EXIT_PORT) ",iosize=4",
               NULL);
     if (!qemu_was_given("-net") && !qemu_was_given("-nic") && !qemu_was_given("-netdev"))
@@ -169,7 +180,7 @@ Qemu qemu_start(const Boot *boot)
     words_add_all(command, machine_options.qemu_arguments);
 
     qemu.process = process_start(command, PROCESS_BACKGROUND);
-    close(monitor[1]);
-    qemu.monitor = monitor[0];
+    close(control);
+    close(human);
     return qemu;
 }

@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     GPid process;
     int monitor;           /* a socket that speaks QMP */
+    int human_monitor;     /* and one with the "(qemu)" prompt */
     int lines[LINE_COUNT]; /* to read, without blocking */
     int console_input;
     int console; /* 1 or 2 */
