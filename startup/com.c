@@ -16,7 +16,7 @@ enum {
 
 static int baud_rates[PORTS] = {DEFAULT_BAUDRATE, DEFAULT_BAUDRATE, DEFAULT_BAUDRATE,
                                 DEFAULT_BAUDRATE};
-static bool asked_for_input;
+static bool asked_for_input, is_in_mid_line[PORTS];
 
 /* In range, whatever a program passes. */
 static unsigned index_of(int device)
@@ -58,7 +58,16 @@ int com_put(int device, char character)
     while (!(in_byte(base + UART_LSR) & UART_LSR_THRE))
         continue;
     out_byte(base + UART_TX, character);
+    is_in_mid_line[index_of(device)] = character != '\n';
     return 0;
+}
+
+void com_end_line(int device)
+{
+    if (is_in_mid_line[index_of(device)]) {
+        com_put(device, '\r');
+        com_put(device, '\n');
+    }
 }
 
 /* Tells pcsamp when the program wants a key, so that piped input comes as fast as it is read. */
@@ -77,6 +86,8 @@ int com_get(int device)
 {
     int status_port = port(device, UART_LSR);
 
+    if (index_of(device) != index_of(CONSOLE) && !com_ready(device))
+        emulator_tell(TUTOR_READS_OTHER_PORT, 0, 0);
     /* QEMU is slow over a pause, so the wait for a key adds few instructions to a profile. */
     if (!com_ready(device))
         while (!(in_byte(status_port) & UART_LSR_DR))

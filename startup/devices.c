@@ -66,8 +66,10 @@ static void set_console(int device)
 
 void console_reclaim(void)
 {
-    if (console >= COM1 && console <= COM4)
+    if (console >= COM1 && console <= COM4) {
         com_reclaim(console);
+        com_end_line(console);
+    }
 }
 
 static int install(int device, Sys_Device *driver)

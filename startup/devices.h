@@ -11,7 +11,7 @@
 void devices_init(int console, int baud_rate);
 int console_device(void);
 int console_put(int device, char character);
-/* Makes the console usable, however the program left it. */
+/* Makes the console usable, and starts a line on it, however the program left it. */
 void console_reclaim(void);
 
 /* com.c */
@@ -19,6 +19,7 @@ bool com_is_present(int device);
 unsigned long com_init(int device, unsigned long free_memory);
 void com_reclaim(int device);
 int com_put(int device, char character);
+void com_end_line(int device);
 int com_get(int device);
 int com_ready(int device);
 void com_read(int device, char *buffer, int count);

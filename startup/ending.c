@@ -35,8 +35,7 @@ static void print_word(const char *label, tutor_word value)
     print_digits(value, 16, 8);
 }
 
-/* `pcsamp debug` stops here. */
-__attribute__((noinline)) void tutor_report(const struct trap_frame *frame)
+static void print_exception(const struct trap_frame *frame)
 {
     console_reclaim();
     print_text("Exception ");
@@ -71,11 +70,11 @@ static _Noreturn void finish(enum tutor_event_kind kind, tutor_word value, tutor
 
     if (!finishing) {
         finishing = true;
-        if (paging_code_was_changed())
-            emulator_tell(TUTOR_CODE_CHANGED, 0, 0);
         emulator_tell(kind, value, eip);
         if (tutor_after_program)
             tutor_after_program();
+        if (paging_code_was_changed())
+            emulator_tell(TUTOR_CODE_CHANGED, 0, 0);
     }
     emulator_power_off(kind == TUTOR_EXITED ? (unsigned char)value : FAULT_STATUS);
 }
@@ -89,8 +88,9 @@ static bool stack_overflowed(const struct trap_frame *frame)
 
 void tutor_fault(const struct trap_frame *frame)
 {
-    tutor_report(frame);
+    print_exception(frame);
     print_registers(frame);
+    tutor_show_gdb(frame);
     finish(stack_overflowed(frame) ? TUTOR_STACK_OVERFLOWED : TUTOR_FAULTED, frame->vector,
            frame->eip);
 }
@@ -110,7 +110,9 @@ void tutor_trap(struct trap_frame *frame)
         tutor_fault(frame);
 
     bool is_exit = frame->edx == TUTOR_EXIT_MAGIC;
-    if (!is_exit || !tutor_layout.silent_exits)
-        tutor_report(frame);
+    if (!is_exit || !tutor_layout.silent_exits) {
+        print_exception(frame);
+        tutor_show_gdb(frame);
+    }
     finish(TUTOR_EXITED, is_exit ? frame->eax : 0, frame->eip);
 }

@@ -25,7 +25,8 @@ enum tutor_event_kind {
     TUTOR_EXITED,                   /* the value is the exit status */
     TUTOR_FAULTED,                  /* the value is the vector */
     TUTOR_STACK_OVERFLOWED,
-    TUTOR_CODE_CHANGED /* in the page of tutor_layout.code_end, where that has no effect */
+    TUTOR_CODE_CHANGED,    /* in the page of tutor_layout.code_end, where that has no effect */
+    TUTOR_READS_OTHER_PORT /* the program waits for a key that is not the console's */
 };
 
 struct tutor_event {

@@ -76,3 +76,24 @@ tutor_trap_stubs:
 	iret
 	.cfi_endproc
 	.size	tutor_trap_stubs, . - tutor_trap_stubs
+
+/* Does nothing, but `pcsamp debug` stops at tutor_prompt. The unwind rules there make the frame's
+ * registers the caller's, so gdb finds the program's stack even after a double fault. */
+	.globl	tutor_show_gdb, tutor_prompt
+	.type	tutor_prompt, @function
+tutor_show_gdb:
+	movl	4(%esp), %eax
+tutor_prompt:
+	.cfi_startproc simple
+	.cfi_signal_frame
+	.cfi_def_cfa %eax, 0
+	.set	.Loffset, 0
+	.irp	register, %edi, %esi, %ebp, %esp, %ebx, %edx, %ecx, %eax
+	.cfi_offset \register, .Loffset
+	.set	.Loffset, .Loffset + 4
+	.endr
+	.cfi_offset %eip, .Loffset + 8	/* past the vector and the error code */
+	nop				/* at a ret, gdb ignores the rules */
+	ret
+	.cfi_endproc
+	.size	tutor_prompt, . - tutor_prompt

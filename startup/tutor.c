@@ -5,6 +5,7 @@
 #include <sysapi.h>
 
 #include "devices.h"
+#include "instructions.h"
 
 enum {
     MULTIBOOT_HAS_COMMAND_LINE = 1 << 2
@@ -52,8 +53,17 @@ void tutor_read_options(const struct multiboot_info *boot)
     }
 }
 
+/* Page 0 is memory like any other, so a call through a null pointer would run whatever is there. */
+static void trap_null_calls(void)
+{
+    static const unsigned char invalid_opcode[] = {0x0f, 0x0b};
+
+    copy_bytes(0, invalid_opcode, sizeof invalid_opcode);
+}
+
 void tutor_run(void)
 {
+    trap_null_calls();
     paging_init();
     segments_init();
     __asm__ volatile("fninit");

@@ -59,6 +59,7 @@ _Noreturn void tutor_run(void);
 /* traps.S */
 void tutor_trap_stubs(void);
 _Noreturn void tutor_go(tutor_word entry);
+void tutor_show_gdb(const struct trap_frame *frame);
 
 /* segments.c, paging.c, pic.c */
 void segments_init(void);
@@ -70,7 +71,6 @@ void pic_init(void);
 bool pic_is_spurious(tutor_word vector);
 
 /* ending.c */
-void tutor_report(const struct trap_frame *frame);
 void tutor_trap(struct trap_frame *frame);
 _Noreturn void tutor_fault(const struct trap_frame *frame);
 

@@ -93,6 +93,11 @@ def qemu_of(process):
     raise AssertionError("pcsamp has no QEMU")
 
 
+def cpu_seconds(process_id):
+    fields = Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()
+    return int(fields[11]) / os.sysconf("SC_CLK_TCK")
+
+
 def is_gone(process_id):
     try:
         return ") Z " in Path(f"/proc/{process_id}/stat").read_text()

@@ -101,6 +101,13 @@ def test_gdb_stops_at_a_fault_with_the_programs_stack(tmp_path):
     assert re.search(r"signal handler called.*bad \(p=0xfffffff8\).* main \(\)", output, re.S)
 
 
+def test_gdb_finds_the_stack_that_overflowed(tmp_path):
+    source, = write(tmp_path, a_c="int f(int n) { return f(n + 1); } int main() { f(0); }")
+    output = pcsamp("debug", "--batch", "--ex=continue", "--ex=print n > 9999", "--ex=backtrace 4",
+                    source).stdout
+    assert "Exception 8" in output and "$1 = 1" in output and re.search(r"#3 .* in f ", output)
+
+
 def test_gdb_has_an_old_binarys_names(tmp_path):
     program = as_aout(link_as_lab(tmp_path, "greedy"))
     output = pcsamp("debug", "--batch", "--ex", "break some", "--ex", "continue", program).stdout

@@ -8,8 +8,8 @@ import signal
 
 import pytest
 
-from harness import compile_program, pcsamp, report
-from machines import (FAULT_STATUS, PATIENCE, SOURCES, qemu_of, read_until, started,
+from harness import CROSS, compile_program, pcsamp, report, run
+from machines import (FAULT_STATUS, PATIENCE, SOURCES, link_as_lab, qemu_of, read_until, started,
                       type_and_await, wait_until)
 
 OWN_CALLS = """
@@ -154,3 +154,11 @@ def test_a_run_that_never_starts_leaves_no_capture(endings, tmp_path):
                                     ["--clock", "sundial"], ["--device", "x", "--rate", "9"]])
 def test_bad_options_exit_2(endings, option):
     pcsamp("record", *option, endings, status=2)
+
+
+def test_a_stripped_programs_capture_is_kept_and_the_way_to_it_works(tmp_path):
+    program = link_as_lab(tmp_path, "endings")
+    run(CROSS + "strip", program)
+    said = pcsamp("record", program, input="r\n", cwd=tmp_path, status=1).stderr
+    command = shlex.split(said.split("`")[1])
+    assert "stripped" in said and "0x001" in pcsamp(*command[1:], cwd=tmp_path).stdout

@@ -9,8 +9,8 @@ import termios
 import pytest
 
 from harness import compile_program, pcsamp, run
-from machines import (FAULT_STATUS, PATIENCE, SOURCES, is_gone, link_as_lab, qemu_of, read_until,
-                      started, type_and_await, wait_until)
+from machines import (FAULT_STATUS, PATIENCE, SOURCES, cpu_seconds, is_gone, link_as_lab, qemu_of,
+                      read_until, started, type_and_await, wait_until)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def test_a_return_from_main_is_success_and_adds_no_output(endings):
 
 def test_a_breakpoint_is_success_with_tutors_line(endings):
     output = pcsamp("run", endings, input="b\n").stdout
-    assert re.search(r"^Exception 3 at EIP=0010[0-9a-f]{4}: Breakpoint\n\Z", output, re.M)
+    assert re.search(r"^stopping\nException 3 at EIP=0010[0-9a-f]{4}: Breakpoint\n\Z", output, re.M)
 
 
 @pytest.mark.parametrize("status", [1, 124, 128, 255])
@@ -49,7 +49,8 @@ def test_a_fault_is_named_with_its_place_and_registers(endings, how, vector, nam
 
 
 @pytest.mark.parametrize("how, cause", [("o", "stack overflowed at .* in recurse"),
-                                        ("t", "in triple_fault: a triple fault")])
+                                        ("t", "in triple_fault: a triple fault"),
+                                        ("n", "EIP=00000000: Invalid opcode")])
 def test_worse_crashes_are_named_too(endings, how, cause):
     assert re.search(cause, pcsamp("run", endings, input=how + "\n", status=FAULT_STATUS).stderr)
 
@@ -86,6 +87,19 @@ def test_the_other_port_is_pointed_out_and_can_be_had(endings, tmp_path):
 def test_piped_keys_reach_a_slow_interrupt_handler(tmp_path):
     text = "the quick brown fox " + "0123456789" * 5 + "."
     assert pcsamp("run", link_as_lab(tmp_path, "mailbox"), input=text).stdout.startswith(text)
+
+
+@pytest.mark.parametrize("wait", ["getc(COM2)", "outpt(0x2f9, 1)"])
+def test_waiting_on_the_other_port_is_pointed_out(tmp_path, wait):
+    source = tmp_path / "deaf.c"
+    source.write_text("#include <cpu.h>\n#include <stdio.h>\n"
+                      f'int main() {{ puts("ready"); {wait}; for (;;); }}')
+    with started("run", source) as process:
+        read_until(process.stdout.fileno(), b"ready")
+        spent = cpu_seconds(qemu_of(process))
+        wait_until(lambda: cpu_seconds(qemu_of(process)) > spent + 0.05)
+        process.send_signal(signal.SIGINT)
+        assert b"--console com2 types there" in process.stderr.read()
 
 
 def test_a_timeout_ends_a_program_that_waits(endings):

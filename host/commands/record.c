@@ -114,6 +114,10 @@ static int record_machine(const GccArguments *operands, const char *stem)
         return status;
     if (outcome.ending == ENDED_BY_OUTPUT)
         note("the samples so far are in %s", capture.path);
+    else if (image->program->symbols->len == 0)
+        fail("%s is stripped, and has no .syms file beside it, so the samples have no names; "
+             "`pcsamp report --force --by address %s %s` shows them",
+             program, typed_path(program), typed_path(capture.path));
     else
         show_top_functions(program, capture.path);
     return status;

@@ -46,6 +46,19 @@ static void add_first_stop(Words *gdb, const Image *image)
         words_add(gdb, "-ex", "tbreak *" G_STRINGIFY(PROGRAM_ENTRY), "-ex", "continue", NULL);
 }
 
+/* At a fault or an `int $3`, gdb shows the program's frame and not Tutor's. */
+static void add_last_stop(Words *gdb)
+{
+    static const char script[] = "break *tutor_prompt\n"
+                                 "commands\n"
+                                 "silent\n"
+                                 "echo The program has ended, and can still be examined.\\n\n"
+                                 "up\n"
+                                 "end\n";
+
+    words_add(gdb, "-x", workspace_write("last-stop.gdb", script, strlen(script)), NULL);
+}
+
 static void add_symbols(Words *gdb, const Image *image)
 {
     if (image->program)
@@ -71,8 +84,8 @@ static Words *gdb_command(const Image *image, const char *socket_path)
     add_symbols(gdb, image);
     words_add(gdb, "-ex", NULL);
     words_add_printf(gdb, "target remote %s", socket_path);
-    if (image->kind == IMAGE_LAB_PROGRAM || image_defines(image, "tutor_report"))
-        words_add(gdb, "-ex", "break tutor_report", NULL);
+    if (image->kind == IMAGE_LAB_PROGRAM || image_defines(image, "tutor_prompt"))
+        add_last_stop(gdb);
     add_first_stop(gdb, image);
     return gdb;
 }

@@ -69,6 +69,8 @@ static void take_event(Run *run, const struct tutor_event *event)
 {
     if (event->kind == TUTOR_WANTS_INPUT)
         typist_saw_request(run->typist);
+    else if (event->kind == TUTOR_READS_OTHER_PORT)
+        run->outcome.unfed_port = 3 - run->qemu.console;
     else if (event->kind == TUTOR_CODE_CHANGED)
         run->outcome.changed_shared_page = true;
     else if (event->kind == TUTOR_EXITED)
@@ -76,7 +78,7 @@ static void take_event(Run *run, const struct tutor_event *event)
     else if (event->kind == TUTOR_FAULTED || event->kind == TUTOR_STACK_OVERFLOWED)
         note_ending(run, event->kind == TUTOR_FAULTED ? ENDED_BY_FAULT : ENDED_BY_OVERFLOW,
                     (int)event->value);
-    if (event->eip)
+    if (event->eip || event->kind == TUTOR_FAULTED)
         run->outcome.eip = event->eip;
     run->last_heard = g_get_monotonic_time();
 }
@@ -228,6 +230,8 @@ static void look_at_machine(Run *run)
     if (run->outcome.eip < 0)
         run->outcome.eip = monitor_number_after(registers, "EIP=");
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
+    if (typist_is_at_wrong_port(run->typist))
+        run->outcome.unfed_port = 3 - run->qemu.console;
     read_lines(run);
     if (!run->console.has_spoken && *registers && !run->boot->debugger)
         run->outcome.screen = screen_text(run->monitor);

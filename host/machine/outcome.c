@@ -34,6 +34,10 @@ static void report_oddities(const Outcome *outcome)
     if (outcome->unheard_port)
         note("the program wrote to COM%d, which is not the console; --console com%d shows that",
              outcome->unheard_port, outcome->unheard_port);
+    if (outcome->unfed_port &&
+        (outcome->ending == ENDED_BY_TIMEOUT || outcome->ending == ENDED_BY_SIGNAL))
+        note("the program listened on COM%d, which is not the console; --console com%d types there",
+             outcome->unfed_port, outcome->unfed_port);
     if (outcome->changed_shared_page)
         warn("the program rewrote its last page of code, and ran on with the old instructions; "
              "run it with --no-split");

@@ -33,6 +33,7 @@ typedef struct {
     bool changed_shared_page;
     bool is_in_mid_line; /* the console is */
     int unheard_port;    /* 1 or 2 if the program wrote to the port that is not the console */
+    int unfed_port;      /* likewise if it listened there */
     char *screen;        /* its text, if the console was silent */
 } Outcome;
 

@@ -114,21 +114,31 @@ static gint64 cpu_time(Typist *typist)
     return g_ascii_strtoll(statistics, NULL, 10) / 1000;
 }
 
-static int uart_port(const Typist *typist, int offset)
+static int uart_port(int com, int offset)
 {
-    return (typist->qemu->console == 1 ? COM1_PORT : COM2_PORT) + offset;
+    return (com == 1 ? COM1_PORT : COM2_PORT) + offset;
+}
+
+static bool interrupts_for_keys(const Typist *typist, int com)
+{
+    g_autofree char *enabled =
+        monitor_ask(typist->monitor, "i /b %#x", uart_port(com, UART_INTERRUPT_ENABLE));
+
+    return *enabled && monitor_number_after(enabled, "= ") & UART_RECEIVE_INTERRUPT;
+}
+
+bool typist_is_at_wrong_port(const Typist *typist)
+{
+    int console = typist->qemu->console;
+
+    return interrupts_for_keys(typist, 3 - console) && !interrupts_for_keys(typist, console);
 }
 
 static bool is_listening(Typist *typist)
 {
-    if (!typist->is_listening) {
-        g_autofree char *enabled =
-            monitor_ask(typist->monitor, "i /b %#x", uart_port(typist, UART_INTERRUPT_ENABLE));
-
-        typist->is_listening =
-            (*enabled && monitor_number_after(enabled, "= ") & UART_RECEIVE_INTERRUPT) ||
-            g_get_monotonic_time() - typist->started > BOOT_PATIENCE;
-    }
+    if (!typist->is_listening)
+        typist->is_listening = interrupts_for_keys(typist, typist->qemu->console) ||
+                               g_get_monotonic_time() - typist->started > BOOT_PATIENCE;
     return typist->is_listening;
 }
 
@@ -155,7 +165,7 @@ static bool seems_ready(Typist *typist)
 {
     gint64 before = cpu_time(typist);
     g_autofree char *state = monitor_ask(typist->monitor, "i /b %#x\ninfo registers\nx /32wx $esp",
-                                         uart_port(typist, UART_LINE_STATUS));
+                                         uart_port(typist->qemu->console, UART_LINE_STATUS));
     gint64 after = cpu_time(typist);
 
     if (monitor_number_after(state, "= ") & UART_DATA_READY)

@@ -24,6 +24,8 @@ void typist_read_keys(Typist *typist);
 /* What the program has been seen to do. */
 void typist_saw_output(Typist *typist);
 void typist_saw_request(Typist *typist);
+/* Whether it takes keys by interrupt from the other serial port only. */
+bool typist_is_at_wrong_port(const Typist *typist);
 
 /* Types a key if it is time to. Call about every millisecond while there are keys. */
 void typist_work(Typist *typist);

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "machine/signals.h"
@@ -48,10 +50,10 @@ const char *workspace_path(const char *name)
 const char *workspace_write(const char *name, const void *bytes, gsize size)
 {
     const char *path = workspace_path(name);
-    g_autoptr(GError) error = NULL;
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fwrite(bytes, 1, size, file) == size;
 
-    if (!g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  &error))
+    if (!file || fclose(file) != 0 || !is_written)
         fail("cannot write in %s: %s; make room there, or set TMPDIR", g_get_tmp_dir(),
              g_strerror(errno));
     return path;

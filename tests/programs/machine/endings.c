@@ -36,6 +36,8 @@ static void misbehave(char how, int zero)
         __asm__ volatile("movl $0x900000, %esp; pushl %eax");
     if (how == 'i')
         __asm__ volatile("int $0x80");
+    if (how == 'n')
+        ((void (*)(void))zero)();
     if (how == 'o')
         recurse(0);
     if (how == 't')
@@ -52,8 +54,10 @@ int main(void)
     misbehave(line[0], atoi(line + 1));
     if (line[0] == 'e')
         exit(atoi(line + 1));
-    if (line[0] == 'b')
+    if (line[0] == 'b') {
+        printf("stopping");
         breakpoint();
+    }
     if (line[0] == '2')
         fprintf(COM2, "on the second port\n");
     while (line[0] == 'l')
