@@ -18,7 +18,8 @@ BENCHES += bench-accuracy
 
 # One at a time, even under -j, since some of them measure time. Any rules.mk may add to BENCHES.
 bench: all $(BENCH_TOOLS) ## measure accuracy, cost and speed beside their baselines
-	$(Q)for goal in $(sort $(BENCHES)); do $(MAKE) --no-print-directory $$goal || exit; done
+	$(Q)status=0; for goal in $(sort $(BENCHES)); do \
+	    $(MAKE) --no-print-directory $$goal || status=1; done; exit $$status
 
 bench-accuracy: all $(BENCH_TOOLS) ## check profiles and their cost against exact counts
 	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets

@@ -8,6 +8,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CROSS = os.environ.get("CROSS", "")
 
+# A name, the linker's options and those of `pcsamp run`.
+CASES: list[tuple[str, list[str], list[str]]] = [
+    ("data in a page of its own", ["-Tbss", "102000"], []),
+    ("ld -N, --no-split", [], ["--no-split"]),
+    ("ld -N, code run from a copy", [], []),
+]
+
 
 def seconds(*command: str | Path) -> float:
     """Processor time, which a busy host disturbs less than the wall clock."""
@@ -22,9 +29,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         unit, program = Path(folder, "delay.o"), Path(folder, "delay.lnx")
         seconds(CROSS + "gcc", "-m32", "-fno-pie", "-c", ROOT / "bench/target/delay.c", "-o", unit)
-        for name, layout, options in [("data in a page of its own", ["-Tbss", "102000"], []),
-                                      ("ld -N, --no-split", [], ["--no-split"]),
-                                      ("ld -N, code run from a copy", [], [])]:
+        for name, layout, options in CASES:
             subprocess.run([CROSS + "ld", "-m", "elf_i386", "-N", "-Ttext", "100100", *layout,
                             unit, "-o", program], check=True, stderr=subprocess.DEVNULL)
             taken = seconds(ROOT / "build/bin/pcsamp", "run", *options, program)
