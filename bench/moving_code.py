@@ -1,9 +1,10 @@
 """Generated code: the JIT example against its known shares, and the speed of a large report."""
 import json
 import re
+import resource
+import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,10 @@ from typing import Any
 from bench.runs import PCSAMP, ROOT, output_of
 
 JIT_RATE = 48000  # for 100,000 samples in the methods
-CHURN_RATE = 44000  # for 1,000,000 samples
+LOADS, SAMPLES = 100_000, 1_000_000
+ROUNDS = 5
 WORST_ERROR = 0.65
 LONGEST_REPORT = 2.0
-
-
-def record(folder: Path, rate: int, *sources: Path) -> tuple[list[Path], str]:
-    """Returns the program and its capture, and what it printed."""
-    program, capture = folder / "program.lnx", folder / "capture"
-    output_of(PCSAMP, "cc", "-O2", *sources, "-o", program)
-    return [program, capture], output_of(PCSAMP, "record", "--rate", rate, "-o", capture, program)
 
 
 def report(files: list[Path], *options: str) -> Any:
@@ -40,8 +35,9 @@ def count_by_flat_map(files: list[Path], rows: list[Any]) -> Counter[str]:
     return counts
 
 
-def compare_shares(folder: Path) -> bool:
-    files, printed = record(folder, JIT_RATE, *(ROOT / "examples/jit").glob("*.c"))
+def compare_shares(program: Path, capture: Path) -> bool:
+    printed = output_of(PCSAMP, "record", "--rate", JIT_RATE, "-o", capture, program)
+    files = [program, capture]
     known = {name: float(share) for name, share in re.findall(r"^(\w+) +([\d.]+)%", printed, re.M)
              if not name.isdigit()}
     rows = [row for row in report(files, "--by", "address")["rows"] if row["function"] in known]
@@ -61,23 +57,36 @@ def compare_shares(folder: Path) -> bool:
     return errors[0] <= WORST_ERROR
 
 
-def time_report(folder: Path) -> bool:
-    files, _ = record(folder, CHURN_RATE, ROOT / "bench/moving/churn.c")
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        output_of(PCSAMP, "report", *files)
-        times.append(time.perf_counter() - start)
-    profile = report(files)
-    methods = sum(row["name"].startswith("method_") for row in profile["rows"])
-    print(f"\nreport of 100000 loads, {methods} of them sampled, and {profile['samples']} samples: "
-          f"{min(times):.2f} s (target {LONGEST_REPORT:.0f} s)")
-    return min(times) < LONGEST_REPORT
+def cpu_seconds(*command: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def time_report(program: Path, capture: Path) -> bool:
+    capture.write_text(output_of(ROOT / "build/bench/big_capture", program, SAMPLES, LOADS))
+    rows = report([program, capture])["rows"]
+    counts = Counter(row["self"] for row in rows if row["name"].startswith("method_"))
+    if counts != {SAMPLES // LOADS: LOADS}:
+        raise RuntimeError("the report did not give each method its samples")
+
+    print(f"\nreport of {LOADS:,} loads and {SAMPLES:,} samples, best of {ROUNDS}")
+    met = True
+    for form in "text", "json":
+        seconds = min(cpu_seconds(PCSAMP, "report", "--format", form, program, capture)
+                      for _ in range(ROUNDS))
+        print(f"{form:4} {seconds:5.2f} CPU-seconds   (target {LONGEST_REPORT:.0f})")
+        met &= seconds < LONGEST_REPORT
+    return met
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        met = [compare_shares(Path(folder)), time_report(Path(folder))]
+        program = Path(folder, "jit.lnx")
+        output_of(PCSAMP, "cc", "-O2", *sorted((ROOT / "examples/jit").glob("*.c")), "-o", program)
+        met = [compare_shares(program, Path(folder, "jit.pcs")),
+               time_report(program, Path(folder, "loads.pcs"))]
     sys.exit(0 if all(met) else "a target was missed")
 
 

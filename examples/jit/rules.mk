@@ -6,5 +6,5 @@ example-jit: product ## profile examples/jit, a compiler whose code cache reuses
 
 .PHONY: bench-moving
 BENCHES += bench-moving
-bench-moving: all ## check the JIT example's shares, and time a report of 100,000 loads
+bench-moving: all build/bench/big_capture ## check the JIT example's shares, and time a report of 100,000 loads
 	$(Q)/usr/bin/python3 -B -m bench.moving_code

@@ -54,7 +54,8 @@ static void print_listing(const CodeCounts *counts, const Code *code)
     g_autoptr(Table) table = annotation_table_new();
     guint64 samples = counts->profile->samples;
 
-    print_coloured(stdout, COLOUR_BOLD, "\n%s", function->name);
+    putchar('\n');
+    print_coloured(stdout, COLOUR_BOLD, function->name);
     printf(": %.2f%% self, %.2f%% total", 100 * share_of(function->self, samples),
            100 * share_of(function->total, samples));
     if (function->file)
@@ -80,8 +81,7 @@ static void print_listings(const CodeCounts *counts, const GPtrArray *codes, gui
     if (format != FORMAT_TEXT)
         present(counts->profile, all, format);
     else if (codes->len > top)
-        print_coloured(stdout, COLOUR_FAINT, "\nThese are the hottest %u; --top N shows more.\n",
-                       top);
+        printf("\nThese are the hottest %u; --top N shows more.\n", top);
 }
 
 static int annotate(int argc, char **argv)

@@ -21,7 +21,8 @@ static bool have_the_same_samples(const Profile *old, const Profile *new)
 
 static void print_run(const char *title, const Profile *profile)
 {
-    print_coloured(stdout, COLOUR_BOLD, "%s\n", title);
+    print_coloured(stdout, COLOUR_BOLD, title);
+    putchar('\n');
     account_print_text(profile, stdout);
     putchar('\n');
 }
@@ -44,7 +45,7 @@ static void print_comparison(const Profile *old, const Profile *new, const Table
 
 static int diff(int argc, char **argv)
 {
-    ProfileOptions common = {0};
+    ProfileOptions common = {.functions_only = true};
     char *format_name = NULL, *old_capture = NULL;
     gboolean by_total = FALSE;
     int top = 0;

@@ -1,5 +1,4 @@
 /* pcsamp export: a profile in another tool's format. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "exports/export.h"
@@ -49,15 +48,6 @@ static void refuse_options_of_others(const Export *chosen)
     }
 }
 
-static void refuse_to_replace(const char *input, const char *output)
-{
-    struct stat read, written;
-
-    if (output && stat(input, &read) == 0 && stat(output, &written) == 0 && S_ISREG(read.st_mode) &&
-        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-        fail_usage("the export would replace its own input %s; give -o another name", input);
-}
-
 static void parse(int *argc, char ***argv, const GOptionEntry *own, ProfileOptions *options)
 {
     g_autofree GOptionEntry *shared = profile_option_entries(options);
@@ -91,8 +81,8 @@ static int run_export(int argc, char **argv)
 
     const Export *format = choose_format(name, path, names);
     refuse_options_of_others(format);
-    refuse_to_replace(argv[1], path);
-    refuse_to_replace(argv[2], path);
+    output_protect_input(path, argv[1]);
+    output_protect_input(path, argv[2]);
 
     Output *output = output_open(path);
     if (format->binary && isatty(fileno(output->stream)))

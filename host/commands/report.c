@@ -61,7 +61,8 @@ static void parse(int *argc, char ***argv, ReportOptions *options, ProfileOption
         fail_usage("--top takes a number of rows");
     if (options->by && !view_named(options->by))
         fail_usage("there is no view '%s'; --by takes %s", options->by, views);
-    if (options->by && !g_str_equal(options->by, "function") && (options->tree || options->callers))
+    common->functions_only = !options->by || g_str_equal(options->by, "function");
+    if (!common->functions_only && (options->tree || options->callers))
         fail_usage("--tree and --callers go by function, not by %s", options->by);
 }
 

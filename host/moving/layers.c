@@ -7,10 +7,16 @@
 struct Layers {
     GArray *array;
     guint32 lowest, highest;
-    GArray *stretches; /* of guint32: where each begins; the first at 0 */
-    guint *list_ends;  /* for each node, where its list ends and the next node's begins */
-    guint32 *lists;    /* places in the array, in time order */
+    GArray *stretches;   /* of guint32: where each begins; the first at 0 */
+    guint *list_ends;    /* for each node, where its list ends and the next node's begins */
+    guint32 *lists;      /* places in the array, in time order */
+    guint32 asked_epoch; /* in the last question, since the next is often of the same */
+    guint laid;          /* how many layers there were by then */
 };
+
+typedef struct {
+    guint low, end;
+} Leaves;
 
 static GArray *cut_into_stretches(const GArray *array)
 {
@@ -45,13 +51,11 @@ static void list_in_node(Layers *layers, guint node, guint32 place)
 }
 
 /* Only counts, while there are no lists yet. */
-static void list_layers(Layers *layers)
+static void list_layers(Layers *layers, const Leaves *leaves)
 {
     for (guint32 place = 0; place < layers->array->len; place++) {
-        const Layer *layer = &g_array_index(layers->array, Layer, place);
-        guint low = leaf_at(layers, layer->first), end = leaf_at(layers, layer->last) + 1;
-
-        for (; low < end; low /= 2, end /= 2) {
+        for (guint low = leaves[place].low, end = leaves[place].end; low < end;
+             low /= 2, end /= 2) {
             if (low % 2)
                 list_in_node(layers, low++, place);
             if (end % 2)
@@ -63,24 +67,27 @@ static void list_layers(Layers *layers)
 Layers *layers_new(GArray *array)
 {
     Layers *layers = g_new0(Layers, 1);
+    g_autofree Leaves *leaves = g_new(Leaves, array->len);
 
     layers->array = array;
     layers->lowest = G_MAXUINT32;
-    for (guint i = 0; i < array->len; i++) {
-        layers->lowest = MIN(layers->lowest, g_array_index(array, Layer, i).first);
-        layers->highest = MAX(layers->highest, g_array_index(array, Layer, i).last);
-    }
     layers->stretches = cut_into_stretches(array);
+    for (guint i = 0; i < array->len; i++) {
+        const Layer *layer = &g_array_index(array, Layer, i);
+        layers->lowest = MIN(layers->lowest, layer->first);
+        layers->highest = MAX(layers->highest, layer->last);
+        leaves[i] = (Leaves){leaf_at(layers, layer->first), leaf_at(layers, layer->last) + 1};
+    }
     guint nodes = 2 * layers->stretches->len, listed = 0;
     layers->list_ends = g_new0(guint, nodes);
-    list_layers(layers);
+    list_layers(layers, leaves);
     for (guint node = 0; node < nodes; node++) {
         guint length = layers->list_ends[node];
         layers->list_ends[node] = listed;
         listed += length;
     }
     layers->lists = g_new(guint32, listed + 1);
-    list_layers(layers);
+    list_layers(layers, leaves);
     return layers;
 }
 
@@ -93,12 +100,15 @@ void layers_free(Layers *layers)
     g_free(layers);
 }
 
-const Layer *layers_top(const Layers *layers, guint32 address, guint32 epoch)
+const Layer *layers_top(Layers *layers, guint32 address, guint32 epoch)
 {
     /* Most frames are the program's own. */
     if (address < layers->lowest || address > layers->highest)
         return NULL;
-    guint laid = ARRAY_COUNT_UP_TO(layers->array, Layer, epoch), top = 0;
+    if (epoch != layers->asked_epoch || !layers->laid)
+        layers->laid = ARRAY_COUNT_UP_TO(layers->array, Layer, epoch);
+    layers->asked_epoch = epoch;
+    guint laid = layers->laid, top = 0;
 
     /* Code often runs right after its load. */
     const Layer *latest = laid ? &g_array_index(layers->array, Layer, laid - 1) : NULL;

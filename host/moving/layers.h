@@ -19,6 +19,6 @@ Layers *layers_new(GArray *array);
 void layers_free(Layers *layers);
 
 /* NULL if none had covered the address by then. */
-const Layer *layers_top(const Layers *layers, guint32 address, guint32 epoch);
+const Layer *layers_top(Layers *layers, guint32 address, guint32 epoch);
 
 #endif

@@ -125,6 +125,15 @@ static int compare_steps(const void *one_step, const void *other_step)
     return compare_keys(&other->size, &one->size);
 }
 
+/* They are, unless packets were lost or sent twice. */
+static bool are_in_order(const GArray *steps)
+{
+    for (guint i = 1; i < steps->len; i++)
+        if (compare_steps(&g_array_index(steps, Step, i - 1), &g_array_index(steps, Step, i)) > 0)
+            return false;
+    return true;
+}
+
 static void free_open_loads(G_GNUC_UNUSED void *start, void *latest, G_GNUC_UNUSED void *data)
 {
     for (OpenLoad *load = latest, *earlier; load; load = earlier) {
@@ -151,7 +160,8 @@ Layers *replay_steps(GArray *steps, GArray *gaps)
     Replay replay = {g_array_new(FALSE, FALSE, sizeof(Layer)), visible, open_loads};
     guint32 reached = 0;
 
-    g_array_sort(steps, compare_steps);
+    if (!are_in_order(steps))
+        g_array_sort(steps, compare_steps);
     forget_earlier_replay(steps);
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);

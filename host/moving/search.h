@@ -10,14 +10,12 @@ static inline guint count_up_to(const void *items, guint count, gsize stride, gu
 {
     guint low = 0;
 
-    while (low < count) {
-        guint middle = low + (count - low) / 2;
-        if (*(const guint32 *)((const char *)items + middle * stride) <= key)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    /* In this form it compiles without a branch on the keys, which could not be predicted. */
+    for (; count > 1; count -= count / 2)
+        low += *(const guint32 *)((const char *)items + (low + count / 2) * stride) <= key
+                   ? count / 2
+                   : 0;
+    return low + (count && *(const guint32 *)((const char *)items + low * stride) <= key);
 }
 
 #define ARRAY_COUNT_UP_TO(array, type, key)                                                        \

@@ -1,5 +1,6 @@
 #include "profile/functions.h"
 
+#include "profile/word_set.h"
 #include "program/demangle.h"
 
 typedef struct {
@@ -7,9 +8,18 @@ typedef struct {
     const Symbol *symbol; /* or NULL */
 } Entry;
 
+/* It has no padding, since it serves as a key. Its texts are the profile's. */
+typedef struct {
+    const char *name, *file;
+    const Module *module;
+    guint64 distinction;
+    FunctionKind kind;
+    guint line;
+} Identity;
+
 struct Functions {
     Profile *profile;
-    GHashTable *by_identity; /* of Entry */
+    WordSet *identities; /* numbered like the profile's functions */
     GHashTable *by_symbol;
 };
 
@@ -17,8 +27,7 @@ Functions *functions_new(Profile *profile)
 {
     Functions *functions = g_new(Functions, 1);
 
-    *functions = (Functions){profile, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             g_hash_table_new(NULL, NULL)};
+    *functions = (Functions){profile, word_set_new(), g_hash_table_new(NULL, NULL)};
     return functions;
 }
 
@@ -31,24 +40,24 @@ char *readable_name(const Program *program, const char *symbol)
 static Entry *find_or_add(Functions *functions, Function function, guint32 distinction)
 {
     Profile *profile = functions->profile;
-    g_autofree char *identity = g_strdup_printf(
-        "%d %u %u %u %s\n%s", function.kind, function.module ? function.module->index : 0,
-        distinction, function.line, function.file ? function.file : "", function.name);
-    Entry *entry = g_hash_table_lookup(functions->by_identity, identity);
+    const Identity identity = {profile_text(profile, *function.name ? function.name : "[unnamed]"),
+                               profile_text(profile, function.file),
+                               function.module,
+                               distinction,
+                               function.kind,
+                               function.line};
 
-    if (entry)
-        return entry;
-    function.index = profile->functions->len;
-    function.name = profile_text(profile, *function.name ? function.name : "[unnamed]");
-    function.plain_name = function.name;
-    function.symbol = *function.symbol ? profile_text(profile, function.symbol) : function.name;
-    function.why = profile_text(profile, function.why);
-    function.file = profile_text(profile, function.file);
-    entry = g_new(Entry, 1);
-    *entry = (Entry){function, NULL};
-    g_ptr_array_add(profile->functions, entry);
-    g_hash_table_insert(functions->by_identity, g_steal_pointer(&identity), entry);
-    return entry;
+    function.index = word_set_add(functions->identities, &identity, sizeof identity);
+    if (function.index == profile->functions->len) {
+        bool has_own_symbol = *function.symbol && function.symbol != function.name;
+        function.name = function.plain_name = identity.name;
+        function.symbol = has_own_symbol ? profile_text(profile, function.symbol) : function.name;
+        function.why = profile_text(profile, function.why);
+        function.file = identity.file;
+        g_ptr_array_add(profile->functions,
+                        profile_copy(profile, &(Entry){function, NULL}, sizeof(Entry)));
+    }
+    return profile->functions->pdata[function.index];
 }
 
 const Function *function_of_symbol(Functions *functions, const Module *module, const Symbol *symbol,
@@ -204,31 +213,35 @@ static void qualify(Profile *profile, const GPtrArray *namesakes)
     }
 }
 
+static int compare_plain_names(gconstpointer left, gconstpointer right)
+{
+    guintptr a = (guintptr)(*(Function *const *)left)->plain_name;
+    guintptr b = (guintptr)(*(Function *const *)right)->plain_name;
+
+    return (a > b) - (a < b);
+}
+
+/* Equal names are one pointer, so sorting by that brings namesakes together. */
 static void make_names_unique(Profile *profile)
 {
-    g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    GHashTableIter iterator;
-    GPtrArray *namesakes;
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(profile->functions, NULL, NULL);
+    g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
 
-    for (guint i = 0; i < profile->functions->len; i++) {
-        Entry *entry = profile->functions->pdata[i];
-        namesakes = g_hash_table_lookup(groups, entry->function.name);
-        if (!namesakes)
-            g_hash_table_insert(groups, (gpointer)entry->function.name,
-                                namesakes = g_ptr_array_new());
-        g_ptr_array_add(namesakes, entry);
+    g_ptr_array_sort(sorted, compare_plain_names);
+    for (guint i = 0; i < sorted->len; i++) {
+        g_ptr_array_add(namesakes, sorted->pdata[i]);
+        if (i + 1 == sorted->len || compare_plain_names(&sorted->pdata[i], &sorted->pdata[i + 1])) {
+            qualify(profile, namesakes);
+            g_ptr_array_set_size(namesakes, 0);
+        }
     }
-    g_hash_table_iter_init(&iterator, groups);
-    while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&namesakes))
-        qualify(profile, namesakes);
 }
 
 void functions_finish(Functions *functions)
 {
     shorten_paths(functions->profile);
     make_names_unique(functions->profile);
-    g_hash_table_unref(functions->by_identity);
+    word_set_free(functions->identities);
     g_hash_table_unref(functions->by_symbol);
     g_free(functions);
 }

@@ -14,7 +14,8 @@ typedef struct ProfileOptions {
     gboolean force;
     gboolean no_inline;
 
-    bool timeline; /* the command's own choice: list the samples in time order too */
+    bool timeline;       /* the command's own choice: list the samples in time order too */
+    bool functions_only; /* all the PCs in a generated method may be taken for its start */
 } ProfileOptions;
 
 /* A table for command_parse that fills in the options, for the caller to free. */

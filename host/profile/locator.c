@@ -5,13 +5,24 @@
 #include "profile/load.h"
 #include "program/disassemble.h"
 
+enum {
+    NEIGHBOUR_BYTES = 16
+};
+
+typedef struct {
+    Code code;
+    const Function *function; /* a method's */
+} KnownCode;
+
 struct Locator {
     Profile *profile;
     Functions *functions;
     WordSet *places;          /* numbered like the profile's locations */
-    GHashTable *codes;        /* by Symbol or Method */
+    GHashTable *codes;        /* of KnownCode, by Symbol or Method */
     GHashTable *follows_call; /* by a byte in a program's file */
-    GArray *source_frames, *frames;
+    GArray *source_frames;
+    Location *draft;
+    guint frame_room; /* in the draft */
 };
 
 Locator *locator_new(Profile *profile)
@@ -24,7 +35,8 @@ Locator *locator_new(Profile *profile)
                          g_hash_table_new(NULL, NULL),
                          g_hash_table_new(NULL, NULL),
                          g_array_new(FALSE, FALSE, sizeof(SourceFrame)),
-                         g_array_new(FALSE, FALSE, sizeof(Frame))};
+                         g_new(Location, 1),
+                         0};
     return locator;
 }
 
@@ -35,15 +47,17 @@ void locator_finish(Locator *locator)
     g_hash_table_unref(locator->codes);
     g_hash_table_unref(locator->follows_call);
     g_array_unref(locator->source_frames);
-    g_array_unref(locator->frames);
+    g_free(locator->draft);
     g_free(locator);
 }
 
 static void add_frame(Locator *locator, const Function *function, const char *file, guint line)
 {
-    Frame frame = {function, profile_text(locator->profile, file), line};
-
-    g_array_append_val(locator->frames, frame);
+    if (locator->draft->frame_count == locator->frame_room)
+        locator->draft =
+            g_realloc(locator->draft, sizeof(Location) + ++locator->frame_room * sizeof(Frame));
+    locator->draft->frames[locator->draft->frame_count++] =
+        (Frame){function, profile_text(locator->profile, file), line};
 }
 
 static void add_named_frame(Locator *locator, FunctionKind kind, const char *name, const char *why)
@@ -77,13 +91,12 @@ static void add_unknown_frame(Locator *locator, const Place *place)
     add_named_frame(locator, FUNCTION_UNKNOWN, name, why);
 }
 
-static const Code *shared_code(Locator *locator, gconstpointer key, Code code)
+static KnownCode *shared_code(Locator *locator, gconstpointer key, Code code)
 {
-    Code *known = g_hash_table_lookup(locator->codes, key);
+    KnownCode *known = g_hash_table_lookup(locator->codes, key);
 
     if (!known) {
-        known = g_memdup2(&code, sizeof code);
-        g_ptr_array_add(locator->profile->codes, known);
+        known = profile_copy(locator->profile, &(KnownCode){code, NULL}, sizeof *known);
         g_hash_table_insert(locator->codes, (gpointer)key, known);
     }
     return known;
@@ -92,11 +105,14 @@ static const Code *shared_code(Locator *locator, gconstpointer key, Code code)
 static const Code *add_method_frame(Locator *locator, const Method *method, guint32 address)
 {
     const MethodLine *line = method_line_at(method, address);
+    KnownCode *known = shared_code(
+        locator, method, (Code){method->start, method->size, method->bytes, .method = method});
 
-    add_frame(locator, function_named(locator->functions, FUNCTION_GENERATED, method->name, NULL),
-              line ? line->file : NULL, line ? line->line : 0);
-    return shared_code(locator, method,
-                       (Code){method->start, method->size, method->bytes, .method = method});
+    if (!known->function)
+        known->function =
+            function_named(locator->functions, FUNCTION_GENERATED, method->name, NULL);
+    add_frame(locator, known->function, line ? line->file : NULL, line ? line->line : 0);
+    return &known->code;
 }
 
 static const Code *add_symbol_frames(Locator *locator, const Place *place, const Symbol *symbol,
@@ -114,10 +130,11 @@ static const Code *add_symbol_frames(Locator *locator, const Place *place, const
                 : function_of_symbol(locator->functions, place->module, symbol, frame->definition);
         add_frame(locator, function, frame->position.file, frame->position.line);
     }
-    return shared_code(locator, symbol,
-                       (Code){symbol->address, symbol->size,
-                              section_bytes(place->section, symbol->address, symbol->size),
-                              place->module, place->section, NULL});
+    return &shared_code(locator, symbol,
+                        (Code){symbol->address, symbol->size,
+                               section_bytes(place->section, symbol->address, symbol->size),
+                               place->module, place->section, NULL})
+                ->code;
 }
 
 /* The bytes from the start of the place's function up to `end`, in its file's terms; or NULL. */
@@ -172,7 +189,7 @@ static void add_location(Locator *locator, const Place *place)
     const Symbol *symbol =
         place->kind == PLACE_MODULE ? section_symbol_at(place->section, address) : NULL;
 
-    g_array_set_size(locator->frames, 0);
+    locator->draft->frame_count = 0;
     if (head.idle)
         add_named_frame(locator, FUNCTION_MARKER, "[idle]", NULL);
     if (symbol)
@@ -183,17 +200,24 @@ static void add_location(Locator *locator, const Place *place)
         add_named_frame(locator, FUNCTION_MARKER, place->name, NULL);
     else
         add_unknown_frame(locator, place);
-    head.frame_count = locator->frames->len;
+    head.frame_count = locator->draft->frame_count;
+    *locator->draft = head;
+    g_ptr_array_add(locator->profile->locations,
+                    profile_copy(locator->profile, locator->draft,
+                                 sizeof head + head.frame_count * sizeof(Frame)));
+}
 
-    Location *location = g_malloc(sizeof head + head.frame_count * sizeof(Frame));
-    *location = head;
-    memcpy(location->frames, locator->frames->data, head.frame_count * sizeof(Frame));
-    g_ptr_array_add(locator->profile->locations, location);
+/* Neighbouring addresses are looked up together, so they get neighbouring hashes. */
+static guint32 hash_place(const Place *place)
+{
+    const guint64 neighbourhood[] = {(guintptr)place->section, place->address / NEIGHBOUR_BYTES};
+
+    return hash_words(neighbourhood, sizeof neighbourhood) + place->address % NEIGHBOUR_BYTES;
 }
 
 static const Location *location_of(Locator *locator, const Place *place)
 {
-    guint index = word_set_add(locator->places, place, sizeof *place);
+    guint index = word_set_add_hashed(locator->places, place, sizeof *place, hash_place(place));
 
     if (index == locator->profile->locations->len)
         add_location(locator, place);
@@ -205,6 +229,8 @@ const Location *locate_pc(Locator *locator, const Circumstances *circumstances)
     Place place = find_place(locator->profile, circumstances, circumstances->stack->pc);
 
     place.is_pc = true;
+    if (place.kind == PLACE_METHOD && locator->profile->options->functions_only && !is_idle(&place))
+        place.address = place.file_address = place.method->start;
     return location_of(locator, &place);
 }
 

@@ -4,6 +4,10 @@
 
 #include "support/messages.h"
 
+enum {
+    BLOCK_BYTES = 1 << 20
+};
+
 static void clear_history(gpointer history)
 {
     g_hash_table_unref(((CodeHistory *)history)->tasks);
@@ -12,12 +16,15 @@ static void clear_history(gpointer history)
 Profile *profile_new(void)
 {
     Profile *profile = g_new0(Profile, 1);
-    GPtrArray **lists[] = {&profile->modules,  &profile->functions, &profile->locations,
-                           &profile->stacks,   &profile->tasks,     &profile->marks,
-                           &profile->warnings, &profile->codes};
+    GPtrArray **in_memory[] = {&profile->functions, &profile->locations, &profile->stacks};
+    GPtrArray **owning[] = {&profile->modules, &profile->tasks, &profile->marks,
+                            &profile->warnings};
 
-    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
-        *lists[i] = g_ptr_array_new_with_free_func(g_free);
+    obstack_specify_allocation(&profile->memory, BLOCK_BYTES, sizeof(guint64), g_malloc, g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(in_memory); i++)
+        *in_memory[i] = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(owning); i++)
+        *owning[i] = g_ptr_array_new_with_free_func(g_free);
     profile->histories = g_array_new(FALSE, FALSE, sizeof(CodeHistory));
     g_array_set_clear_func(profile->histories, clear_history);
     profile->strings = g_string_chunk_new(BUFSIZ);
@@ -28,7 +35,7 @@ Profile *profile_new(void)
 void profile_free(Profile *profile)
 {
     GPtrArray *lists[] = {profile->modules, profile->functions, profile->locations, profile->stacks,
-                          profile->tasks,   profile->marks,     profile->warnings,  profile->codes};
+                          profile->tasks,   profile->marks,     profile->warnings};
 
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
@@ -36,7 +43,13 @@ void profile_free(Profile *profile)
     g_array_unref(profile->histories);
     g_string_chunk_free(profile->strings);
     g_hash_table_unref(profile->short_paths);
+    obstack_free(&profile->memory, NULL);
     g_free(profile);
+}
+
+void *profile_copy(Profile *profile, const void *bytes, gsize size)
+{
+    return memcpy(obstack_alloc(&profile->memory, (int)size), bytes, size);
 }
 
 const char *profile_text(Profile *profile, const char *text)

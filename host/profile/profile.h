@@ -5,6 +5,7 @@
 #define PROFILE_PROFILE_H
 
 #include <glib.h>
+#include <obstack.h>
 #include <stdbool.h>
 
 #include "format.h"
@@ -136,7 +137,7 @@ typedef struct {
     GPtrArray *warnings;  /* of text: why to trust it less */
 
     GStringChunk *strings;
-    GPtrArray *codes;
+    struct obstack memory;
     GHashTable *short_paths;
 } Profile;
 
@@ -144,6 +145,8 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
+/* A copy that lives as long as the profile. */
+void *profile_copy(Profile *profile, const void *bytes, gsize size);
 /* A printable copy that lives as long as the profile; equal texts are one pointer. Keeps NULL. */
 const char *profile_text(Profile *profile, const char *text);
 void profile_warn(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);

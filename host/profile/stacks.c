@@ -12,10 +12,13 @@ typedef struct {
     Profile *profile;
     const Programs *programs;
     Locator *locator;
-    GHashTable *stacks;
+    GPtrArray *first_stacks; /* for each location, the first that has it as its leaf, or NULL */
+    GHashTable *later_stacks;
     GHashTable *searches[2]; /* for kernel and user mode: a task to the modules to search */
     Stack *draft;
-    double start_time; /* of the capture being added */
+    const RawStack *previous; /* the last that was located in this capture, or NULL */
+    const Location *callers[PCSAMP_DEPTH_MAX]; /* its own, outermost first */
+    double start_time;                         /* of the capture being added */
 } Builder;
 
 static guint hash_stack(gconstpointer key)
@@ -52,16 +55,46 @@ static void locate_frames(Builder *builder, const RawStack *raw, const CodeMap *
     Stack *draft = builder->draft;
     Circumstances circumstances = {raw, modules_to_search(builder, draft), map,
                                    raw->fields[PCSAMP_FIELD_WINDOWS]};
+    const RawStack *previous = builder->previous;
+    bool is_comparable = previous && memcmp(previous->fields, raw->fields, sizeof raw->fields) == 0;
 
     draft->locations[draft->depth++] = locate_pc(builder->locator, &circumstances);
-    for (guint i = raw->depth; i-- > 0;)
-        draft->locations[draft->depth++] =
-            locate_caller(builder->locator, &circumstances, raw->callers[i]);
+    for (guint i = raw->depth; i-- > 0;) {
+        if (!is_comparable || i >= previous->depth || previous->callers[i] != raw->callers[i])
+            builder->callers[i] = locate_caller(builder->locator, &circumstances, raw->callers[i]);
+        draft->locations[draft->depth++] = builder->callers[i];
+    }
+    builder->previous = raw;
     /* Under a root of their own, these cannot pass for whole stacks. */
     if (draft->flags & PCSAMP_SAMPLE_CORRUPT)
         draft->locations[draft->depth++] = locate_marker(builder->locator, "[corrupt stack]");
     else if (draft->flags & PCSAMP_SAMPLE_CUT && raw->depth > 0)
         draft->locations[draft->depth++] = locate_marker(builder->locator, "[cut stack]");
+}
+
+/* In generated code, most leaves have one stack, and those need no hashing. */
+static Stack *stack_like_draft(Builder *builder)
+{
+    const Stack *draft = builder->draft;
+    guint leaf = draft->locations[0]->index;
+
+    if (leaf >= builder->first_stacks->len)
+        g_ptr_array_set_size(builder->first_stacks, (gint)(2 * leaf + 1));
+
+    Stack *first = builder->first_stacks->pdata[leaf];
+    Stack *stack = !first || stacks_are_alike(first, draft)
+                       ? first
+                       : g_hash_table_lookup(builder->later_stacks, draft);
+    if (stack)
+        return stack;
+    stack = profile_copy(builder->profile, draft,
+                         sizeof *draft + draft->depth * sizeof *draft->locations);
+    g_ptr_array_add(builder->profile->stacks, stack);
+    if (first)
+        g_hash_table_add(builder->later_stacks, stack);
+    else
+        builder->first_stacks->pdata[leaf] = stack;
+    return stack;
 }
 
 /* NULL if the filters leave it out. */
@@ -82,14 +115,7 @@ static Stack *stack_of(Builder *builder, const RawStack *raw, const LabelMap *la
     if (!filters_keep(builder->profile->options, draft))
         return NULL;
     locate_frames(builder, raw, map);
-
-    Stack *stack = g_hash_table_lookup(builder->stacks, draft);
-    if (!stack) {
-        stack = g_memdup2(draft, sizeof *draft + draft->depth * sizeof *draft->locations);
-        g_hash_table_add(builder->stacks, stack);
-        g_ptr_array_add(builder->profile->stacks, stack);
-    }
-    return stack;
+    return stack_like_draft(builder);
 }
 
 static void extend_timeline(Builder *builder, const GArray *raw_samples, Stack *const *stacks)
@@ -122,6 +148,7 @@ static void add_tally(Builder *builder, const Tally *tally, const LabelMap *labe
 {
     g_autofree Stack **stacks = g_new(Stack *, tally->counts->len);
 
+    builder->previous = NULL;
     for (guint i = 0; i < tally->counts->len; i++) {
         stacks[i] = stack_of(builder, word_set_get(tally->stacks, i), labels, tally->map);
         if (stacks[i])
@@ -169,9 +196,11 @@ static int compare_times(gconstpointer left, gconstpointer right)
 
 void add_stacks(Profile *profile, const GPtrArray *captures, const Programs *programs)
 {
-    g_autoptr(GHashTable) stacks = g_hash_table_new(hash_stack, stacks_are_alike);
+    g_autoptr(GPtrArray) first_stacks = g_ptr_array_new();
+    g_autoptr(GHashTable) later_stacks = g_hash_table_new(hash_stack, stacks_are_alike);
     g_autofree Stack *draft = g_malloc(sizeof *draft + LOCATIONS_MAX * sizeof *draft->locations);
-    Builder builder = {profile, programs, locator_new(profile), stacks, .draft = draft};
+    Builder builder = {profile,      programs,     locator_new(profile),
+                       first_stacks, later_stacks, .draft = draft};
     g_autoptr(GArray) labels = map_labels(captures, profile);
 
     for (gsize i = 0; i < G_N_ELEMENTS(builder.searches); i++)

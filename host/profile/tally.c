@@ -58,6 +58,13 @@ static void count_sample(void *context, Capture *capture, const CaptureSample *s
                          guint64 count)
 {
     Tally *tally = tally_of(context, capture);
+
+    /* Stacks of earlier epochs hardly come again, and a small table is a fast one. */
+    if (sample->fields[PCSAMP_FIELD_EPOCH] > tally->epoch) {
+        tally->epoch = sample->fields[PCSAMP_FIELD_EPOCH];
+        word_set_forget(tally->stacks);
+    }
+
     guint stack = word_set_add(tally->stacks, (const char *)sample + offsetof(CaptureSample, cpu),
                                sizeof(RawStack) + sample->depth * sizeof *sample->callers);
 

@@ -30,6 +30,7 @@ typedef struct Tally {
     GArray *timeline; /* of RawSample, or NULL */
     CodeMap *map;     /* or NULL */
     GArray *mapped;   /* the part of each count that the map knows of */
+    guint32 epoch;    /* the latest in any sample */
 
     /* What tells whether two captures hold the same samples. */
     guint64 signature;

@@ -1,7 +1,7 @@
 #include "profile/word_set.h"
 
 enum {
-    FIRST_SLOT_COUNT = 16
+    FIRST_SLOT_COUNT = 64
 };
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 struct WordSet {
     Slot *slots; /* open addressing, at most half full */
-    guint slot_count;
+    guint slot_count, slots_used;
     GArray *entries; /* of words */
     GArray *places;  /* of each entry, by number */
 };
@@ -25,7 +25,7 @@ WordSet *word_set_new(void)
 {
     WordSet *set = g_new(WordSet, 1);
 
-    *set = (WordSet){g_new0(Slot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT,
+    *set = (WordSet){g_new0(Slot, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, 0,
                      g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1),
                      g_array_new(FALSE, FALSE, sizeof(guint32))};
     return set;
@@ -61,9 +61,9 @@ guint32 hash_words(const void *words, gsize size)
     return (guint32)(mix(hash, last) >> 32);
 }
 
-static const Entry *entry_at(const WordSet *set, guint32 place)
+static Entry *entry_at(const WordSet *set, guint32 place)
 {
-    return (const Entry *)&g_array_index(set->entries, guint32, place);
+    return (Entry *)&g_array_index(set->entries, guint32, place);
 }
 
 static void grow(WordSet *set)
@@ -84,9 +84,21 @@ static void grow(WordSet *set)
     set->slot_count = count;
 }
 
+void word_set_forget(WordSet *set)
+{
+    g_free(set->slots);
+    set->slots = g_new0(Slot, FIRST_SLOT_COUNT);
+    set->slot_count = FIRST_SLOT_COUNT;
+    set->slots_used = 0;
+}
+
 guint word_set_add(WordSet *set, const void *words, gsize size)
 {
-    guint32 hash = hash_words(words, size);
+    return word_set_add_hashed(set, words, size, hash_words(words, size));
+}
+
+guint word_set_add_hashed(WordSet *set, const void *words, gsize size, guint32 hash)
+{
     guint mask = set->slot_count - 1, at = hash & mask;
 
     for (; set->slots[at].entry; at = (at + 1) & mask) {
@@ -96,14 +108,17 @@ guint word_set_add(WordSet *set, const void *words, gsize size)
             return entry->number;
     }
 
-    Entry entry = {set->places->len, (guint32)size};
-    set->slots[at] = (Slot){hash, set->entries->len};
-    g_array_append_val(set->places, set->entries->len);
-    g_array_append_vals(set->entries, &entry, sizeof entry / sizeof(guint32));
-    g_array_append_vals(set->entries, words, (guint)(size / sizeof(guint32)));
-    if (2 * set->places->len > set->slot_count)
+    guint32 place = set->entries->len;
+    g_array_set_size(set->entries, place + (guint)((sizeof(Entry) + size) / sizeof(guint32)));
+
+    Entry *entry = entry_at(set, place);
+    *entry = (Entry){set->places->len, (guint32)size};
+    memcpy(entry->words, words, size);
+    g_array_append_val(set->places, place);
+    set->slots[at] = (Slot){hash, place};
+    if (2 * ++set->slots_used > set->slot_count)
         grow(set);
-    return entry.number;
+    return entry->number;
 }
 
 guint word_set_count(const WordSet *set)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/command.h"
 #include "support/messages.h"
 
 static char *volatile unfinished;
@@ -80,6 +81,15 @@ void output_commit(Output *output)
     g_free(output->temporary);
     g_free(output->path);
     g_free(output);
+}
+
+void output_protect_input(const char *path, const char *input)
+{
+    struct stat written, read;
+
+    if (path && stat(path, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
+        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+        fail_usage("the output would replace its own input %s; give -o another name", input);
 }
 
 bool output_has_colour(FILE *stream)

@@ -16,6 +16,9 @@ Output *output_open(const char *path);
 /* Puts the file in place and frees the Output, or fails with the cause. */
 void output_commit(Output *output);
 
+/* Fails if writing to the path, which may be NULL, would replace the input. */
+void output_protect_input(const char *path, const char *input);
+
 /* Whether the stream is a terminal, and NO_COLOR is not set. */
 bool output_has_colour(FILE *stream);
 

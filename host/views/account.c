@@ -9,7 +9,9 @@
 
 static void begin_line(FILE *stream, const char *label)
 {
-    print_coloured(stream, COLOUR_BOLD, "%-9s", label);
+    g_autofree char *padded = g_strdup_printf("%-9s", label);
+
+    print_coloured(stream, COLOUR_BOLD, padded);
 }
 
 static void print_program(const Profile *profile, FILE *stream)

@@ -48,11 +48,12 @@ static void describe_function(Table *table, const Profile *profile, gconstpointe
     const char *path = profile_short_path(profile, function->file);
     const char *source = function->kind == FUNCTION_GENERATED ? "(generated)" : path;
     bool names_module = function->module && function->module->index > 0;
+    g_autofree char *origin =
+        g_strconcat(names_module ? function->module->name : "", names_module && source ? ": " : "",
+                    source ? source : "", function->only_inlined ? " (inlined)" : "", NULL);
 
     table_add_text(table, function->name);
-    table_add_format(table, "%s%s%s%s", names_module ? function->module->name : "",
-                     names_module && source ? ": " : "", source ? source : "",
-                     function->only_inlined ? " (inlined)" : "");
+    table_add_text(table, origin);
     table_add_number(table, function->only_inlined);
     describe_source(table, &(Frame){function, function->file, function->line});
 }

@@ -9,19 +9,16 @@ const char *heat_colour(double percent)
     return percent >= 20 ? COLOUR_RED : percent >= 5 ? COLOUR_YELLOW : COLOUR_NONE;
 }
 
-void print_coloured(FILE *stream, const char *colour, const char *format, ...)
+void print_coloured(FILE *stream, const char *colour, const char *text)
 {
     static FILE *asked_about;
     static bool has_colour;
-    va_list arguments;
 
     if (stream != asked_about)
         has_colour = output_has_colour(asked_about = stream);
     if (has_colour)
         fputs(colour, stream);
-    va_start(arguments, format);
-    vfprintf(stream, format, arguments);
-    va_end(arguments);
+    fputs_unlocked(text, stream);
     if (has_colour && *colour)
         fputs("\033[0m", stream);
 }

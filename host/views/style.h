@@ -15,7 +15,7 @@
 
 const char *heat_colour(double percent);
 /* The colour is used only where output_has_colour allows it. */
-void print_coloured(FILE *stream, const char *colour, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void print_coloured(FILE *stream, const char *colour, const char *text);
 
 /* In a unit that fits: "1.82 s", "340 us". For the caller to free. */
 char *format_seconds(double seconds);

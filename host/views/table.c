@@ -25,8 +25,14 @@ void table_free(Table *table)
 
 void table_add_text(Table *table, const char *text)
 {
-    Cell cell = {.text = text ? g_string_chunk_insert_const(table->texts, text) : NULL};
+    const GArray *cells = table->cells;
+    Cell cell = {.text = NULL};
 
+    /* A column often repeats itself, as with the path of a file. */
+    if (cells->len >= table->column_count)
+        cell = g_array_index(cells, Cell, cells->len - table->column_count);
+    if (g_strcmp0(cell.text, text) != 0)
+        cell.text = text ? g_string_chunk_insert(table->texts, text) : NULL;
     g_array_append_val(table->cells, cell);
 }
 
@@ -81,74 +87,90 @@ bool cell_is_known(const Column *column, Cell cell)
     return column->type == COLUMN_TEXT ? cell.text != NULL : isfinite(cell.number);
 }
 
-static void print_value(const Column *column, double number, FILE *stream)
+const char *cached_cell_text(CellCache *cache, const Column *column, Cell cell, CellFormat *format)
+{
+    if (!cache->text || cache->cell.bits != cell.bits) {
+        g_free(cache->text);
+        *cache = (CellCache){cell, format(column, cell)};
+    }
+    return cache->text;
+}
+
+void cell_caches_free(const Table *table, CellCache *caches)
+{
+    for (guint i = 0; i < table->column_count; i++)
+        g_free(caches[i].text);
+    g_free(caches);
+}
+
+static char *value_text(const Column *column, double number)
 {
     if (column->type == COLUMN_FLAG)
-        fputs(number != 0 ? "true" : "false", stream);
-    else
-        fprintf(stream, column->type == COLUMN_COUNT ? "%.0f" : "%.7g", number);
+        return g_strdup(number != 0 ? "true" : "false");
+    return g_strdup_printf(column->type == COLUMN_COUNT ? "%.0f" : "%.7g", number);
 }
 
-static void print_csv_text(const char *text, FILE *stream)
+static char *csv_text(const Column *column, Cell cell)
 {
+    if (!cell_is_known(column, cell))
+        return g_strdup("");
+    if (column->type != COLUMN_TEXT)
+        return value_text(column, cell.number);
+
     /* A spreadsheet would take such a cell for a formula. */
-    char first = text[strspn(text, " ")];
-    bool is_formula = first && strchr("=+-@", first);
-    bool is_quoted = strpbrk(text, ",;\"");
+    char first = cell.text[strspn(cell.text, " ")];
+    const char *guard = first && strchr("=+-@", first) ? "'" : "";
+    const char *quote = strpbrk(cell.text, ",;\"") ? "\"" : "";
+    g_autoptr(GString) text = g_string_new(cell.text);
 
-    fprintf(stream, "%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', stream);
-        fputc(*text, stream);
-    }
-    fputs(is_quoted ? "\"" : "", stream);
-}
-
-/* Row -1 is that of the keys. */
-static void print_csv_row(const Table *table, gint64 row, FILE *stream)
-{
-    const char *separator = "";
-
-    for (guint i = 0; i < table->column_count; i++) {
-        const Column *column = &table->columns[i];
-        if (!column->key)
-            continue;
-        fputs(separator, stream);
-        separator = ",";
-        if (row < 0)
-            fputs(column->key, stream);
-        else if (!cell_is_known(column, table_cell(table, (guint)row, i)))
-            continue;
-        else if (column->type == COLUMN_TEXT)
-            print_csv_text(table_cell(table, (guint)row, i).text, stream);
-        else
-            print_value(column, table_cell(table, (guint)row, i).number, stream);
-    }
-    fputc('\n', stream);
+    g_string_replace(text, "\"", "\"\"", 0);
+    return g_strconcat(quote, guard, text->str, quote, NULL);
 }
 
 void table_print_csv(const Table *table, FILE *stream)
 {
-    for (gint64 row = -1; row < table_row_count(table); row++)
-        print_csv_row(table, row, stream);
+    CellCache *caches = g_new0(CellCache, table->column_count);
+
+    /* Row -1 is that of the keys. */
+    for (gint64 row = -1; row < table_row_count(table); row++) {
+        const char *separator = "";
+
+        for (guint i = 0; i < table->column_count; i++) {
+            const Column *column = &table->columns[i];
+            if (!column->key)
+                continue;
+            fputs_unlocked(separator, stream);
+            fputs_unlocked(row < 0 ? column->key
+                                   : cached_cell_text(&caches[i], column,
+                                                      table_cell(table, (guint)row, i), csv_text),
+                           stream);
+            separator = ",";
+        }
+        fputc('\n', stream);
+    }
+    cell_caches_free(table, caches);
 }
 
-static void print_json_cell(const Column *column, Cell cell, FILE *stream)
+static char *json_member(const Column *column, Cell cell)
 {
+    g_autofree char *value = NULL;
+
     if (!cell_is_known(column, cell)) {
-        fputs("null", stream);
+        value = g_strdup("null");
     } else if (column->type == COLUMN_TEXT) {
         json_auto_t *text = json_string(cell.text);
-        json_dumpf(text, stream, JSON_ENCODE_ANY);
+        value = json_dumps(text, JSON_ENCODE_ANY);
     } else {
-        print_value(column, cell.number, stream);
+        value = value_text(column, cell.number);
     }
+    return g_strconcat("\"", column->key, "\": ", value, NULL);
 }
 
 /* A row at a time, since a table can have millions. */
 void table_print_json(const Table *table, FILE *stream)
 {
+    CellCache *caches = g_new0(CellCache, table->column_count);
+
     fputc('[', stream);
     for (guint row = 0; row < table_row_count(table); row++) {
         const char *separator = row ? ",\n    {" : "\n    {";
@@ -156,11 +178,14 @@ void table_print_json(const Table *table, FILE *stream)
         for (guint i = 0; i < table->column_count; i++) {
             if (!table->columns[i].key)
                 continue;
-            fprintf(stream, "%s\"%s\": ", separator, table->columns[i].key);
-            print_json_cell(&table->columns[i], table_cell(table, row, i), stream);
+            fputs_unlocked(separator, stream);
+            fputs_unlocked(cached_cell_text(&caches[i], &table->columns[i],
+                                            table_cell(table, row, i), json_member),
+                           stream);
             separator = ", ";
         }
         fputc('}', stream);
     }
     fputs(table_row_count(table) ? "\n  ]" : "]", stream);
+    cell_caches_free(table, caches);
 }

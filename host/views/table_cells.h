@@ -7,6 +7,7 @@
 typedef union {
     const char *text; /* in a COLUMN_TEXT */
     double number;    /* in any other */
+    guint64 bits;
 } Cell;
 
 struct Table {
@@ -28,5 +29,17 @@ static inline Cell table_cell(const Table *table, guint row, guint column)
 }
 
 bool cell_is_known(const Column *column, Cell cell);
+
+/* Formatting is slow, and in a sorted table most cells are like the one above. */
+typedef struct {
+    Cell cell;
+    char *text; /* NULL at first */
+} CellCache;
+
+typedef char *CellFormat(const Column *column, Cell cell);
+
+const char *cached_cell_text(CellCache *cache, const Column *column, Cell cell, CellFormat *format);
+/* Frees an array of one for each column. */
+void cell_caches_free(const Table *table, CellCache *caches);
 
 #endif

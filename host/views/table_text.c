@@ -56,7 +56,7 @@ static bool starts_range(const Table *table, guint column)
 }
 
 /* 0 for a column that is left out. */
-static guint measure(const Table *table, guint index)
+static guint measure(const Table *table, guint index, CellCache *cache)
 {
     const Column *column = &table->columns[index];
     bool grows_with_size = column->type != COLUMN_TEXT && column->type != COLUMN_SECONDS;
@@ -66,7 +66,7 @@ static guint measure(const Table *table, guint index)
     for (guint row = 0; column->heading && row < table_row_count(table); row++) {
         Cell cell = table_cell(table, row, index);
 
-        /* Formatting is slow, and a number between two others is no wider than they are. */
+        /* A number between two others is no wider than they are. */
         if (grows_with_size) {
             if (cell.number >= least && cell.number <= greatest)
                 continue;
@@ -74,8 +74,7 @@ static guint measure(const Table *table, guint index)
             greatest = fmax(greatest, cell.number);
         }
 
-        g_autofree char *text = cell_text(column, cell);
-        guint needed = text_width(text);
+        guint needed = text_width(cached_cell_text(cache, column, cell, cell_text));
         width = MAX(width, MIN(needed, ALIGNED_WIDTH_MAX));
     }
     return width && !starts_range(table, index) ? MAX(width, text_width(column->heading)) : width;
@@ -91,7 +90,7 @@ static void print_aligned(FILE *stream, int *spaces, const char *text, guint wid
     if (*text) {
         for (; *spaces > 0; --*spaces)
             putc_unlocked(' ', stream);
-        print_coloured(stream, colour, "%s", text);
+        print_coloured(stream, colour, text);
     }
     *spaces += (to_left ? padding : 0) + GAP;
 }
@@ -110,7 +109,8 @@ static void print_headings(const Table *table, const guint *widths, FILE *stream
     fputc('\n', stream);
 }
 
-static void print_row(const Table *table, guint row, const guint *widths, FILE *stream)
+static void print_row(const Table *table, guint row, const guint *widths, CellCache *caches,
+                      FILE *stream)
 {
     int spaces = 0;
 
@@ -120,7 +120,7 @@ static void print_row(const Table *table, guint row, const guint *widths, FILE *
         if (!widths[i])
             continue;
 
-        g_autofree char *text = cell_text(column, cell);
+        const char *text = cached_cell_text(&caches[i], column, cell, cell_text);
         if (column->style == STYLE_RANGE_END && *text) {
             print_coloured(stream, COLOUR_FAINT, RANGE_SIGN);
             spaces = 0;
@@ -136,15 +136,17 @@ static void print_row(const Table *table, guint row, const guint *widths, FILE *
 void table_print_text(const Table *table, FILE *stream)
 {
     g_autofree guint *widths = g_new0(guint, table->column_count);
+    CellCache *caches = g_new0(CellCache, table->column_count);
 
     for (guint i = 0; i < table->column_count; i++)
-        widths[i] = measure(table, i);
+        widths[i] = measure(table, i, &caches[i]);
     if (table_row_count(table))
         print_headings(table, widths, stream);
     for (guint row = 0; row < table_row_count(table); row++)
-        print_row(table, row, widths, stream);
+        print_row(table, row, widths, caches, stream);
+    cell_caches_free(table, caches);
     for (guint i = 0; i < table->footnotes->len; i++) {
-        print_coloured(stream, COLOUR_FAINT, "%s", (const char *)table->footnotes->pdata[i]);
+        print_coloured(stream, COLOUR_FAINT, table->footnotes->pdata[i]);
         fputc('\n', stream);
     }
 }
