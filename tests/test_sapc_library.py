@@ -41,7 +41,7 @@ def test_input_has_the_quirks_that_programs_rely_on(tmp_path):
     assert ending.endswith("Breakpoint\n")
     assert output == (
         " word\nk[word k]" "c \n![c]" "[255]" "a line\n[a line]" "ab[ab]cd\n[cd\n]" "[13]"
-        "[-1][-1][(null)]")
+        "[-1][-1][(null)]\n")
 
 
 def test_devices_go_through_the_dispatch_table(tmp_path):
