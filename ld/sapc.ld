@@ -12,8 +12,8 @@ SECTIONS
     .text : {
         KEEP(*sapc-start.o(.text))
         *(.text .text.*)
-        etext = .; /* gprof needs a symbol after the last function */
-        PROVIDE(_etext = .);
+        _etext = .; /* gprof needs a symbol after the last function */
+        PROVIDE(etext = .);
     }
 
     .rodata ALIGN(16) : AT(ADDR(.rodata)) { *(.rodata .rodata.*) }

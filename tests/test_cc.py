@@ -29,7 +29,7 @@ def test_course_c_links_from_separate_objects(tmp_path):
     assert pcsamp("run", program).stdout == "7\n"
     names = symbols(program)
     assert names["_start"] == 0x100100 and "pcsamp_tick" not in names
-    assert names["shared"] // 4096 > names["etext"] // 4096
+    assert names["shared"] // 4096 > names["_etext"] // 4096
 
 
 def test_cxx_has_its_constructors_and_libgcc():
@@ -87,6 +87,12 @@ def test_a_source_is_never_overwritten(tmp_path):
 def test_a_missing_compiler_is_named_with_its_package():
     environment = {**os.environ, "PATH": "/none", "CROSS": ""}
     assert "gcc-i686-linux-gnu" in pcsamp("cc", "a.c", env=environment, status=1).stderr
+
+
+def test_a_program_keeps_names_that_linkers_also_use(tmp_path):
+    source, = write(tmp_path, a_c='int etext = 1, edata = 2, end = 3;\n'
+                                  'int main() { printf("%d %d %d", etext, edata, end); }')
+    assert pcsamp("run", source).stdout == "1 2 3"
 
 
 def test_gdb_stops_at_main_and_sees_the_end():
