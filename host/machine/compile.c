@@ -1,11 +1,10 @@
 #include "machine/compile.h"
 
-#include <sys/stat.h>
-
 #include "machine/link.h"
 #include "machine/toolchain.h"
 #include "machine/workspace.h"
 #include "support/command.h"
+#include "support/output.h"
 
 static const char *const c_suffixes[] = {".c", ".i", ".s", ".S", ".sx", NULL};
 static const char *const cxx_suffixes[] = {".cc", ".cpp", ".cxx", ".c++", ".C", ".ii", NULL};
@@ -102,14 +101,8 @@ bool gcc_arguments_link(const GccArguments *arguments)
 
 void gcc_arguments_protect_inputs(const GccArguments *arguments, const char *output)
 {
-    struct stat target, input;
-
-    if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-        return;
     for (guint i = 0; i < arguments->inputs->len; i++)
-        if (stat(arguments->inputs->pdata[i], &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
-            fail_usage("the output %s is also an input; give -o another name", output);
+        output_protect_input(output, arguments->inputs->pdata[i]);
 }
 
 static bool is_source(const GccArguments *arguments, guint input)
