@@ -92,6 +92,7 @@ static void the_cases_with_no_twin_are_as_documented(void **state)
     assert_formats("-70000", "%D", -70000);
     assert_formats("(null) 0x0 0x100100", "%s %p %p", NULL, NULL, (void *)0x100100);
     assert_formats("%y %-5n 7 %", "%y %-5n %d %", 7);
+    assert_formats("2.5", "%.*g", 1000000000, 2.5);
     assert_formats("1.00000e+06 2.50000 1.5", "%#g %#g %.1Lf", 999999.5, 2.5, 1.5L);
 }
 

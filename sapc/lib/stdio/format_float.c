@@ -32,6 +32,8 @@ static Layout shortest(Decimal *decimal, int digits, bool upper, bool keep_zeros
 
     bool plain = decimal->point > -4 && decimal->point <= digits;
 
+    if (!keep_zeros && digits > MOST_DIGITS)
+        digits = MOST_DIGITS; /* the rest are zeros */
     while (!keep_zeros && digits > 1 && decimal_digit(decimal, digits - 1) == '0')
         digits--;
     if (!plain)
