@@ -20,7 +20,7 @@ void pcsamp_start(void)
         return;
 
     pcsamp_core.plain = 0;
-    pcsamp_prepare_stacks();
+    pcsamp_prepare_to_start();
     pcsamp_stream_open();
     pcsamp_account_starting();
     pcsamp_recorder_hold(0);

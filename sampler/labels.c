@@ -73,11 +73,7 @@ static unsigned short label_of(unsigned id, const char *name)
 
 PCSAMP_CALL void PCsamp_task(unsigned id, const char *name)
 {
-    unsigned short label = label_of(id, name);
-    unsigned cpu = pcsamp_this_cpu();
-
-    if (cpu < PCSAMP_CPU_MAX)
-        pcsamp_tasks[cpu] = label;
+    pcsamp_set_task(label_of(id, name));
 }
 
 PCSAMP_CALL void PCsamp_mark(const char *label)

@@ -8,74 +8,92 @@
 
 enum {
     NMI_VECTOR = 2,
-    SETTLING_POLLS = 16
+    SETTLING_POLLS = 16,
+    MOST_LATE = 2, /* NMIs on their way to a CPU: one that it has latched, and one behind that */
+    PATIENCE = 1 << 22
+};
+
+enum {
+    STOPPED,
+    TICKING,
+    STOPPING
 };
 
 static const struct pcsamp_nmi_timer *timer;
-static unsigned leader;
 static int holds_vector;
-static volatile int ticking, last_tick_possible;
+static volatile int has_company;           /* more than one CPU has had a part in this */
+static volatile pcsamp_word state, leader; /* which is an APIC id */
 static volatile pcsamp_word ticks_passed_on;
 
-/* The last is shared by CPUs that the configuration did not count. */
-static struct {
+static struct cpu {
+    volatile pcsamp_word in_nmi;
     pcsamp_word ticks_served;
-    int echo_possible;
-    enum pcsamp_nmi present;
-} cpus[PCSAMP_CPU_MAX + 1];
+    unsigned char expected; /* NMIs of ours that may yet come */
+    unsigned char present;  /* an enum pcsamp_nmi */
+    unsigned char must_rearm;
+} cpus[PCSAMP_APIC_IDS];
 
-static enum pcsamp_nmi identify_on_leader(unsigned pc)
+static struct cpu *this_cpu(void)
+{
+    return &cpus[has_company ? pcsamp_apic_id() : leader];
+}
+
+static enum pcsamp_nmi identify_on_leader(struct cpu *cpu, unsigned pc)
 {
     static unsigned pc_of_tick;
-
-    if (!ticking) {
-        int possible = last_tick_possible;
-        last_tick_possible = 0;
-        return possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
-    }
 
     /* An NMI that waited for a tick to end comes before the program has moved. */
     enum pcsamp_nmi nmi = timer->identify();
     if (nmi == PCSAMP_NMI_MAYBE_ECHO) {
-        int follows_tick = cpus[leader].present == PCSAMP_NMI_TICK && pc == pc_of_tick;
+        int follows_tick = cpu->present == PCSAMP_NMI_TICK && pc == pc_of_tick;
         return follows_tick ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
     }
     pc_of_tick = pc;
+    cpu->must_rearm = nmi == PCSAMP_NMI_TICK;
     if (nmi == PCSAMP_NMI_TICK && pcsamp_settings.cpus > 1) {
-        ticks_passed_on++;
+        cpu->ticks_served = ++ticks_passed_on;
         pcsamp_apic_nmi_to_others();
     }
     return nmi;
 }
 
-/* If two ticks are owed, their NMIs may have merged or one may be yet to come, even later. */
-static enum pcsamp_nmi identify_on_follower(unsigned cpu)
+/* If several ticks are owed, their NMIs may have merged, or may be yet to come. */
+static enum pcsamp_nmi identify_on_follower(struct cpu *cpu)
 {
-    pcsamp_word owed = ticks_passed_on - cpus[cpu].ticks_served;
-    int echo_possible = cpus[cpu].echo_possible || cpu == PCSAMP_CPU_MAX;
+    pcsamp_word owed = ticks_passed_on - cpu->ticks_served, possible = cpu->expected + owed;
 
-    cpus[cpu].ticks_served += owed;
-    cpus[cpu].echo_possible = owed > 1 || (owed == 1 && echo_possible);
-    return owed ? PCSAMP_NMI_TICK : echo_possible ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
+    if (possible == 0)
+        return PCSAMP_NMI_FOREIGN;
+    cpu->ticks_served += owed;
+    cpu->expected = (unsigned char)(possible > MOST_LATE ? MOST_LATE : possible - 1);
+    return owed ? PCSAMP_NMI_TICK : PCSAMP_NMI_ECHO;
 }
 
 static int sample_due(unsigned pc)
 {
-    unsigned cpu = pcsamp_this_cpu();
+    struct cpu *cpu = this_cpu();
 
-    cpus[cpu].present = cpu == leader ? identify_on_leader(pc) : identify_on_follower(cpu);
-    return cpus[cpu].present == PCSAMP_NMI_TICK;
+    exchange(&cpu->in_nmi, 1); /* a CPU that stops the clock sees this, or we see its state */
+
+    pcsamp_word now = state;
+    if (now == STOPPED || cpu != &cpus[leader])
+        cpu->present = (unsigned char)identify_on_follower(cpu);
+    else if (now == STOPPING)
+        cpu->present = PCSAMP_NMI_ECHO;
+    else
+        cpu->present = (unsigned char)identify_on_leader(cpu, pc);
+    return cpu->present == PCSAMP_NMI_TICK;
 }
 
 static pcsamp_handler *rearm(void)
 {
-    unsigned cpu = pcsamp_this_cpu();
+    struct cpu *cpu = this_cpu();
 
-    if (cpus[cpu].present == PCSAMP_NMI_FOREIGN)
-        return pcsamp_core.previous;
-    if (cpu == leader && cpus[cpu].present == PCSAMP_NMI_TICK && ticking)
+    if (cpu->must_rearm)
         timer->rearm();
-    return 0;
+    cpu->must_rearm = 0;
+    exchange(&cpu->in_nmi, 0);
+    return cpu->present == PCSAMP_NMI_FOREIGN ? pcsamp_core.previous : 0;
 }
 
 void pcsamp_nmi_release_vector(void)
@@ -83,6 +101,13 @@ void pcsamp_nmi_release_vector(void)
     if (holds_vector)
         pcsamp_return_vector();
     holds_vector = 0;
+}
+
+/* There is no telling when another CPU has taken its last NMI. */
+static void release_vector_if_alone(void)
+{
+    if (!has_company)
+        pcsamp_nmi_release_vector();
 }
 
 int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen)
@@ -93,7 +118,8 @@ int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen)
         return PCSAMP_ERROR_UNMAPPED;
 
     timer = chosen;
-    leader = pcsamp_this_cpu();
+    leader = pcsamp_apic_id();
+    has_company |= pcsamp_settings.cpus > 1;
     pcsamp_core.sample_due = sample_due;
     pcsamp_core.rearm = rearm;
 
@@ -101,23 +127,28 @@ int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen)
     if (error)
         return error;
     holds_vector = 1;
-    ticking = 1;
+    exchange(&state, TICKING);
     error = timer->start();
     if (error) {
-        ticking = 0;
-        pcsamp_nmi_release_vector();
+        state = STOPPED;
+        release_vector_if_alone();
     }
     return error;
 }
 
+/* A task can move between its on and its off, so this may run while the leader is in a tick. */
 void pcsamp_nmi_stop(void)
 {
-    last_tick_possible = 1;
-    ticking = 0;
+    int is_leader = pcsamp_apic_id() == leader;
+
+    has_company |= !is_leader;
+    exchange(&state, STOPPING);
+    for (unsigned tries = 0; !is_leader && cpus[leader].in_nmi && tries < PATIENCE; tries++)
+        relax();
     timer->stop();
-    if (pcsamp_settings.cpus > 1)
-        return;
     for (unsigned polls = 0; polls < SETTLING_POLLS; polls++)
         port_read(PIC_MASK);
-    pcsamp_nmi_release_vector();
+    cpus[leader].expected = is_leader ? 0 : MOST_LATE;
+    exchange(&state, STOPPED);
+    release_vector_if_alone();
 }

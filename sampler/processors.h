@@ -4,6 +4,10 @@
 
 #include "format.h"
 
+enum {
+    PCSAMP_APIC_IDS = 256
+};
+
 int pcsamp_has_tsc(void);
 int pcsamp_has_apic(void);
 int pcsamp_under_hypervisor(void);

@@ -12,7 +12,8 @@ enum {
     CS_RING = 3,
     STAMP_WORDS = 2,
     TICKS_TO_LEARN_COST = 300,
-    DEFAULT_BUFFER_WORDS = 40 * 1024, /* as many samples without stacks as the core's ring */
+    /* As many samples without stacks as the core's ring, and the gaps that a log needs. */
+    DEFAULT_BUFFER_WORDS = (PCSAMP_RING_SIZE + 8) * sizeof(struct pcsamp_record) / 4,
     PATIENCE = 1 << 20
 };
 
@@ -21,7 +22,11 @@ _Static_assert(sizeof(struct pcsamp_ring) == sizeof(struct pcsamp_ring_image), "
 
 const struct pcsamp_code_hooks *pcsamp_code_hooks;
 volatile pcsamp_word pcsamp_ticks_seen;
-unsigned short pcsamp_tasks[PCSAMP_CPU_MAX], pcsamp_mark;
+unsigned short pcsamp_mark;
+
+/* By APIC id, since a kernel may run on more CPUs than it has configured, or not configured yet. */
+static unsigned short tasks[PCSAMP_APIC_IDS];
+static int tasks_need_id;
 
 static pcsamp_word default_buffer[DEFAULT_BUFFER_WORDS];
 static pcsamp_word longest_record, most_records;
@@ -85,9 +90,17 @@ int pcsamp_recorder_hold(int hold)
 
 unsigned pcsamp_this_task(void)
 {
-    unsigned cpu = pcsamp_this_cpu();
+    return tasks[tasks_need_id ? pcsamp_apic_id() : 0];
+}
 
-    return cpu < PCSAMP_CPU_MAX ? pcsamp_tasks[cpu] : 0;
+void pcsamp_set_task(unsigned short label)
+{
+    pcsamp_word eflags = disable_interrupts();
+
+    if (!tasks_need_id)
+        tasks_need_id = pcsamp_has_apic();
+    tasks[tasks_need_id ? pcsamp_apic_id() : 0] = label;
+    write_eflags(eflags);
 }
 
 /* Counts the sample. The first CPU's PCs also go to the core's ring, which the histogram prints. */
@@ -131,7 +144,7 @@ begin_record(struct pcsamp_log *log, const PCsamp_registers *registers)
     struct pcsamp_record *record = pcsamp_record_at(log->next);
     record->index = index;
     record->pc = registers->eip;
-    record->task = pcsamp_tasks[log->account.cpu];
+    record->task = (unsigned short)pcsamp_this_task();
     record->mark = pcsamp_mark;
     record->flags = (unsigned short)((is_user ? PCSAMP_SAMPLE_USER : 0) |
                                      (pcsamp_code_hooks ? PCSAMP_RECORD_HAS_CODE : 0));

@@ -22,11 +22,12 @@ int pcsamp_recorder_hold(int held);
 /* Interrupts that have reached the recorder, ignored ones too. */
 extern volatile pcsamp_word pcsamp_ticks_seen;
 
-/* Label numbers. */
-extern unsigned short pcsamp_tasks[PCSAMP_CPU_MAX], pcsamp_mark;
+/* A label number. */
+extern unsigned short pcsamp_mark;
 
 /* The label number of the task that this CPU runs, or 0. */
 unsigned pcsamp_this_task(void);
+void pcsamp_set_task(unsigned short label);
 
 /* While streaming, sends what waits in the journals, so that the code journal has room again.
  * Not for the tick; call it without the lock. */

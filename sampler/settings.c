@@ -23,7 +23,7 @@ enum {
 
 PCsamp_config pcsamp_settings;
 static const void *unwind_table;
-static int stacks_prepared;
+static int clock_is_chosen, stacks_prepared;
 static const PCsamp_config no_wishes;
 
 /* Assignment could call memcpy. */
@@ -120,24 +120,10 @@ static void adopt(void)
 }
 
 /* With no configuration the core's own defaults stand, and a failure waits for PCsamp_on. */
-static void start_with_defaults(void)
+static void prepare(void)
 {
-    fill_in(&pcsamp_settings);
-    if (pcsamp_session)
-        pcsamp_choose_clock();
-    else
-        pcsamp_settings.clock = PCSAMP_CLOCK_PIT;
-    pcsamp_set_clock();
-    adopt();
-}
-
-void pcsamp_prepare(void)
-{
-    if (pcsamp_image.magic)
-        return;
-    pcsamp_image.magic = PCSAMP_IMAGE_MAGIC;
-
     int was_held = pcsamp_recorder_hold(1);
+
     if (pcsamp_ring.left == 0)
         pcsamp_ring.left = PCSAMP_RING_SIZE;
     pcsamp_find_session();
@@ -149,15 +135,44 @@ void pcsamp_prepare(void)
                               pcsamp_session->code_end);
     else
         pcsamp_identify_self(&pcsamp_image.build);
-    start_with_defaults();
+    fill_in(&pcsamp_settings);
+    if (pcsamp_settings.clock == PCSAMP_CLOCK_DEFAULT)
+        pcsamp_settings.clock = PCSAMP_CLOCK_PIT;
+    pcsamp_set_clock();
+    adopt();
+    pcsamp_image.magic = PCSAMP_IMAGE_MAGIC;
     pcsamp_recorder_hold(was_held);
 }
 
-void pcsamp_prepare_stacks(void)
+void pcsamp_prepare(void)
+{
+    if (pcsamp_image.magic)
+        return;
+
+    pcsamp_word eflags = pcsamp_lock(); /* the schedulers of several CPUs may all call at once */
+    if (!pcsamp_image.magic)
+        prepare();
+    pcsamp_unlock(eflags);
+}
+
+/* Not sooner: a kernel may name its first task before it has an IDT, or has mapped its devices. */
+static void choose_sessions_clock(void)
+{
+    int was_held = pcsamp_recorder_hold(1);
+
+    pcsamp_settings.clock = (int)pcsamp_session->clock;
+    clock_is_chosen = pcsamp_choose_clock() == 0;
+    pcsamp_image.run.clock = (pcsamp_word)pcsamp_settings.clock;
+    pcsamp_recorder_hold(was_held);
+}
+
+void pcsamp_prepare_to_start(void)
 {
     const PCsamp_config *config = &pcsamp_settings;
 
     pcsamp_memory_prepare(); /* paging may have begun since */
+    if (pcsamp_session && !clock_is_chosen)
+        choose_sessions_clock();
     if (!config->depth || stacks_prepared)
         return;
     stacks_prepared = 1;
@@ -201,6 +216,7 @@ PCSAMP_CALL int PCsamp_configure(const PCsamp_config *config)
     int was_held = pcsamp_recorder_hold(1);
     int error = try_settings(config ? config : &no_wishes);
     if (!error) {
+        clock_is_chosen = 1;
         PCsamp_reset();
         pcsamp_output_choose(config ? config : &no_wishes);
         adopt();

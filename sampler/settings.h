@@ -8,8 +8,8 @@ extern PCsamp_config pcsamp_settings;
 
 /* Gets sampler/ ready, the first time that the program calls it. Not for the tick. */
 void pcsamp_prepare(void);
-/* Before each start. */
-void pcsamp_prepare_stacks(void);
+/* Before each start, with interrupts off. */
+void pcsamp_prepare_to_start(void);
 
 /* Replaces the unwind table that is linked in. Comes before pcsamp_prepare. */
 void pcsamp_use_unwind_table(const void *table);

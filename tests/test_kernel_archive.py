@@ -153,6 +153,20 @@ def test_time_in_spinlocks_is_seen_with_the_pic_masked(options, apic, log):
     assert abs(shares(profile, "total_percent")["hold_spinlock"] - 75) < 3
 
 
+def test_on_and_off_from_different_cpus_leave_the_kernel_no_nmi(apic, log):
+    assert boot(apic, log, "wander", "-smp", "2", *HPET_MESSAGES)["on"] == 0
+
+
+def test_a_cpu_that_is_not_sampled_does_not_name_the_task(apic, log):
+    boot(apic, log, "uncounted", "-smp", "2", *HPET_MESSAGES)
+    assert set(shares(report(apic, log, "--by", "task"))) <= {"boot", "init"}
+
+
+def test_record_chooses_its_clock_once_the_kernel_is_ready(apic, log):
+    pcsamp("record", "-o", log, apic, "--", "-append", "unconfigured")
+    assert_known_split(report(apic, log))
+
+
 @pytest.mark.parametrize("scenario, options, timing", [
     ("none", HPET_MESSAGES, {}), ("stream", HPET_MESSAGES, {}), ("none", [], {"clock": []})],
     ids=["instruction-clock", "streamed", "plain-qemu"])

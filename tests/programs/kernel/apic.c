@@ -29,7 +29,8 @@ enum {
     TRAMPOLINE = 0x7000,
     DEVICE_ENTRY = 0xfec00000 >> 22,
     CPU_MAX = 4,
-    TICKS_OF_WORK = 40
+    TICKS_OF_WORK = 40,
+    TURNS = 100
 };
 
 struct cpu {
@@ -137,10 +138,26 @@ static void await(const volatile unsigned *flag)
         __asm__ volatile("sti; hlt");
 }
 
+/* As a task does that moves: each off comes from another CPU than its on. */
+static void hand_round(void)
+{
+    static volatile unsigned turn;
+
+    for (unsigned mine = this_cpu() != cpus; mine < TURNS; mine += 2) {
+        while (turn != mine)
+            __asm__ volatile("pause");
+        PCsamp_off();
+        PCsamp_on();
+        turn++;
+    }
+}
+
 PCSAMP_CALL void other_main(void)
 {
     start_this_cpu();
     await(&may_start);
+    if (scenario_is("wander"))
+        hand_round();
     run_process();
     for (;;)
         __asm__ volatile("hlt");
@@ -178,6 +195,9 @@ void kernel_main(void)
     config.stream = scenario_is("stream");
     if (scenario_is("unmapped"))
         config.hpet = config.io_apic = (volatile void *)0x40000000;
+    if (scenario_is("wander"))
+        config.rate = 100000;
+    PCsamp_task(0, "boot"); /* before there is an IDT */
     start_pic(VECTOR_TIMER);
     handlers[VECTOR_TIMER] = timer;
     start_this_cpu();
@@ -186,11 +206,15 @@ void kernel_main(void)
     enter_process();
     __asm__ volatile("sti");
 
+    if (scenario_is("uncounted"))
+        config.cpus = 1;
     if (!scenario_is("unconfigured"))
         show("configure", (unsigned)-PCsamp_configure(&config));
     PCsamp_on();
     show("on", (unsigned)-PCsamp_error());
     may_start = 1;
+    if (scenario_is("wander"))
+        hand_round();
     run_process();
     for (unsigned id = 0; id < config.cpus; id++)
         await(&cpus[id].is_done);
