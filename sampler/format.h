@@ -131,10 +131,11 @@ enum pcsamp_run_flag {
     PCSAMP_RUN_FIXED_PERIOD = 1,
     PCSAMP_RUN_CLOCK_TAKEN = 2, /* the program took the timer, vector or mask while sampling */
     PCSAMP_RUN_STREAMED = 4,
-    PCSAMP_RUN_FROM_LOADER = 8, /* the sampler lay in the loader, not in the program */
-    PCSAMP_RUN_WALL_CLOCK = 16, /* QEMU ran on the wall clock, not on its instruction clock */
-    PCSAMP_RUN_PULLED = 32,     /* read from a stopped machine: the times and `missed` are stale */
-    PCSAMP_RUN_STALE_TABLE = 64 /* the unwind table was made for other code, and was not used */
+    PCSAMP_RUN_FROM_LOADER = 8,  /* the sampler lay in the loader, not in the program */
+    PCSAMP_RUN_WALL_CLOCK = 16,  /* QEMU ran on the wall clock, not on its instruction clock */
+    PCSAMP_RUN_PULLED = 32,      /* read from a stopped machine: the times and `missed` are stale */
+    PCSAMP_RUN_STALE_TABLE = 64, /* the unwind table was made for other code, and was not used */
+    PCSAMP_RUN_CLEAR_MEMORY = 128 /* QEMU loaded the kernel, so zeros lie between its sections */
 };
 
 #define PCSAMP_UNKNOWN 0xffffffffu

@@ -10,6 +10,7 @@ enum {
     FW_CFG_SELECT = 0x510,
     FW_CFG_DATA = 0x511,
     FW_CFG_SIGNATURE = 0x00,
+    FW_CFG_KERNEL_SIZE = 0x08,
     FW_CFG_DIRECTORY = 0x19,
     FW_CFG_NAME_BYTES = 56,
     FW_CFG_MOST_FILES = 4096
@@ -17,6 +18,7 @@ enum {
 
 static struct pcsamp_session session;
 const struct pcsamp_session *pcsamp_session;
+int pcsamp_loaded_by_qemu;
 static int in_charge;
 
 static void select_item(pcsamp_word item)
@@ -54,6 +56,8 @@ void pcsamp_find_session(void)
     if (!read_is("QEMU", 4))
         return;
 
+    select_item(FW_CFG_KERNEL_SIZE);
+    pcsamp_loaded_by_qemu = read_big_endian(4) != 0;
     select_item(FW_CFG_DIRECTORY);
     for (pcsamp_word files = read_big_endian(4) % FW_CFG_MOST_FILES; files > 0; files--) {
         pcsamp_word size = read_big_endian(4), item = read_big_endian(4) >> 16;

@@ -9,6 +9,7 @@ void pcsamp_session_end(void);
 
 /* What `pcsamp record` asks for, once it has been looked for; null outside such a run. */
 extern const struct pcsamp_session *pcsamp_session;
+extern int pcsamp_loaded_by_qemu; /* found on the way, in any run */
 void pcsamp_find_session(void);
 unsigned pcsamp_session_output(const char *text, unsigned length);
 

@@ -112,8 +112,9 @@ static void adopt(void)
     run->seed = config->seed;
     run->depth = config->depth;
     run->cpus = config->cpus;
-    run->flags =
-        (config->stream ? PCSAMP_RUN_STREAMED : 0U) | (pcsamp_session ? pcsamp_session->flags : 0);
+    run->flags = (config->stream ? PCSAMP_RUN_STREAMED : 0U) |
+                 (pcsamp_loaded_by_qemu ? PCSAMP_RUN_CLEAR_MEMORY : 0U) |
+                 (pcsamp_session ? pcsamp_session->flags : 0);
     stacks_prepared = 0;
     pcsamp_recorder_reset();
     pcsamp_account_update();
