@@ -79,7 +79,8 @@ def test_the_report_says_when_the_clock_was_taken_away(tmp_path, theft):
 @pytest.mark.parametrize("clock", NMI_CLOCKS)
 def test_an_nmi_that_is_not_ours_goes_to_the_program(tmp_path, clock):
     boot = Run(tmp_path, "foreign_nmi.c", config={"clock": clock})
-    assert boot.number("nmis") == 200
+    taken_for_echoes = 2 if clock == "RTC_NMI" else 0  # those that coincide with a tick
+    assert 200 - taken_for_echoes <= boot.number("nmis") <= 200
     assert boot.report()["samples"] == approx(rate_of(clock) / 5, rel=0.06)
 
 

@@ -137,7 +137,7 @@ def test_a_stale_table_is_not_trusted(kernel, tmp_path, change, moves_code):
 def test_unwind_table_refuses_what_it_cannot_use(kernel, tmp_path):
     image, table = kernel.link(tmp_path / "kernel"), tmp_path / "table.o"
     assert "-o" in pcsamp("unwind-table", image, status=2).stderr
-    assert "the program itself" in pcsamp("unwind-table", image, "-o", image, status=1).stderr
+    assert "its own input" in pcsamp("unwind-table", image, "-o", image, status=2).stderr
     assert "missing" in pcsamp("unwind-table", tmp_path / "missing", "-o", table, status=1).stderr
     run(CROSS + "objcopy", "--strip-debug", image)
     assert "with -g" in pcsamp("unwind-table", image, "-o", table, status=1).stderr

@@ -38,6 +38,14 @@ struct frame {
     unsigned esp, ss; /* only from user mode */
 };
 
+static inline unsigned char port_read(unsigned short port)
+{
+    unsigned char value;
+
+    __asm__ volatile("inb %1, %0" : "=a"(value) : "Nd"(port));
+    return value;
+}
+
 static inline void port_write(unsigned short port, unsigned char value)
 {
     __asm__ volatile("outb %0, %1" : : "a"(value), "Nd"(port));

@@ -124,11 +124,8 @@ void machine_acknowledge_timer(void)
 void print(const char *text)
 {
     for (; *text; text++) {
-        unsigned char status;
-
-        do
-            __asm__ volatile("inb %1, %0" : "=a"(status) : "Nd"((unsigned short)COM1_STATUS));
-        while (!(status & COM1_HAS_ROOM));
+        while (!(port_read(COM1_STATUS) & COM1_HAS_ROOM))
+            continue;
         port_write(COM1_DATA, (unsigned char)*text);
     }
 }

@@ -152,6 +152,7 @@ static int run_pull(int argc, char **argv)
     size_t size;
 
     parse_arguments(&options, &argc, &argv);
+    output_protect_input(capture_path ? capture_path : DEFAULT_CAPTURE, argv[1]);
     programs_add_modules(programs_open(argv[1], &options), no_captures, files, NULL);
     if (!(machine = gdb_connect(argv[2], &error)))
         fail("%s", error->message);

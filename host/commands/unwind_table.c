@@ -1,18 +1,8 @@
 /* pcsamp unwind-table: the object that gives a kernel exact stacks. */
-#include <glib/gstdio.h>
-
 #include "support/command.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "unwind/table.h"
-
-static bool is_same_file(const char *path, const char *other_path)
-{
-    GStatBuf file, other;
-
-    return g_stat(path, &file) == 0 && g_stat(other_path, &other) == 0 &&
-           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
-}
 
 static int run(int argc, char **argv)
 {
@@ -28,8 +18,7 @@ static int run(int argc, char **argv)
         fail_usage("give one program");
     if (!path)
         fail_usage("name the object file with -o");
-    if (is_same_file(path, argv[1]))
-        fail("%s is the program itself; give -o another name", path);
+    output_protect_input(path, argv[1]);
 
     g_autoptr(GBytes) table = unwind_table_for((const char *[]){argv[1], NULL}, &error);
     g_autoptr(GBytes) object = table ? unwind_table_object(table, &error) : NULL;
