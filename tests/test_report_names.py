@@ -92,13 +92,16 @@ def test_inlined_cpp_functions_have_their_scopes(tmp_path):
         namespace geo {
         template <class T> struct Box { static INLINE void open(T) { asm volatile("a: nop"); } };
         static INLINE void local() { asm volatile("b: nop"); }
+        static INLINE void both(int) { asm volatile("c%=: nop" :); }
         }
-        int main() { geo::Box<int>::open(1); geo::local(); }""")
+        void (*volatile pointer)(int) = geo::both;
+        int main() { geo::Box<int>::open(1); geo::local(); geo::both(1); }""")
     run(CROSS + "g++", "-m32", "-O2", "-g", "-nostdlib", "-static", "-e", "main", "-o", "box",
         "box.cpp", cwd=tmp_path)
     program = Linked(tmp_path / "box")
-    assert column(program.report(program.samples(a=2, b=1))) == {
-        "geo::Box<int>::open(int)": 2, "geo::local": 1}
+    copies = {name: 2 for name in program.at if name[0] == "c"}
+    assert column(program.report(program.samples(a=2, b=1, **copies))) == {
+        "geo::Box<int>::open(int)": 2, "geo::local": 1, "geo::both(int)": 4}
 
 
 @pytest.mark.parametrize("options, encoding", [

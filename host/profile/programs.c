@@ -96,15 +96,27 @@ static guint32 anchor_offset(const Program *program, const struct pcsamp_build *
     return anchor && build->anchor ? build->anchor - anchor->address : 0;
 }
 
-static BuildMatch match_placement(Placement *placement, const struct pcsamp_build *build)
+static MemoryState memory_state(const Capture *capture)
 {
+    const struct pcsamp_run *run = &capture->run;
+
+    if (!capture->build.anchor && !(run->flags & PCSAMP_RUN_PULLED))
+        return MEMORY_AS_LOADED;
+    return run->flags & PCSAMP_RUN_CLEAR_MEMORY ? MEMORY_CLEARED : MEMORY_ANY;
+}
+
+static BuildMatch match_placement(Placement *placement, const Capture *capture)
+{
+    const struct pcsamp_build *build = &capture->build;
+    MemoryState memory = memory_state(capture);
     const Program *program = placement->program;
     guint32 moved_by = anchor_offset(program, build);
-    BuildMatch match = program_match_build(program, moved_by, build);
+    BuildMatch match = program_match_build(program, moved_by, build, memory);
 
     /* Code that runs away from its link address may still describe itself by that address. */
     if (placement->has_offset)
-        return match == BUILD_SAME ? match : program_match_build(program, placement->offset, build);
+        return match == BUILD_SAME ? match
+                                   : program_match_build(program, placement->offset, build, memory);
     /* A kernel whose bytes are the same at another address has only been moved. */
     if (match == BUILD_SAME)
         placement->offset = moved_by;
@@ -123,7 +135,7 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
         return true;
     }
 
-    BuildMatch match = match_placement(placement, &capture->build);
+    BuildMatch match = match_placement(placement, capture);
     guint32 moved_by = anchor_offset(placement->program, &capture->build);
     if (match == BUILD_UNKNOWN) {
         profile_warn(profile,
@@ -132,8 +144,8 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
                      path);
     } else if (match == BUILD_DOUBTFUL) {
         profile_warn(profile,
-                     "the capture may be from another build of %s: either its first or last bytes "
-                     "differ, or the memory next to it was not clear",
+                     "some code of %s could not be checked against the capture: either it differs, "
+                     "or a boot loader left data beside it",
                      path);
     } else if (match == BUILD_DIFFERENT && (profile->options->force || placement->offset)) {
         profile_warn(profile, "the capture is from another build of %s%s: the names may be wrong",

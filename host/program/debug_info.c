@@ -11,6 +11,7 @@ enum {
 typedef struct {
     Dwarf_Die die;
     GHashTable *functions; /* start address to a GArray of Dwarf_Die; NULL until needed */
+    GHashTable *starts;    /* a function's declaration to where a copy of it starts; likewise */
 } Unit;
 
 typedef struct {
@@ -40,6 +41,7 @@ static void free_unit(gpointer data)
     Unit *unit = data;
 
     g_clear_pointer(&unit->functions, g_hash_table_unref);
+    g_clear_pointer(&unit->starts, g_hash_table_unref);
     g_free(unit);
 }
 
@@ -79,8 +81,10 @@ void debug_info_free(DebugInfo *info)
     g_free(info);
 }
 
-static int index_function(Dwarf_Die *function, void *table)
+static int index_function(Dwarf_Die *function, void *data)
 {
+    Unit *unit = data;
+    GHashTable *table = unit->functions;
     Dwarf_Addr base, start, end;
 
     for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
@@ -90,6 +94,7 @@ static int index_function(Dwarf_Die *function, void *table)
             g_hash_table_insert(table, GUINT_TO_POINTER(start), here);
         }
         g_array_append_val(here, *function);
+        g_hash_table_insert(unit->starts, declaration_of(*function).addr, GUINT_TO_POINTER(start));
     }
     return DWARF_CB_OK;
 }
@@ -98,7 +103,8 @@ static GArray *functions_at(Unit *unit, guint32 address)
 {
     if (!unit->functions) {
         unit->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-        dwarf_getfuncs(&unit->die, index_function, unit->functions, 0);
+        unit->starts = g_hash_table_new(NULL, NULL);
+        dwarf_getfuncs(&unit->die, index_function, unit, 0);
     }
     return g_hash_table_lookup(unit->functions, GUINT_TO_POINTER(address));
 }
@@ -143,9 +149,30 @@ static Description *describe(DebugInfo *info, const Symbol *symbol)
     return description;
 }
 
-/* The last frame so far gets its position from the call of each function found inlined in it. */
-static void add_inlined_frames(DebugInfo *info, Dwarf_Die scope, guint32 address, GArray *frames)
+/* gcc gives a static C++ function no linkage name, but a compiled copy of it has a symbol. */
+static const char *inlined_name(const Program *program, const Unit *unit, Dwarf_Die *inlined)
 {
+    const char *own = entry_name(inlined);
+    guint32 start =
+        GPOINTER_TO_UINT(g_hash_table_lookup(unit->starts, declaration_of(*inlined).addr));
+    const Section *section = start ? program_section_at(program, start) : NULL;
+    const Symbol *copy = section && !section->is_overlay ? section_symbol_at(section, start) : NULL;
+
+    if (!copy || copy->address != start || g_str_has_prefix(own, "_Z") ||
+        !g_str_has_prefix(copy->name, "_Z"))
+        return entry_full_name(&program->dwarf->texts, inlined);
+
+    g_autofree char *without_clone_suffix = g_strndup(copy->name, strcspn(copy->name, "."));
+    return g_string_chunk_insert_const(program->strings, without_clone_suffix);
+}
+
+/* The last frame so far gets its position from the call of each function found inlined in it. */
+static void add_inlined_frames(const Program *program, const Description *holder, guint32 address,
+                               GArray *frames)
+{
+    DebugInfo *info = program->dwarf;
+    Dwarf_Die scope = holder->function;
+
     for (guint nesting = 0; nesting < NESTING_MAX && dwarf_child(&scope, &scope) == 0; nesting++) {
         int tag;
 
@@ -155,8 +182,9 @@ static void add_inlined_frames(DebugInfo *info, Dwarf_Die scope, guint32 address
             if (dwarf_siblingof(&scope, &scope) != 0)
                 return;
         if (tag == DW_TAG_inlined_subroutine) {
-            SourceFrame frame = {
-                entry_full_name(&info->texts, &scope), entry_definition(&info->texts, &scope), {0}};
+            SourceFrame frame = {inlined_name(program, holder->unit, &scope),
+                                 entry_definition(&info->texts, &scope),
+                                 {0}};
             g_array_index(frames, SourceFrame, 0).position = entry_call_site(&info->texts, &scope);
             g_array_prepend_val(frames, frame);
         }
@@ -216,9 +244,11 @@ static SourceLine position_among_overlays(DebugInfo *info, Unit *unit, SourceLin
     return found;
 }
 
-static void add_dwarf_frames(DebugInfo *info, const Symbol *symbol, bool is_overlay,
-                             guint32 address, GArray *frames)
+static void add_dwarf_frames(const Program *program, const Symbol *symbol, guint32 address,
+                             GArray *frames)
 {
+    DebugInfo *info = program->dwarf;
+    bool is_overlay = g_array_index(program->sections, Section, symbol->section).is_overlay;
     Description *description = describe(info, symbol);
     Unit *unit = description->unit;
 
@@ -226,7 +256,7 @@ static void add_dwarf_frames(DebugInfo *info, const Symbol *symbol, bool is_over
         return;
     g_array_index(frames, SourceFrame, 0).definition = description->definition;
     if (description->has_function)
-        add_inlined_frames(info, description->function, address, frames);
+        add_inlined_frames(program, description, address, frames);
 
     SourceFrame *innermost = &g_array_index(frames, SourceFrame, 0);
     if (innermost->definition.file && (is_overlay || description->shares_addresses))
@@ -259,7 +289,5 @@ void program_source_frames(const Program *program, const Symbol *symbol, guint32
     g_array_set_size(frames, 0);
     g_array_append_val(frames, frame);
     if (program->dwarf)
-        add_dwarf_frames(program->dwarf, symbol,
-                         g_array_index(program->sections, Section, symbol->section).is_overlay,
-                         address, frames);
+        add_dwarf_frames(program, symbol, address, frames);
 }

@@ -81,7 +81,7 @@ const char *entry_name(Dwarf_Die *function)
     return "[unnamed]";
 }
 
-static Dwarf_Die declaration_of(Dwarf_Die die)
+Dwarf_Die declaration_of(Dwarf_Die die)
 {
     Dwarf_Attribute reference;
 

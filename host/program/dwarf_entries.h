@@ -24,5 +24,7 @@ SourceLine entry_call_site(EntryTexts *texts, Dwarf_Die *inlined);
 const char *entry_name(Dwarf_Die *function);
 /* Likewise, but a bare C++ name gets its namespaces and classes. */
 const char *entry_full_name(EntryTexts *texts, Dwarf_Die *function);
+/* The entry that a function's inlined and compiled copies all refer to. */
+Dwarf_Die declaration_of(Dwarf_Die die);
 
 #endif

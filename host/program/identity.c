@@ -1,74 +1,170 @@
 #include "program/identity.h"
 
+#include <libelf.h>
 #include <zlib.h>
 
 enum {
     CHUNK_SIZE_MAX = 16 << 20,
-    LOW_MEMORY_END = 1 << 20
+    LOW_MEMORY_END = 1 << 20,
+    CODE_REACH = 8 << 20, /* from the main code to other code that is checked with it */
+
+    /* The sixth and seventh bytes of a descriptor of a flat segment. */
+    DESCRIPTOR_PRESENT_SEGMENT = 0x90,
+    DESCRIPTOR_ACCESSED = 0x01,
+    DESCRIPTOR_FLAT_LIMIT = 0xcf,
+    DESCRIPTORS_MAX = 6
 };
 
 /* How surely the program's file tells what some memory held. */
 typedef enum {
     NOT_FIXED,
-    FIXED_IF_CLEARED, /* it starts before the program, or ends after it */
+    LIKELY,
     FIXED
 } Fixity;
 
+/* Some memory, as the file has it. */
 typedef struct {
     guint32 start, size;
     guint8 *bytes;
-    bool has_any, has_unfixed;
-} Copy;
+    guint8 *fixities; /* of each byte */
+} Chunk;
 
-static void copy_section(Copy *copy, const Section *section, guint32 address, bool is_fixed)
+/* The largest, but what lies in low memory is only start-up code, which a loader replaces. */
+static const Section *main_code(const Program *program)
 {
-    guint32 from = MAX(copy->start, address);
-    guint64 to = MIN((guint64)copy->start + copy->size, (guint64)address + section->size);
-
-    if (from >= to)
-        return;
-    copy->has_any = true;
-    if (is_fixed)
-        memcpy(copy->bytes + (from - copy->start), section->bytes + (from - address), to - from);
-    else
-        copy->has_unfixed = true;
-}
-
-/* Copies what the file has for that memory, and leaves the gaps between its sections as zeros. */
-static Fixity copy_fixed_bytes(const Program *program, Copy copy)
-{
-    bool starts_inside = false, ends_inside = false;
+    const Section *heaviest = NULL;
+    guint64 most = 0;
 
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        /* `ld -N` calls code writable too. */
-        bool is_constant = section->bytes && (section->is_code || !section->is_writable);
-
-        starts_inside |= section->address <= copy.start;
-        ends_inside |= (guint64)section->address + section->size >= (guint64)copy.start + copy.size;
-        copy_section(&copy, section, section->address, is_constant && !section->is_overlay);
-        if (section->bytes && section->load_address != section->address)
-            copy_section(&copy, section, section->load_address, is_constant && section->is_overlay);
+        guint64 weight = (guint64)(section->address >= LOW_MEMORY_END) << 32 | section->size;
+        if (section->is_code && !section->is_overlay && weight > most) {
+            heaviest = section;
+            most = weight;
+        }
     }
-    if (!copy.has_any || copy.has_unfixed)
-        return NOT_FIXED;
-    return starts_inside && ends_inside ? FIXED : FIXED_IF_CLEARED;
+    return heaviest;
 }
 
-static Fixity chunk_crc(const Program *program, const struct pcsamp_build *build, guint32 offset,
-                        guint chunk, guint32 *crc)
+/* How far above its load address the program sees itself: 0 unless it is a higher-half kernel. */
+static guint32 height_of(const Program *program)
 {
-    guint64 start = build->start + (guint64)chunk * build->chunk_size;
+    const Section *code = main_code(program);
 
+    return code ? code->address - code->load_address : 0;
+}
+
+/* NULL leaves the bytes as they are. Returns whether any are in the chunk. */
+static bool place(Chunk *chunk, guint32 address, const guint8 *bytes, guint32 size, Fixity fixity)
+{
+    guint32 from = MAX(chunk->start, address);
+    guint64 to = MIN((guint64)chunk->start + chunk->size, (guint64)address + size);
+
+    if (from >= to)
+        return false;
+    if (bytes)
+        memcpy(chunk->bytes + (from - chunk->start), bytes + (from - address), to - from);
+    memset(chunk->fixities + (from - chunk->start), (int)fixity, to - from);
+    return true;
+}
+
+/* Every loader copies a segment's padding. It may hold the file's headers, which `strip` alters. */
+static void place_segments(Chunk *chunk, const Program *program, guint32 height)
+{
+    const Elf32_Phdr *segments = elf32_getphdr(program->elf);
+    size_t count = 0;
+
+    elf_getphdrnum(program->elf, &count);
+    for (size_t i = 0; segments && i < count; i++) {
+        guint32 address = segments[i].p_paddr + height;
+        guint32 headers = (guint32)(sizeof(Elf32_Ehdr) + count * sizeof *segments);
+
+        if (segments[i].p_type != PT_LOAD)
+            continue;
+        place(chunk, address, NULL, segments[i].p_filesz, FIXED);
+        if (segments[i].p_offset == 0)
+            place(chunk, address, g_bytes_get_region(program->contents, 1, 0, headers), headers,
+                  LIKELY);
+    }
+}
+
+/* The loader leaves notes out, and brings a Tutor of its own. */
+static bool is_always_loaded(const Section *section)
+{
+    return !g_str_has_prefix(section->name, ".note") && !g_str_has_prefix(section->name, ".tutor.");
+}
+
+static bool place_section(Chunk *chunk, const Section *section, guint32 height, MemoryState memory)
+{
+    guint32 loaded_at = section->load_address + height;
+    bool runs_elsewhere = loaded_at != section->address || section->is_overlay;
+    /* `ld -N` calls code writable too. A higher-half kernel may reuse its low start-up code. */
+    bool is_constant = (section->is_code || !section->is_writable) && !(runs_elsewhere && height);
+    bool is_fixed =
+        section->bytes && (memory == MEMORY_AS_LOADED ? is_always_loaded(section) : is_constant);
+
+    return place(chunk, loaded_at, section->bytes, section->size, is_fixed ? FIXED : NOT_FIXED);
+}
+
+static Fixity fill(Chunk *chunk, const Program *program, MemoryState memory)
+{
+    const Section *sections = (const Section *)program->sections->data;
+    guint32 height = height_of(program);
+    bool has_any = false;
+    Fixity least = FIXED;
+
+    place(chunk, chunk->start, NULL, chunk->size, memory == MEMORY_ANY ? LIKELY : FIXED);
+    if (program->elf)
+        place_segments(chunk, program, height);
+    for (guint i = 0; i < program->sections->len; i++)
+        has_any |= place_section(chunk, &sections[i], height, memory);
+    for (guint i = 0; i < program->sections->len && memory != MEMORY_AS_LOADED; i++)
+        if (sections[i].is_overlay || sections[i].address != sections[i].load_address + height)
+            place(chunk, sections[i].address, NULL, sections[i].size, NOT_FIXED);
+    for (guint32 i = 0; i < chunk->size; i++)
+        least = MIN(least, chunk->fixities[i]);
+    return has_any ? least : NOT_FIXED;
+}
+
+static Fixity read_chunk(const Program *program, const struct pcsamp_build *build, guint32 offset,
+                         guint index, MemoryState memory, GByteArray *bytes)
+{
+    guint64 start = build->start + (guint64)index * build->chunk_size;
+
+    g_byte_array_set_size(bytes, 0);
     if (start >= build->end || build->chunk_size == 0 || build->chunk_size > CHUNK_SIZE_MAX)
         return NOT_FIXED;
 
     guint32 size = (guint32)MIN(build->chunk_size, build->end - start);
-    g_autofree guint8 *bytes = g_malloc0(size);
-    Fixity fixity =
-        copy_fixed_bytes(program, (Copy){(guint32)start - offset, size, .bytes = bytes});
-    *crc = (guint32)crc32_z(0, bytes, size);
-    return fixity;
+    g_autofree guint8 *fixities = g_malloc0(size);
+    memset(g_byte_array_set_size(bytes, size)->data, 0, size);
+    return fill(&(Chunk){(guint32)start - offset, size, bytes->data, fixities}, program, memory);
+}
+
+static guint32 crc_of(const GByteArray *bytes)
+{
+    return (guint32)crc32_z(0, bytes->data, bytes->len);
+}
+
+/* Kernels keep their GDT among code or constants, and the CPU marks each descriptor it loads. */
+static bool can_have_crc(GByteArray *bytes, guint32 crc)
+{
+    guint8 *types[DESCRIPTORS_MAX];
+    guint count = 0;
+
+    for (guint i = 0; i < bytes->len && count < DESCRIPTORS_MAX; i++)
+        if ((bytes->data[i] & (DESCRIPTOR_PRESENT_SEGMENT | DESCRIPTOR_ACCESSED)) ==
+                DESCRIPTOR_PRESENT_SEGMENT &&
+            (i + 1 == bytes->len || bytes->data[i + 1] == DESCRIPTOR_FLAT_LIMIT) &&
+            (i == 0 || bytes->data[i - 1] == 0))
+            types[count++] = &bytes->data[i];
+    /* A Gray code: one change at a time goes through every set of them. */
+    for (guint step = 1; crc_of(bytes) != crc; step++) {
+        if (step == 1U << count)
+            return false;
+        *types[g_bit_nth_lsf(step, -1)] ^= DESCRIPTOR_ACCESSED;
+    }
+    return true;
 }
 
 static bool has_code_between(const Program *program, guint32 start, guint32 end)
@@ -83,11 +179,11 @@ static bool has_code_between(const Program *program, guint32 start, guint32 end)
 }
 
 BuildMatch program_match_build(const Program *program, guint32 offset,
-                               const struct pcsamp_build *build)
+                               const struct pcsamp_build *build, MemoryState memory)
 {
     const Symbol *anchor = program_symbol_named(program, BUILD_ANCHOR);
     BuildMatch match = BUILD_UNKNOWN;
-    guint32 crc;
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
 
     if (build->anchor && (!anchor || anchor->address + offset != build->anchor))
         return BUILD_DIFFERENT;
@@ -95,38 +191,46 @@ BuildMatch program_match_build(const Program *program, guint32 offset,
         !has_code_between(program, build->start - offset, build->end - offset))
         return BUILD_DIFFERENT;
     for (guint chunk = 0; chunk < PCSAMP_BUILD_CHUNKS; chunk++) {
-        Fixity fixity = chunk_crc(program, build, offset, chunk, &crc);
-        if (fixity == FIXED && crc != build->crc[chunk])
+        Fixity fixity = read_chunk(program, build, offset, chunk, memory, bytes);
+        if (fixity == NOT_FIXED)
+            continue;
+        if (can_have_crc(bytes, build->crc[chunk]))
+            match = match == BUILD_UNKNOWN ? BUILD_SAME : match;
+        else if (fixity == FIXED)
             return BUILD_DIFFERENT;
-        if (fixity != NOT_FIXED && match != BUILD_DOUBTFUL)
-            match = crc == build->crc[chunk] ? BUILD_SAME : BUILD_DOUBTFUL;
+        else
+            match = BUILD_DOUBTFUL;
     }
     return match;
 }
 
-/* The largest, but what lies in low memory is only start-up code, which a loader replaces. */
-static guint64 weight_as_main_code(const Section *section)
+static bool belongs_with(const Section *section, const Section *code)
 {
-    if (!section->is_code || section->is_overlay)
-        return 0;
-    return (guint64)(section->address >= LOW_MEMORY_END) << 32 | section->size;
+    gint64 distance = (gint64)section->load_address - code->load_address;
+
+    return (section->is_code || g_str_has_prefix(section->name, ".rodata")) &&
+           is_always_loaded(section) && ABS(distance) < CODE_REACH &&
+           (section->load_address >= LOW_MEMORY_END) == (code->load_address >= LOW_MEMORY_END);
 }
 
 struct pcsamp_build program_describe_build(const Program *program)
 {
-    struct pcsamp_build build = {0};
-    guint64 heaviest = 0;
+    const Section *code = main_code(program);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    struct pcsamp_build build = {.start = code ? code->address : 0};
 
-    for (guint i = 0; i < program->sections->len; i++) {
+    for (guint i = 0; code && i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        if (weight_as_main_code(section) > heaviest) {
-            heaviest = weight_as_main_code(section);
-            build.start = section->address;
-            build.end = section->address + section->size;
+        guint32 address = section->load_address + code->address - code->load_address;
+        if (belongs_with(section, code)) {
+            build.start = MIN(build.start, address);
+            build.end = MAX(build.end, address + section->size);
         }
     }
     build.chunk_size = (build.end - build.start) / PCSAMP_BUILD_CHUNKS + 1;
-    for (guint chunk = 0; chunk < PCSAMP_BUILD_CHUNKS; chunk++)
-        chunk_crc(program, &build, 0, chunk, &build.crc[chunk]);
+    for (guint chunk = 0; chunk < PCSAMP_BUILD_CHUNKS; chunk++) {
+        read_chunk(program, &build, 0, chunk, MEMORY_AS_LOADED, bytes);
+        build.crc[chunk] = crc_of(bytes);
+    }
     return build;
 }
