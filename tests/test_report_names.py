@@ -197,3 +197,9 @@ def test_bad_files_are_named_with_the_cause(tmp_path):
             ([good, "newer"], "newer"), ([good, "/dev/zero"], "too long")]:
         result = pcsamp("report", *operands, cwd=tmp_path, status=1)
         assert cause in result.stderr and not result.stdout, operands
+
+
+def test_user_code_on_two_slow_cpus_is_no_sign_of_a_wrong_program():
+    samples = [Sample(0x400000, cpu=cpu, flags=USER) for cpu in (0, 1) for _ in range(50)]
+    found = linked().report(linked().capture(samples, seconds=1))
+    assert found["account"]["rate"] == pytest.approx(50) and not warned(found, "no name")

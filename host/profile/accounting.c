@@ -78,12 +78,14 @@ static void add_times(Times *times, const Capture *capture, guint64 taken, guint
     bool is_final = capture->ended && !(run->flags & PCSAMP_RUN_PULLED);
     double seconds = measured > 0 && (is_final || !run->millihertz) ? measured : counted;
     double span = seconds; /* that the samples of one CPU stand for */
+    /* With several CPUs, missed ticks are not counted, and only the time shows them. */
+    bool lost_many_ticks = cpus > 1 && seconds > 2 * counted;
 
     times->seconds += seconds;
     /* A few random periods tell the rate less well than the clock's setting does. */
     if (run->flags & PCSAMP_RUN_CLOCK_TAKEN && run->millihertz)
         span = (double)most_on_a_cpu * period;
-    else if (most_on_a_cpu < ENOUGH_SAMPLES && run->millihertz)
+    else if (most_on_a_cpu < ENOUGH_SAMPLES && run->millihertz && !lost_many_ticks)
         span = counted;
     times->sampled_seconds += taken ? (double)taken * span / (double)most_on_a_cpu : 0;
     add_overhead(times, capture, cpus);
@@ -244,7 +246,8 @@ void warn_about_profile(Profile *profile)
                               "`pcsamp unwind-table` again, and relink");
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
-        if (function->kind == FUNCTION_UNKNOWN && function->self > profile->samples / 2)
+        if (function->kind == FUNCTION_UNKNOWN && !g_str_equal(function->name, USER_CODE_NAME) &&
+            function->self > profile->samples / 2)
             profile_warn(profile, "most samples have no name; is this the program that ran?");
     }
 }

@@ -77,7 +77,7 @@ static void add_unknown_frame(Locator *locator, const Place *place)
         why = "it is uncertain which code was at the address: an event was lost, or the code "
               "changed without a call of PCsamp_code_load or PCsamp_remap_end";
     } else if (place->kind == PLACE_USER_SPACE) {
-        name = "[unknown: user code]";
+        name = USER_CODE_NAME;
         why = "the address is in a user program; give its file with --elf TASK=FILE";
     } else if (place->kind == PLACE_MODULE && place->section->is_code) {
         name = "[unknown: no symbol]";

@@ -77,6 +77,9 @@ typedef struct {
 /* What views and filters call the lack of a task or a mark. */
 #define NO_LABEL_NAME "[none]"
 
+/* The function that stands for user programs whose files were not given. */
+#define USER_CODE_NAME "[unknown: user code]"
+
 /* No two stacks are alike in all but their counts; several may have the same locations. */
 typedef struct {
     guint index;
