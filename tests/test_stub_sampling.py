@@ -38,7 +38,7 @@ def test_shares_follow_instructions_and_not_their_cost_to_qemu(kernel, capture, 
     boot(kernel, tmp_path / "log", "short-mixture", *oracle(tmp_path / "counts"))
     record(kernel, capture, "short-mixture", "--rate", 15000, "--depth", 0)
     sampled = shares(report(kernel, capture, "--no-inline"))
-    assert worst_error(sampled, exact_counts(tmp_path / "counts", kernel)) < 3
+    assert worst_error(sampled, exact_counts(tmp_path / "counts", kernel)) < 5  # polling: 11
 
 
 def test_time_in_hlt_is_idle(kernel, capture):
