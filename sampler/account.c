@@ -20,7 +20,7 @@ static struct {
 
 /* Of the spans that have ended. */
 static unsigned long long elapsed_before, scheduled_before;
-static int has_made_up;
+static pcsamp_word least_recording;
 
 static unsigned long long whole(pcsamp_cycles cycles)
 {
@@ -30,7 +30,7 @@ static unsigned long long whole(pcsamp_cycles cycles)
 void pcsamp_account_reset(void)
 {
     elapsed_before = scheduled_before = 0;
-    has_made_up = 0;
+    least_recording = 0;
     pcsamp_shorten_periods(0);
     pcsamp_forget_tick_cycles();
 }
@@ -122,15 +122,18 @@ static unsigned long long to_clock_counts(unsigned long long cycles)
     return divide(milliseconds * pcsamp_clock_hz + divide(rest * pcsamp_clock_hz, khz), 1000);
 }
 
-void pcsamp_account_make_up_for_ticks(void)
+void pcsamp_account_learn_cost(pcsamp_word recording)
 {
-    if (!span.open || !pcsamp_clock_hz || pcsamp_period_is_fixed() || has_made_up)
+    if (!span.open || !pcsamp_clock_hz || pcsamp_period_is_fixed())
         return;
-    has_made_up = 1;
-    close_span();
+    if (least_recording == 0 || recording < least_recording)
+        least_recording = recording;
 
-    pcsamp_word taken = pcsamp_image.logs[0].account.taken;
-    pcsamp_shorten_periods((unsigned)divide(to_clock_counts(own_cycles()) + taken / 2, taken));
+    pcsamp_word cost = least_recording + pcsamp_tick_cycles();
+    if (pcsamp_settings.stream)
+        cost += cost / 3; /* about what sending will add */
+    close_span();
+    pcsamp_shorten_periods((unsigned)to_clock_counts(cost));
 }
 
 /* The periods that would fit into the time that no period covered. */

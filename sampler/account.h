@@ -15,9 +15,9 @@ void pcsamp_account_starting(void);
 void pcsamp_account_started(void);
 void pcsamp_account_stopping(void);
 void pcsamp_account_stopped(void);
-/* In the first CPU's tick, once enough have been timed: keeps the rate as asked despite their cost.
- */
-void pcsamp_account_make_up_for_ticks(void);
+/* In the first CPU's first few ticks: keeps the rate near what was asked, despite their cost.
+ * It cannot wait for a better estimate, since a rate that changes later would bend the profile. */
+void pcsamp_account_learn_cost(pcsamp_word recording);
 /* Brings pcsamp_image.run up to date. Safe in the tick. */
 void pcsamp_account_update(void);
 

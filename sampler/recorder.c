@@ -1,6 +1,7 @@
 #include "recorder.h"
 
 #include "account.h"
+#include "buffer.h"
 #include "follow.h"
 #include "log.h"
 #include "sender.h"
@@ -11,9 +12,7 @@
 enum {
     CS_RING = 3,
     STAMP_WORDS = 2,
-    TICKS_TO_LEARN_COST = 300,
-    /* As many samples without stacks as the core's ring, and the gaps that a log needs. */
-    DEFAULT_BUFFER_WORDS = (PCSAMP_RING_SIZE + 8) * sizeof(struct pcsamp_record) / 4,
+    TICKS_TO_LEARN_COST = 4,
     PATIENCE = 1 << 20
 };
 
@@ -28,7 +27,6 @@ unsigned short pcsamp_mark;
 static unsigned short tasks[PCSAMP_APIC_IDS];
 static int tasks_need_id;
 
-static pcsamp_word default_buffer[DEFAULT_BUFFER_WORDS];
 static pcsamp_word longest_record, most_records;
 static int wants_records;
 static volatile pcsamp_word held, recording[PCSAMP_CPU_MAX];
@@ -36,8 +34,8 @@ static volatile pcsamp_word held, recording[PCSAMP_CPU_MAX];
 void pcsamp_recorder_reset(void)
 {
     const PCsamp_config *config = &pcsamp_settings;
-    pcsamp_word start = (pcsamp_word)(config->buffer ? config->buffer : default_buffer);
-    pcsamp_word size = config->buffer ? config->buffer_size : sizeof default_buffer;
+    pcsamp_word start = (pcsamp_word)(config->buffer ? config->buffer : pcsamp_default_buffer);
+    pcsamp_word size = config->buffer ? config->buffer_size : pcsamp_default_buffer_size;
     pcsamp_word padding = -start & 3, share = (size - padding) / config->cpus & ~3U;
 
     longest_record = sizeof(struct pcsamp_record) + 4 * (STAMP_WORDS + config->depth);
@@ -192,13 +190,14 @@ void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch)
         struct pcsamp_cpu_account *account = &pcsamp_image.logs[cpu].account;
 
         take_sample(&pcsamp_image.logs[cpu], registers, scratch);
-        began = pcsamp_charge(&account->recording, began);
+
+        pcsamp_word recorded = pcsamp_charge(&account->recording, began);
+        if (cpu == 0 && account->taken <= TICKS_TO_LEARN_COST)
+            pcsamp_account_learn_cost(recorded - began);
         if (cpu == 0 && pcsamp_settings.stream) {
             pcsamp_stream_tick();
-            pcsamp_charge(&account->sending, began);
+            pcsamp_charge(&account->sending, recorded);
         }
-        if (cpu == 0 && account->taken == TICKS_TO_LEARN_COST)
-            pcsamp_account_make_up_for_ticks();
     }
     recording[cpu] = 0;
 }

@@ -1,8 +1,13 @@
 /* Tutor's main in loader.elf, which runs, and can sample, a .lnx that cannot boot by itself.
  * pcsamp has read and checked the file, and hands over the memory that it describes. */
+#include "buffer.h"
 #include "instructions.h"
 #include "session.h"
 #include "tutor.h"
+
+/* The loader only streams, and memory below 1 MiB is short. */
+char pcsamp_default_buffer[128 * 1024];
+const unsigned pcsamp_default_buffer_size = sizeof pcsamp_default_buffer;
 
 static struct loader_module module;
 

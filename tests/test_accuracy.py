@@ -46,7 +46,7 @@ def test_shares_are_within_four_sigma(build, name):
 def test_intervals_hold_the_exact_share(build):
     held = sum((checks.intervals_that_hold(runs.record(build("-O0"), WORKLOADS["compressor"], 1000,
                                                        6, seed=seed)) for seed in range(1, 7)), [])
-    assert len(held) > 100 and sum(held) > 0.88 * len(held)
+    assert len(held) > 100 and sum(held) > 0.92 * len(held)
 
 
 @pytest.mark.parametrize("flags", BUILDS)
