@@ -11,7 +11,7 @@ enum {
 
 #define NOTABLE_SHARE 0.01
 
-/* In points, as `make bench` measures them. */
+/* In points: bounds on what `make bench-kernel` measures, which varies with the host. */
 #define STUB_BIAS            0.5
 #define WALL_CLOCK_STUB_BIAS 20
 
