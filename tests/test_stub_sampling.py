@@ -51,7 +51,7 @@ def test_a_kernel_that_has_halted_for_good_is_not_woken(kernel, capture):
 
 
 @pytest.mark.parametrize("scenario, qemu", [
-    ("stops-hpet", []), ("none", ["-no-hpet"]), ("none", ["-M", "smm=off"])],
+    ("stops-hpet", []), ("long", ["-no-hpet"]), ("long", ["-M", "smm=off"])],
     ids=["taken-by-the-kernel", "absent", "no-smm"])
 def test_without_the_hpet_it_polls_and_says_so(scenario, qemu, kernel, capture):
     assert "wall clock" in record(kernel, capture, scenario, qemu=qemu).stderr

@@ -47,7 +47,9 @@ void profile_free(Profile *profile)
     g_free(profile);
 }
 
-void *profile_copy(Profile *profile, const void *bytes, gsize size)
+/* glibc's obstack_alloc aligns a pointer by adding it to null. */
+__attribute__((no_sanitize("pointer-overflow"))) void *profile_copy(Profile *profile,
+                                                                    const void *bytes, gsize size)
 {
     return memcpy(obstack_alloc(&profile->memory, (int)size), bytes, size);
 }

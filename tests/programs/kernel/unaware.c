@@ -80,7 +80,9 @@ void kernel_main(void)
     } else if (scenario_is("stops-hpet")) {
         *(volatile unsigned *)HPET_CONFIG = 0;
         /* Until the sampler has noticed, which takes the host's time. */
-        mixture(ticks + 50);
+        mixture(ticks + 300);
+    } else if (scenario_is("long")) {
+        mixture(300); /* even a busy host gets a poll in */
     } else {
         __asm__ volatile("cli");
         for (int round = 0; round < 10; round++) {
