@@ -121,6 +121,28 @@ def test_old_c_builds_and_data_has_its_own_pages(tmp_path, tools, more):
     assert found["counter"] // 4096 > found["printf"] // 4096 and found["counter"] % 4096 == 0
 
 
+OWN_FUNCTIONS = r"""
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    char pool[8];
+    char *malloc(int size) { return pool + size; }
+    void memmove(char *from, char *to) { *to = *from; }
+    void snprintf(int number, char *to) { sprintf(to, "<%d>", number); }
+    void puts(char *text) { printf("[%s]", text); }
+    void main() { snprintf(7, malloc(1)); memmove("x", pool); puts(pool); putchar('\n'); }"""
+
+
+def test_old_functions_keep_their_own_types_in_a_makefile(tmp_path):
+    assert boot(build(tmp_path, AOUT_TOOLS, {"own.c": OWN_FUNCTIONS})).split()[0] == "[x<7>]"
+    assert " T snprintf" in shell(tmp_path, "gcc -I$pcinc -c own.c; nm own.o").stdout
+
+
+def test_old_functions_keep_their_own_types_under_record(tmp_path):
+    (tmp_path / "own.c").write_text(OWN_FUNCTIONS)
+    assert "[x<7>]" in pcsamp("record", "--timeout", "60", "own.c", cwd=tmp_path).stdout
+
+
 def test_aout_assembly_names_have_underscores(tmp_path):
     program = build(tmp_path, AOUT_TOOLS, {
         "main.c": r"""

@@ -113,6 +113,25 @@ static bool is_source(const GccArguments *arguments, guint input)
            has_suffix(path, c_suffixes) || has_suffix(path, cxx_suffixes);
 }
 
+static bool parses(const Words *command, const char *option)
+{
+    g_autoptr(Words) trial = words_new();
+
+    words_add_all(trial, command);
+    words_add(trial, "-fsyntax-only", option, NULL);
+    return process_succeeds(trial);
+}
+
+/* sapc_defs.h explains the macro. Only a regular file can be read twice. */
+static void yield_to_own_declarations(Words *command, const char *path)
+{
+    const char *option = "-DSAPC_LAB_NAMES";
+
+    if (g_str_has_suffix(path, ".c") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !parses(command, NULL) && parses(command, option))
+        words_add(command, option, NULL);
+}
+
 /* One input to a run of gcc, since C and C++ take different flags. */
 static Words *compiler_for(const GccArguments *arguments, guint input)
 {
@@ -123,6 +142,7 @@ static Words *compiler_for(const GccArguments *arguments, guint input)
     Words *command = toolchain_compiler(is_cxx ? LANGUAGE_CXX : LANGUAGE_C, arguments->options);
 
     words_add(command, "-x", language, path, NULL);
+    yield_to_own_declarations(command, path);
     return command;
 }
 

@@ -25,5 +25,7 @@ GPid process_start(const Words *command, ProcessPlace place);
 int process_wait(GPid process);
 /* Runs a tool that explains its own failures, and exits 1 if it fails. */
 void process_run(const Words *command);
+/* Runs a tool with no input, and drops its output. */
+gboolean process_succeeds(const Words *command);
 
 #endif

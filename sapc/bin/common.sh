@@ -30,3 +30,20 @@ lenient_options() {
     echo -fcommon
     [ "${version%%[!0-9]*}" -lt 14 ] || echo -fpermissive
 }
+
+parses() {
+    "$@" -fsyntax-only </dev/null >/dev/null 2>&1
+}
+
+# Becomes the given compiler command. sapc_defs.h explains SAPC_LAB_NAMES.
+exec_compiler() {
+    for word; do
+        if [ "${word%.c}" != "$word" ] && [ -f "$word" ]; then
+            if ! parses "$@" && parses "$@" -DSAPC_LAB_NAMES; then
+                exec "$@" -DSAPC_LAB_NAMES
+            fi
+            break
+        fi
+    done
+    exec "$@"
+}

@@ -2,6 +2,9 @@
 #ifndef SAPC_DEFS_H
 #define SAPC_DEFS_H
 
+/* SAPC_LAB_NAMES hides the declarations that the lab's headers lacked. pcsamp's compilers define it
+ * for a file that compiles no other way: one that has its own `void puts(char *)`, say. */
+
 /* Some standard names have other types here, fprintf for one, and that needs no warning. */
 #define SAPC_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__

@@ -10,7 +10,9 @@
 #include <stdarg.h>
 
 #define __need_NULL
+#ifndef SAPC_LAB_NAMES
 #define __need_size_t
+#endif
 #include <stddef.h>
 
 #define EOF    (-1)
@@ -22,18 +24,21 @@ SAPC_BEGIN_DECLS
 int printf(const char *format, ...);
 int fprintf(int dev, const char *format, ...);
 int sprintf(char *buffer, const char *format, ...);
-int snprintf(char *buffer, size_t size, const char *format, ...);
-int vprintf(const char *format, va_list arguments);
-int vfprintf(int dev, const char *format, va_list arguments);
 int vsprintf(char *buffer, const char *format, va_list arguments);
-int vsnprintf(char *buffer, size_t size, const char *format, va_list arguments);
 /* printf with interrupts off. */
 int kprintf(const char *format, ...);
 
 /* Each call loses the character that ended its last field. There are no floating-point formats. */
 int scanf(const char *format, ...);
-int fscanf(int dev, const char *format, ...);
 int sscanf(const char *text, const char *format, ...);
+char *gets(char *line);
+
+#ifndef SAPC_LAB_NAMES
+int snprintf(char *buffer, size_t size, const char *format, ...);
+int vprintf(const char *format, va_list arguments);
+int vfprintf(int dev, const char *format, va_list arguments);
+int vsnprintf(char *buffer, size_t size, const char *format, va_list arguments);
+int fscanf(int dev, const char *format, ...);
 
 int putchar(int ch);
 int fputc(int ch, int dev);
@@ -42,8 +47,8 @@ int fputs(const char *text, int dev);
 
 int getchar(void);
 int fgetc(int dev);
-char *gets(char *line);
 char *fgets(char *line, int size, int dev);
+#endif
 
 SAPC_END_DECLS
 

@@ -16,8 +16,6 @@ int abs(int value);
 long labs(long value);
 int atoi(const char *text);
 long atol(const char *text);
-long strtol(const char *text, char **end, int base);
-unsigned long strtoul(const char *text, char **end, int base);
 
 /* The digits of a value: `count` in all, or `count` after the point. Each call reuses one buffer.
  */
@@ -29,6 +27,10 @@ void srand(unsigned int seed);
 
 /* O(n log n) on any input, and reentrant. */
 void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#ifndef SAPC_LAB_NAMES
+long strtol(const char *text, char **end, int base);
+unsigned long strtoul(const char *text, char **end, int base);
 void *bsearch(const void *key, const void *base, size_t count, size_t size,
               int (*compare)(const void *, const void *));
 
@@ -45,6 +47,7 @@ void exit(int status) __attribute__((__noreturn__));
 #else
 /* It never returns. The type is the one that course kernels give their own system call. */
 int exit(int status);
+#endif
 #endif
 
 SAPC_END_DECLS

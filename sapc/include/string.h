@@ -23,23 +23,26 @@ size_t strnlen(const char *text, size_t limit);
 char *strncpy(char *to, const char *from, size_t size);
 char *strcat(char *to, const char *from);
 char *strncat(char *to, const char *from, size_t limit);
-char *strdup(const char *text);
 int strcmp(const char *left, const char *right);
 int strncmp(const char *left, const char *right, size_t limit);
 char *strchr(const char *text, int ch);
 char *strrchr(const char *text, int ch);
 char *strstr(const char *text, const char *part);
-size_t strspn(const char *text, const char *accepted);
-size_t strcspn(const char *text, const char *rejected);
-char *strpbrk(const char *text, const char *wanted);
-char *strtok(char *text, const char *separators);
 
 void *memcpy(void *to, const void *from, size_t size);
-void *memmove(void *to, const void *from, size_t size);
 void *memset(void *block, int byte, size_t size);
 void bzero(void *block, size_t size);
 int memcmp(const void *left, const void *right, size_t size);
 void *memchr(const void *block, int byte, size_t size);
+
+#ifndef SAPC_LAB_NAMES
+char *strdup(const char *text);
+size_t strspn(const char *text, const char *accepted);
+size_t strcspn(const char *text, const char *rejected);
+char *strpbrk(const char *text, const char *wanted);
+char *strtok(char *text, const char *separators);
+void *memmove(void *to, const void *from, size_t size);
+#endif
 
 SAPC_END_DECLS
 
