@@ -1,4 +1,5 @@
 """`pcsamp record` on a kernel that does not link the archive."""
+import re
 import shutil
 
 import pytest
@@ -48,6 +49,12 @@ def test_time_in_hlt_is_idle(kernel, capture):
 
 def test_a_kernel_that_has_halted_for_good_is_not_woken(kernel, capture):
     assert "woken" not in record(kernel, capture, "halts", "--timeout", 1, status=124).stdout
+
+
+def test_a_timeout_names_the_kernels_place_and_not_the_firmwares(kernel, capture):
+    # At this rate the machine is nearly always stopped in the firmware, for a sample.
+    said = record(kernel, capture, "long", "--rate", 20000, "--timeout", 2, status=124).stderr
+    assert re.search(r"running at EIP=(c0|00)1", said)  # with paging on or not yet
 
 
 @pytest.mark.parametrize("scenario, qemu", [

@@ -230,6 +230,7 @@ static void look_at_machine(Run *run)
     if (run->outcome.eip < 0)
         run->outcome.eip = monitor_number_after(registers, "EIP=");
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
+    run->outcome.is_in_smm = strstr(registers, "SMM=1") != NULL;
     if (typist_is_at_wrong_port(run->typist))
         run->outcome.unfed_port = 3 - run->qemu.console;
     read_lines(run);

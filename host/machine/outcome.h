@@ -30,6 +30,7 @@ typedef struct {
     int value;
     gint64 eip; /* -1 if unknown */
     bool is_halted;
+    bool is_in_smm; /* system-management mode, where the gdb stub's samples are taken */
     bool changed_shared_page;
     bool is_in_mid_line; /* the console is */
     int unheard_port;    /* 1 or 2 if the program wrote to the port that is not the console */

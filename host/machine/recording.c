@@ -187,7 +187,11 @@ Outcome recording_run(const Boot *boot, FILE *capture)
     };
     StubSampler *sampler = stub_sampler_start(boot->stub_socket, &settings, capture);
     Outcome outcome = machine_run(boot, &(Observers){.shows_progress = true});
+    StubPlace last_seen = stub_sampler_finish(sampler);
 
-    stub_sampler_finish(sampler);
+    if (outcome.is_in_smm) {
+        outcome.eip = last_seen.eip;
+        outcome.is_halted = last_seen.is_halted;
+    }
     return outcome;
 }

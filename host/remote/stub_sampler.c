@@ -29,7 +29,7 @@ struct StubSampler {
     Program *program;
     CaptureWriter *writer;
     GThread *thread;
-    gint qemu_has_ended, count; /* atomic */
+    gint qemu_has_ended; /* atomic */
 
     Gdb *gdb;
     Backtracer *tracer;
@@ -38,6 +38,7 @@ struct StubSampler {
     struct pcsamp_run run;
     guint32 taken[PCSAMP_CPU_MAX];
     guint64 ticks; /* with sampling on */
+    StubPlace last_seen;
 };
 
 /* Each address space is shown as a task: that is all that can be seen of tasks from outside. */
@@ -72,7 +73,6 @@ static void write_sample(StubSampler *sampler, guint number, const GuestCpu *cpu
     if (sampler->settings.depth && !guest_is_8086(cpu))
         backtrace_cpu(sampler->tracer, cpu, sampler->settings.depth, &sample);
     capture_write_sample(sampler->writer, &sample);
-    g_atomic_int_inc(&sampler->count);
 }
 
 /* A CPU that the kernel has not started waits in the BIOS, and is left out. */
@@ -112,6 +112,7 @@ static void sample_at_ring(StubSampler *sampler, Alarm *alarm, const GuestCpu *c
     gint64 until_next =
         halted && sampler->run.cpus == 1 ? MIN((gint64)alarm->ticks - elapsed, 0) : 0;
 
+    sampler->last_seen = (StubPlace){cpu->registers[REGISTER_EIP], halted};
     sampler->ticks += elapsed;
     do {
         sample_all_cpus(sampler, cpu);
@@ -263,6 +264,7 @@ StubSampler *stub_sampler_start(const char *socket_path, const StubSettings *set
         .writer = capture_writer_new(capture, settings->seed),
         .random = g_rand_new_with_seed(settings->seed),
         .tasks = g_hash_table_new(NULL, NULL),
+        .last_seen.eip = -1,
         .run = {.clock = CLOCK_GDB_STUB,
                 .flags = PCSAMP_RUN_STREAMED | (settings->wall_clock ? PCSAMP_RUN_WALL_CLOCK : 0),
                 .rate_asked = rate,
@@ -278,12 +280,7 @@ StubSampler *stub_sampler_start(const char *socket_path, const StubSettings *set
     return sampler;
 }
 
-guint stub_sampler_count(const StubSampler *sampler)
-{
-    return (guint)g_atomic_int_get(&sampler->count);
-}
-
-void stub_sampler_finish(StubSampler *sampler)
+StubPlace stub_sampler_finish(StubSampler *sampler)
 {
     g_atomic_int_set(&sampler->qemu_has_ended, true);
     g_thread_join(sampler->thread);
@@ -299,9 +296,11 @@ void stub_sampler_finish(StubSampler *sampler)
     capture_write_end(sampler->writer);
     capture_writer_close(sampler->writer);
 
+    StubPlace last_seen = sampler->last_seen;
     g_hash_table_unref(sampler->tasks);
     g_rand_free(sampler->random);
     program_free(sampler->program);
     g_free(sampler->socket_path);
     g_free(sampler);
+    return last_seen;
 }

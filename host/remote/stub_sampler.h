@@ -14,6 +14,11 @@ typedef struct {
     bool wall_clock; /* QEMU runs without -icount */
 } StubSettings;
 
+typedef struct {
+    gint64 eip; /* -1 if unknown */
+    bool is_halted;
+} StubPlace;
+
 typedef struct StubSampler StubSampler;
 
 /* Starts a thread that connects to the Unix socket once it exists, lets the machine run, and
@@ -22,11 +27,8 @@ typedef struct StubSampler StubSampler;
 StubSampler *stub_sampler_start(const char *socket_path, const StubSettings *settings,
                                 FILE *capture);
 
-/* Samples written so far. */
-guint stub_sampler_count(const StubSampler *sampler);
-
 /* Once QEMU has ended, however it did: completes the capture, leaves it open, and frees the rest.
- */
-void stub_sampler_finish(StubSampler *sampler);
+ * Returns where the alarm last interrupted the kernel. */
+StubPlace stub_sampler_finish(StubSampler *sampler);
 
 #endif
