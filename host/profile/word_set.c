@@ -121,11 +121,6 @@ guint word_set_add_hashed(WordSet *set, const void *words, gsize size, guint32 h
     return entry->number;
 }
 
-guint word_set_count(const WordSet *set)
-{
-    return set->places->len;
-}
-
 const void *word_set_get(const WordSet *set, guint number)
 {
     return entry_at(set, g_array_index(set->places, guint32, number))->words;
