@@ -6,6 +6,7 @@
 #include "moving/dwarf_lines.h"
 #include "moving/flat_symbols.h"
 #include "support/messages.h"
+#include "support/string_table.h"
 
 /* The structs are written as they lie in memory. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -32,14 +33,6 @@ typedef struct {
     DebugSections debug;
 } Image;
 
-static guint32 add_name(GString *names, const char *name)
-{
-    guint32 offset = (guint32)names->len;
-
-    g_string_append_len(names, name, (gssize)strlen(name) + 1);
-    return offset;
-}
-
 /* Returns where the zeros begin. */
 static guint32 add_zeros(GString *bytes, gsize count)
 {
@@ -54,7 +47,7 @@ static guint32 add_zeros(GString *bytes, gsize count)
 static void add_symbol(Image *image, const FlatSymbol *flat, guint32 section)
 {
     const Elf32_Word wide_section = section < SHN_LORESERVE ? 0 : section;
-    const Elf32_Sym symbol = {.st_name = add_name(image->symbol_names, flat->name),
+    const Elf32_Sym symbol = {.st_name = string_table_add(image->symbol_names, flat->name),
                               .st_value = flat->start,
                               .st_size = flat->size,
                               .st_info = ELF32_ST_INFO(STB_GLOBAL, STT_FUNC),
@@ -70,7 +63,7 @@ static void add_text_section(Image *image, const FlatSymbol *symbols, guint firs
     const guint32 address = symbols[first].start;
     const gsize size = (gsize)last->start + last->size - address;
     g_autofree char *name = g_strdup_printf(".text.%u", first);
-    const Elf32_Shdr header = {.sh_name = add_name(image->section_names, name),
+    const Elf32_Shdr header = {.sh_name = string_table_add(image->section_names, name),
                                .sh_type = SHT_PROGBITS,
                                .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                                .sh_addr = address,
@@ -112,7 +105,7 @@ static void set_section(Image *image, guint index, const char *name, GString *co
                         Elf32_Shdr header)
 {
     align_to_word(image->file);
-    header.sh_name = add_name(image->section_names, name);
+    header.sh_name = string_table_add(image->section_names, name);
     header.sh_offset = (guint32)image->file->len;
     header.sh_size = (guint32)contents->len;
     header.sh_addralign = header.sh_entsize ? sizeof(Elf32_Word) : 1;

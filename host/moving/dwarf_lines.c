@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "support/messages.h"
+#include "support/string_table.h"
 
 enum {
     DWARF_VERSION = 3,
@@ -42,11 +43,6 @@ static void put_varying(GString *bytes, gint64 number)
     g_string_append_c(bytes, (char)(number & 0x7f));
 }
 
-static void put_text(GString *bytes, const char *text)
-{
-    g_string_append_len(bytes, text, (gssize)strlen(text) + 1);
-}
-
 static void put_opcode(GString *bytes, guint opcode, gint64 operand)
 {
     put_number(bytes, opcode, 1);
@@ -75,7 +71,7 @@ static guint file_number(LineUnit *unit, const char *file)
         g_autofree char *name = printable(*file ? file : "[unnamed]");
         number = g_hash_table_size(unit->files) + 1;
         g_hash_table_insert(unit->files, (char *)file, GUINT_TO_POINTER(number));
-        put_text(unit->file_table, name);
+        string_table_add(unit->file_table, name);
         put_number(unit->file_table, 0, 3); /* no directory, time or length */
     }
     return number;
@@ -126,7 +122,7 @@ static void put_entry(GString *unit, guint abbreviation, const char *name, const
                       const FlatSymbol *last)
 {
     put_number(unit, abbreviation, 1);
-    put_text(unit, name);
+    string_table_add(unit, name);
     put_number(unit, first->start, 4);
     put_number(unit, (guint32)MIN((guint64)last->start + last->size, G_MAXUINT32), 4);
 }

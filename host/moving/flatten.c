@@ -1,7 +1,7 @@
 #include "moving/flatten.h"
 
-#include "moving/search.h"
 #include "support/messages.h"
+#include "support/search.h"
 
 enum {
     CUTS_SPELLED_OUT = 32, /* a method that more winners cut has its parts numbered instead */

@@ -2,7 +2,7 @@
 
 #include "format.h"
 #include "moving/replay.h"
-#include "moving/search.h"
+#include "support/search.h"
 
 typedef struct {
     guint32 epoch;

@@ -2,7 +2,7 @@
  * listed in the few nodes that make up its range, so all that cover a leaf are on its way up. */
 #include "moving/layers.h"
 
-#include "moving/search.h"
+#include "support/search.h"
 
 struct Layers {
     GArray *array;

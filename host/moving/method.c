@@ -1,6 +1,6 @@
 #include "moving/method.h"
 
-#include "moving/search.h"
+#include "support/search.h"
 
 Method *method_new(guint32 number, guint32 start, guint32 size)
 {

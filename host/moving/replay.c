@@ -1,6 +1,6 @@
 #include "moving/replay.h"
 
-#include "moving/search.h"
+#include "support/search.h"
 
 Method unknown_method;
 

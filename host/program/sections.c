@@ -1,5 +1,6 @@
 /* Which section holds each address. */
 #include "program/formats.h"
+#include "support/search.h"
 
 static int compare_addresses(gconstpointer left, gconstpointer right)
 {
@@ -35,15 +36,8 @@ void index_sections(Program *program)
 const Section *program_section_at(const Program *program, guint32 address)
 {
     const Section *const *sections = (const Section *const *)program->by_address->pdata;
-    guint after = 0;
+    guint after = count_pointers_up_to(program->by_address, offsetof(Section, address), address);
 
-    for (guint end = program->by_address->len; after < end;) {
-        guint middle = (after + end) / 2;
-        if (sections[middle]->address <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
     while (after-- > 0) {
         if (address < end_of(sections[after]))
             return sections[after];

@@ -1,5 +1,6 @@
 /* Which symbol names each address of code. */
 #include "program/formats.h"
+#include "support/search.h"
 
 enum {
     NESTING_MAX = 8 /* symbols inside another, that a search looks back over */
@@ -123,15 +124,8 @@ const Symbol *program_symbol_named(const Program *program, const char *name)
 const Symbol *section_symbol_at(const Section *section, guint32 address)
 {
     const Symbol *const *symbols = (const Symbol *const *)section->symbols->pdata;
-    guint after = 0;
+    guint after = count_pointers_up_to(section->symbols, offsetof(Symbol, address), address);
 
-    for (guint end = section->symbols->len; after < end;) {
-        guint middle = (after + end) / 2;
-        if (symbols[middle]->address <= address)
-            after = middle + 1;
-        else
-            end = middle;
-    }
     for (guint back = 1; back <= MIN(after, NESTING_MAX); back++)
         if (address - symbols[after - back]->address < symbols[after - back]->size)
             return symbols[after - back];

@@ -6,6 +6,7 @@
 
 #include "format_unwind.h"
 #include "support/messages.h"
+#include "support/string_table.h"
 #include "unwind/table.h"
 
 /* The section numbers. Without the note, a linker warns of an executable stack. */
@@ -16,14 +17,6 @@ enum {
     NAMES,
     SECTION_COUNT
 };
-
-static Elf32_Word add_name(GString *names, const char *name)
-{
-    Elf32_Word offset = (Elf32_Word)names->len;
-
-    g_string_append_len(names, name, (gssize)strlen(name) + 1);
-    return offset;
-}
 
 static bool add_section(Elf *elf, Elf32_Shdr header, const void *contents, size_t size)
 {
@@ -43,7 +36,7 @@ static bool add_section(Elf *elf, Elf32_Shdr header, const void *contents, size_
 static bool write_object(Elf *elf, GBytes *table)
 {
     g_autoptr(GString) names = g_string_new_len("", 1);
-    const Elf32_Sym symbols[2] = {[1] = {.st_name = add_name(names, PCSAMP_UNWIND_SYMBOL),
+    const Elf32_Sym symbols[2] = {[1] = {.st_name = string_table_add(names, PCSAMP_UNWIND_SYMBOL),
                                          .st_size = (Elf32_Word)g_bytes_get_size(table),
                                          .st_info = ELF32_ST_INFO(STB_GLOBAL, STT_OBJECT),
                                          .st_shndx = TABLE}};
@@ -60,10 +53,10 @@ static bool write_object(Elf *elf, GBytes *table)
     header->e_type = ET_REL;
     header->e_machine = EM_386;
     header->e_shstrndx = NAMES;
-    sections[TABLE].sh_name = add_name(names, ".rodata");
-    sections[NOTE].sh_name = add_name(names, ".note.GNU-stack");
-    sections[SYMBOLS].sh_name = add_name(names, ".symtab");
-    sections[NAMES].sh_name = add_name(names, ".strtab");
+    sections[TABLE].sh_name = string_table_add(names, ".rodata");
+    sections[NOTE].sh_name = string_table_add(names, ".note.GNU-stack");
+    sections[SYMBOLS].sh_name = string_table_add(names, ".symtab");
+    sections[NAMES].sh_name = string_table_add(names, ".strtab");
     return add_section(elf, sections[TABLE], g_bytes_get_data(table, NULL), symbols[1].st_size) &&
            add_section(elf, sections[NOTE], "", 0) &&
            add_section(elf, sections[SYMBOLS], symbols, sizeof symbols) &&

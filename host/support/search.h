@@ -1,6 +1,6 @@
-/* Binary search, for the sorted arrays of this folder. */
-#ifndef MOVING_SEARCH_H
-#define MOVING_SEARCH_H
+/* Binary search, in arrays sorted by a 32-bit key. */
+#ifndef SUPPORT_SEARCH_H
+#define SUPPORT_SEARCH_H
 
 #include <glib.h>
 
@@ -27,6 +27,21 @@ static inline int compare_keys(const void *one, const void *other)
     guint32 first = *(const guint32 *)one, second = *(const guint32 *)other;
 
     return (first > second) - (first < second);
+}
+
+/* As count_up_to, for pointers to items whose key lies `offset` bytes in. */
+static inline guint count_pointers_up_to(const GPtrArray *items, gsize offset, guint32 key)
+{
+    guint low = 0;
+
+    for (guint end = items->len; low < end;) {
+        guint middle = (low + end) / 2;
+        if (G_STRUCT_MEMBER(const guint32, items->pdata[middle], offset) <= key)
+            low = middle + 1;
+        else
+            end = middle;
+    }
+    return low;
 }
 
 #endif
