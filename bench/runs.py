@@ -92,7 +92,7 @@ def plain_name(name: str) -> str:
 class Program:
     def __init__(self, path: Path, *flags: str) -> None:
         self.path = path
-        output_of(PCSAMP, "cc", *flags, "-iquote", ROOT / "sampler",
+        output_of(PCSAMP, "cc", *flags, "-iquote", ROOT,
                   *sorted(ROOT.glob("bench/workloads/*.c")), "-o", path)
         lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
         self.code = [(int(line[0], 16), line[2]) for line in lines

@@ -1,7 +1,7 @@
 # The pcsamp command. Every C file under host/ is part of it.
 
 HOST_PACKAGES := glib-2.0 libdw libelf zlib capstone jansson
-HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCSAMP_VERSION='"$(VERSION)"' -Ihost -iquote sampler \
+HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCSAMP_VERSION='"$(VERSION)"' -Ihost -iquote . \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES) 2>/dev/null))
 # libstdc++ is there for its demangler.
 HOST_LIBS := $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null) -l:libstdc++.so.6 -lm

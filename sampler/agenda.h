@@ -2,7 +2,7 @@
 #ifndef PCSAMP_AGENDA_H
 #define PCSAMP_AGENDA_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* In the order in which they are served. New journal entries, and samples that have piled up, are
  * sent unasked. */

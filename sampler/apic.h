@@ -2,7 +2,7 @@
 #ifndef PCSAMP_APIC_H
 #define PCSAMP_APIC_H
 
-#include "format.h"
+#include "format/capture.h"
 
 enum {
     APIC_AS_NMI = 0x400 /* in a message, a redirection entry and an interrupt command alike */

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_BUILD_H
 #define PCSAMP_BUILD_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* The program that this sampler is linked into. */
 void pcsamp_identify_self(struct pcsamp_build *build);

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_CODE_H
 #define PCSAMP_CODE_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* Takes the load's start and size, and sets its number: 0 if even its name found no room.
  * `bytes` points to the address of the code's bytes, which can be 0, or is null if there are none.

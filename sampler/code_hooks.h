@@ -2,7 +2,7 @@
 #ifndef PCSAMP_CODE_HOOKS_H
 #define PCSAMP_CODE_HOOKS_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* Each half fills in its own members. */
 struct pcsamp_moving {

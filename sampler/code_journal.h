@@ -3,7 +3,7 @@
 #ifndef PCSAMP_CODE_JOURNAL_H
 #define PCSAMP_CODE_JOURNAL_H
 
-#include "format.h"
+#include "format/capture.h"
 #include "journal.h"
 
 /* As the journal fills, it refuses these from the last to the first. */

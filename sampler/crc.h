@@ -2,7 +2,7 @@
 #ifndef PCSAMP_CRC_H
 #define PCSAMP_CRC_H
 
-#include "format.h"
+#include "format/capture.h"
 
 pcsamp_word pcsamp_crc(const void *bytes, pcsamp_word count);
 

@@ -1,6 +1,6 @@
 /* Errors, by name. */
 #include "core.h"
-#include "format.h"
+#include "format/capture.h"
 
 int PCsamp_error(void)
 {

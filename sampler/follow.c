@@ -4,7 +4,7 @@
 #include "core.h"
 #include "sender.h"
 
-_Static_assert(__builtin_offsetof(struct pcsamp_core, running) == 0, "as format.h says");
+_Static_assert(__builtin_offsetof(struct pcsamp_core, running) == 0, "as format/capture.h says");
 
 static int was_on = 1;
 static pcsamp_word laps, left = PCSAMP_RING_SIZE;

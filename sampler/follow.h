@@ -2,7 +2,7 @@
 #ifndef PCSAMP_FOLLOW_H
 #define PCSAMP_FOLLOW_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* In the tick, before the sample: whether the program has sampling on. */
 int pcsamp_follow(const struct pcsamp_session *session);

@@ -3,7 +3,7 @@
 #ifndef PCSAMP_JOURNAL_H
 #define PCSAMP_JOURNAL_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* A packet being written. Its writer holds pcsamp_lock; the tick sees it once it is committed. */
 struct pcsamp_entry {

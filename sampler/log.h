@@ -3,7 +3,7 @@
 #ifndef PCSAMP_LOG_H
 #define PCSAMP_LOG_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* No record will be longer than `longest` bytes, and the size is more than three times that. */
 void pcsamp_log_open(struct pcsamp_log *log, pcsamp_word start, pcsamp_word size,

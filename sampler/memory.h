@@ -6,7 +6,7 @@
 #ifndef PCSAMP_MEMORY_H
 #define PCSAMP_MEMORY_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* Finds where the page tables can be read. Not for the tick. */
 void pcsamp_memory_prepare(void);

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_PACKET_H
 #define PCSAMP_PACKET_H
 
-#include "format.h"
+#include "format/capture.h"
 
 enum {
     PCSAMP_LINE_BYTES = PCSAMP_LINE_MAX + 2 /* with CR and LF */

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_PROCESSORS_H
 #define PCSAMP_PROCESSORS_H
 
-#include "format.h"
+#include "format/capture.h"
 
 enum {
     PCSAMP_APIC_IDS = 256

@@ -16,7 +16,7 @@ enum {
     PATIENCE = 1 << 20
 };
 
-/* `pcsamp pull` knows the ring by format.h, which the core does not include. */
+/* `pcsamp pull` knows the ring by format/capture.h, which the core does not include. */
 _Static_assert(sizeof(struct pcsamp_ring) == sizeof(struct pcsamp_ring_image), "the ring's layout");
 
 const struct pcsamp_code_hooks *pcsamp_code_hooks;

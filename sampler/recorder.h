@@ -2,7 +2,7 @@
 #ifndef PCSAMP_RECORDER_H
 #define PCSAMP_RECORDER_H
 
-#include "format.h"
+#include "format/capture.h"
 #include "processors.h"
 
 extern struct pcsamp_image pcsamp_image;

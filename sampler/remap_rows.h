@@ -2,7 +2,7 @@
 #ifndef PCSAMP_REMAP_ROWS_H
 #define PCSAMP_REMAP_ROWS_H
 
-#include "format.h"
+#include "format/capture.h"
 
 enum {
     ROW_MAX = PCSAMP_MAPPING_MAX,

@@ -3,7 +3,7 @@
 #ifndef PCSAMP_REMAP_WINDOWS_H
 #define PCSAMP_REMAP_WINDOWS_H
 
-#include "format.h"
+#include "format/capture.h"
 
 extern struct pcsamp_remap_status pcsamp_remap_status;
 

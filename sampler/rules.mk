@@ -34,9 +34,9 @@ $(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE): $(SAMPLER_OBJECTS)
 
 # The sources in one folder, for a kernel that would rather copy them in.
 COPY_IN := pcsampler.h pcsampler.c irq0.s $(wildcard sampler/*.[ch] sampler/standalone/*.[ch])
-$(RUNTIME)/src/pcsampler.c: $(COPY_IN)
+$(RUNTIME)/src/pcsampler.c: $(COPY_IN) $(wildcard format/*.h)
 	$(call step,COPY)
-	$(Q)rm -f $(@D)/* && cp $^ $(@D)
+	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D) && cp -r format $(@D)
 
 $(RUNTIME)/include/pcsampler.h: pcsampler.h
 $(RUNTIME)/include/opagent.h: sampler/opagent.h

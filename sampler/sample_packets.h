@@ -3,7 +3,7 @@
 #ifndef PCSAMP_SAMPLE_PACKETS_H
 #define PCSAMP_SAMPLE_PACKETS_H
 
-#include "format.h"
+#include "format/capture.h"
 
 void pcsamp_samples_begin(pcsamp_word cpu, pcsamp_word first_index);
 

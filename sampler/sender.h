@@ -2,7 +2,7 @@
 #ifndef PCSAMP_SENDER_H
 #define PCSAMP_SENDER_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* Sampling is about to start. Begins a capture if there is to be a stream and none is open. */
 void pcsamp_stream_open(void);

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_TICK_COST_H
 #define PCSAMP_TICK_COST_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* These need a TSC, and interrupts off. The first is for when no clock runs, and the second for
  * when one has just started. */

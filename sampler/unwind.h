@@ -2,7 +2,7 @@
 #ifndef PCSAMP_UNWIND_H
 #define PCSAMP_UNWIND_H
 
-#include "format.h"
+#include "format/capture.h"
 
 /* The interrupted code's registers. A rule can name ECX, EDX or EAX in the innermost frame. */
 struct pcsamp_interrupted {

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_UNWIND_TABLE_H
 #define PCSAMP_UNWIND_TABLE_H
 
-#include "format_unwind.h"
+#include "format/unwind.h"
 
 /* Takes the table, or the linked-in one for null. Blocks that were made for other code than is
  * there now give PCSAMP_RULE_NONE; returns how many those are. */

@@ -2,7 +2,7 @@
 #ifndef PCSAMP_X86_H
 #define PCSAMP_X86_H
 
-#include "format.h"
+#include "format/capture.h"
 
 enum {
     EFLAGS_INTERRUPTS = 1 << 9,

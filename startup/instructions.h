@@ -2,7 +2,7 @@
 #ifndef INSTRUCTIONS_H
 #define INSTRUCTIONS_H
 
-#include "format_machine.h"
+#include "format/machine.h"
 
 static inline void out_byte(int port, int value)
 {

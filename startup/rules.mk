@@ -5,7 +5,7 @@ TUTOR_OBJECTS := $(patsubst %,build/startup/%.o,boot traps tutor segments paging
     emulator devices com screen keyboard)
 # Tutor has no memset for the compiler to call.
 STARTUP_CFLAGS := $(TARGET_CFLAGS) -fno-tree-loop-distribute-patterns \
-    -Istartup -isystem sapc/include -iquote sampler -MD -MP
+    -Istartup -isystem sapc/include -iquote . -iquote sampler -MD -MP
 
 build/startup/%.o: startup/%.c
 	$(call step,CC)

@@ -8,7 +8,7 @@
 #ifndef TUTOR_H
 #define TUTOR_H
 
-#include "format_machine.h"
+#include "format/machine.h"
 
 #define TUTOR_CODE_SELECTOR 0x10
 #define TUTOR_DATA_SELECTOR 0x18

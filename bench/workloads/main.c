@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format.h"
+#include "format/capture.h"
 #include "workloads.h"
 
 enum {

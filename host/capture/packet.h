@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "format.h"
+#include "format/capture.h"
 
 typedef struct {
     const char *next, *end;

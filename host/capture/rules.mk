@@ -2,6 +2,6 @@
 
 build/sanitized/sampler/%.o: sampler/%.c
 	$(call step,CC)
-	$(Q)$(CC) -std=gnu11 $(SANITIZE) -MMD -MP -c $< -o $@
+	$(Q)$(CC) -std=gnu11 -iquote . $(SANITIZE) -MMD -MP -c $< -o $@
 
 build/tests/unit/capture_test: $(patsubst %,build/sanitized/sampler/%.o,crc packet sample_packets)

@@ -1,8 +1,8 @@
 /* pcsamp cc: gcc for the SAPC. */
-#include "machine/compile.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "support/output.h"
+#include "toolchain/compile.h"
 
 static void copy_program(const char *from, const char *to)
 {

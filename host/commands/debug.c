@@ -1,8 +1,8 @@
 /* pcsamp debug: boots a program under gdb, and stops it at main. */
-#include "machine/loader.h"
-#include "machine/machine.h"
-#include "machine/operands.h"
-#include "machine/options.h"
+#include "commands/operands.h"
+#include "qemu/loader.h"
+#include "qemu/machine.h"
+#include "qemu/options.h"
 #include "support/command.h"
 #include "support/messages.h"
 

@@ -1,10 +1,10 @@
 /* pcsamp pull: the samples of a hung or crashed machine, read through its gdb stub. */
 #include <zlib.h>
 
+#include "gdb/guest.h"
+#include "gdb/snapshot.h"
 #include "profile/programs.h"
 #include "program/identity.h"
-#include "remote/guest.h"
-#include "remote/snapshot.h"
 #include "support/command.h"
 #include "support/installed.h"
 #include "support/messages.h"

@@ -1,11 +1,11 @@
 /* pcsamp record: from sources or a program to a capture, and its top functions. */
 #include <stdlib.h>
 
-#include "machine/keep.h"
-#include "machine/operands.h"
-#include "machine/options.h"
-#include "machine/recording.h"
-#include "remote/source.h"
+#include "commands/operands.h"
+#include "qemu/options.h"
+#include "record/keep.h"
+#include "record/recording.h"
+#include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
 

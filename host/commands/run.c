@@ -1,8 +1,8 @@
 /* pcsamp run: boots a program, with its console on standard input and output. */
-#include "machine/loader.h"
-#include "machine/machine.h"
-#include "machine/operands.h"
-#include "machine/options.h"
+#include "commands/operands.h"
+#include "qemu/loader.h"
+#include "qemu/machine.h"
+#include "qemu/options.h"
 #include "support/command.h"
 
 static int run(int argc, char **argv)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "profile/load.h"
-#include "remote/source.h"
+#include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "views/account.h"

@@ -2,9 +2,9 @@
  * libelf writes only to files that can seek, so this lays the file out itself. */
 #include <elf.h>
 
+#include "exports/dwarf_lines.h"
 #include "exports/export.h"
-#include "moving/dwarf_lines.h"
-#include "moving/flat_symbols.h"
+#include "exports/flat_symbols.h"
 #include "support/messages.h"
 #include "support/string_table.h"
 

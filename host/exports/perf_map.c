@@ -1,6 +1,6 @@
 /* Linux perf's map of generated code: a start, a size and a name on each line. */
 #include "exports/export.h"
-#include "moving/flat_symbols.h"
+#include "exports/flat_symbols.h"
 
 static void write_perf_map(const Profile *profile, FILE *stream)
 {

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "capture/reader.h"
-#include "moving/remap_summary.h"
 #include "profile/accounting.h"
 #include "profile/choice.h"
 #include "profile/filters.h"
+#include "profile/remap_summary.h"
 #include "profile/stacks.h"
 #include "profile/tally.h"
 #include "support/messages.h"

@@ -1,6 +1,6 @@
 #include "profile/locator.h"
 
-#include "format.h"
+#include "format/capture.h"
 #include "profile/functions.h"
 #include "profile/load.h"
 #include "program/disassemble.h"

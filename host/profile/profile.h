@@ -8,7 +8,7 @@
 #include <obstack.h>
 #include <stdbool.h>
 
-#include "format.h"
+#include "format/capture.h"
 #include "program/program.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #define PROFILE_TALLY_H
 
 #include "capture/capture.h"
-#include "moving/code_map.h"
+#include "codemap/code_map.h"
 #include "profile/word_set.h"
 
 /* A CaptureSample, from its CPU to its last caller. */

@@ -2,7 +2,7 @@
 #ifndef PROGRAM_IDENTITY_H
 #define PROGRAM_IDENTITY_H
 
-#include "format.h"
+#include "format/capture.h"
 #include "program/program.h"
 
 #define BUILD_ANCHOR "pcsamp_tick"

@@ -1,6 +1,6 @@
 /* Symbols from the output of `nm -n`, with or without -S, -C and -l. */
 #include "capture/console.h"
-#include "format.h"
+#include "format/capture.h"
 #include "program/formats.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"

@@ -2,7 +2,7 @@
 #ifndef UNWIND_CFI_H
 #define UNWIND_CFI_H
 
-#include "format_unwind.h"
+#include "format/unwind.h"
 #include "program/program.h"
 
 typedef struct pcsamp_unwind_rule UnwindRule;

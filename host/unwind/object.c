@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "format_unwind.h"
+#include "format/unwind.h"
 #include "support/messages.h"
 #include "support/string_table.h"
 #include "unwind/table.h"

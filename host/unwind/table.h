@@ -1,4 +1,4 @@
-/* Makes the table of sampler/format_unwind.h from the CFI of i386 ELF programs. */
+/* Makes the table of format/unwind.h from the CFI of i386 ELF programs. */
 #ifndef UNWIND_TABLE_H
 #define UNWIND_TABLE_H
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "moving/method.h"
+#include "codemap/method.h"
 #include "profile/functions.h"
 #include "profile/load.h"
 #include "profile/statistics.h"

@@ -1,8 +1,8 @@
 /* `report --by remap`: how often windows were remapped and what it cost, by window and by task. */
 #include <math.h>
 
-#include "moving/remap_summary.h"
 #include "profile/load.h"
+#include "profile/remap_summary.h"
 #include "views/view.h"
 
 static const Column columns[] = {

@@ -2,8 +2,8 @@
  */
 #include <stdint.h>
 
-#include "moving/code_map.h"
-#include "moving/dwarf_lines.h"
+#include "codemap/code_map.h"
+#include "exports/dwarf_lines.h"
 
 static void export(GArray *(*flatten)(GArray *), const CodeMap *map)
 {

@@ -1,5 +1,5 @@
 /* Feeds the parser of gdb's replies any bytes, in pieces as a socket would. */
-#include "remote/gdb_reply.h"
+#include "gdb/gdb_reply.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "moving/flatten.h"
+#include "codemap/flatten.h"
 
 typedef struct {
     const char *name;

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "remote/gdb_reply.h"
+#include "gdb/gdb_reply.h"
 
 static GdbReplyState take(const char *bytes, GString *text, guint *left)
 {

@@ -1,0 +1,74 @@
+#include "commands/operands.h"
+
+#include "qemu/options.h"
+#include "qemu/qemu.h"
+#include "support/command.h"
+
+/* pcsamp's own options are long, apart from these. */
+static bool is_for_gcc(const char *word)
+{
+    if (g_str_equal(word, "-o") || g_str_equal(word, "-h") || g_str_equal(word, "-?"))
+        return false;
+    return word[0] == '-' && word[1] != '-' && word[1] != '\0';
+}
+
+static bool takes_value(const char *word, const GOptionEntry *const *tables)
+{
+    for (; *tables; tables++)
+        for (const GOptionEntry *entry = *tables; entry->long_name; entry++)
+            if (entry->arg_description && word[0] == '-' &&
+                (word[1] == '-' ? g_str_equal(word + 2, entry->long_name)
+                                : word[1] && word[1] == entry->short_name))
+                return true;
+    return false;
+}
+
+GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *tables)
+{
+    g_autoptr(GPtrArray) ours = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GPtrArray) theirs = g_ptr_array_new();
+
+    machine_options_take_qemu_arguments(&argc, argv);
+    g_ptr_array_add(ours, argv[0]);
+    for (int i = 1; i < argc; i++) {
+        bool is_ours = argv[i][0] == '-' && !is_for_gcc(argv[i]);
+        bool has_value = is_ours ? takes_value(argv[i], tables) : gcc_option_takes_value(argv[i]);
+
+        g_ptr_array_add(is_ours ? ours : theirs, argv[i]);
+        if (has_value && i + 1 < argc)
+            g_ptr_array_add(is_ours ? ours : theirs, argv[++i]);
+    }
+    command_parse(&(int){(int)ours->len}, &(char **){(char **)ours->pdata}, tables);
+
+    GccArguments *operands = gcc_arguments_parse((int)theirs->len, (char **)theirs->pdata);
+    if (operands->inputs->len == 0)
+        fail_usage("no program given");
+    if (operands->output)
+        fail_usage("put a space after -o");
+    if (!operands_are_sources(operands) && operands->options->len > 0)
+        fail_usage("unknown option %s; gcc's options go with sources, and QEMU's after --",
+                   (char *)operands->options->pdata[0]);
+    if (!gcc_arguments_link(operands))
+        fail_usage("with these options gcc makes no program; use `pcsamp cc` for that");
+    return operands;
+}
+
+bool operands_are_sources(const GccArguments *operands)
+{
+    return gcc_takes_file(operands->inputs->pdata[0]) ||
+           !g_str_equal(operands->languages->pdata[0], "none");
+}
+
+Image *operands_image(const GccArguments *operands)
+{
+    g_free(qemu_find()); /* before any file is made or gdb is started */
+    if (operands_are_sources(operands))
+        return image_open(compile_and_link(operands));
+
+    Image *image = image_open(operands->inputs->pdata[0]);
+    if (operands->inputs->len > (image_is_sapc(image) ? 1 : 2))
+        fail_usage("give one program, or sources");
+    if (operands->inputs->len == 2)
+        image_find_program(image, operands->inputs->pdata[1]);
+    return image;
+}

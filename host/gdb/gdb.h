@@ -1,0 +1,29 @@
+/* A client of gdb's remote protocol.
+ * The first failure sticks: later calls do nothing, and gdb_failure names it. */
+#ifndef GDB_GDB_H
+#define GDB_GDB_H
+
+#include "gdb/gdb_reply.h"
+
+typedef struct Gdb Gdb;
+
+/* The address is a Unix socket's path, or HOST:PORT, or :PORT for this computer.
+ * Stops the machine if it runs. */
+Gdb *gdb_connect(const char *address, GError **error);
+/* Leaves the machine as it is. */
+void gdb_close(Gdb *gdb);
+
+/* NULL while all is well. */
+const char *gdb_failure(const Gdb *gdb);
+/* Whether it was the connection that stopped the machine. */
+bool gdb_found_running(const Gdb *gdb);
+
+/* The reply, which lasts until the next call, and is empty after a failure. */
+const char *gdb_ask(Gdb *gdb, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* False if some of it is not mapped. */
+bool gdb_read(Gdb *gdb, guint32 address, void *bytes, gsize size);
+
+/* Lets the machine run until it stops by itself, and interrupts it if that takes too long. */
+GdbStop gdb_run(Gdb *gdb, gint64 microseconds);
+
+#endif

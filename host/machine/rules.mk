@@ -1,2 +1,0 @@
-# For format_machine.h, the contract with Tutor.
-HOST_CPPFLAGS += -iquote startup

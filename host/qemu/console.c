@@ -1,0 +1,55 @@
+#include "qemu/console.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct pollfd console_poll_entry(const Console *console)
+{
+    if (console->pending_size > 0)
+        return (struct pollfd){STDOUT_FILENO, POLLOUT, 0};
+    return (struct pollfd){console->line, POLLIN, 0};
+}
+
+static void write_pending(Console *console)
+{
+    console_show_status(console, NULL);
+
+    ssize_t written = write(STDOUT_FILENO, console->pending, console->pending_size);
+    if (written < 0 && errno != EAGAIN && errno != EINTR)
+        console->error = errno;
+    if (written <= 0)
+        return;
+    console->is_in_mid_line = console->pending[written - 1] != '\n';
+    console->pending_size -= (size_t)written;
+    memmove(console->pending, console->pending + written, console->pending_size);
+}
+
+bool console_relay(Console *console)
+{
+    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
+
+    if (console->error)
+        return false;
+    if (console->pending_size == 0) {
+        ssize_t count = read(console->line, console->pending, sizeof console->pending);
+        if (count <= 0)
+            return false;
+        console->pending_size = (size_t)count;
+        console->has_spoken = true;
+    }
+    if (poll(&output, 1, 0) > 0)
+        write_pending(console);
+    return true;
+}
+
+void console_show_status(Console *console, const char *status)
+{
+    if (console->shows_status)
+        fputs("\r\033[K", stderr);
+    /* A prompt that is waiting for its answer stays as it is. */
+    console->shows_status = status && !(console->is_in_mid_line && isatty(STDOUT_FILENO));
+    if (console->shows_status)
+        fputs(status, stderr);
+}

@@ -1,0 +1,27 @@
+/* The console's output on its way to standard output, which may be slow, full or closed. */
+#ifndef QEMU_CONSOLE_H
+#define QEMU_CONSOLE_H
+
+#include <limits.h>
+#include <poll.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    int line; /* from QEMU */
+    char pending[PIPE_BUF];
+    size_t pending_size;
+    bool has_spoken, is_in_mid_line;
+    bool shows_status;
+    int error; /* errno, once standard output has failed */
+} Console;
+
+/* What to wait for before the next console_relay. */
+struct pollfd console_poll_entry(const Console *console);
+/* Passes on what it can without blocking. Returns whether there may be more to pass on. */
+bool console_relay(Console *console);
+
+/* A line on standard error that the console's next output, or NULL, rubs out. */
+void console_show_status(Console *console, const char *status);
+
+#endif

@@ -1,0 +1,227 @@
+#include "qemu/image.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "format/machine.h"
+#include "support/messages.h"
+
+enum {
+    MULTIBOOT_SEARCH_BYTES = 8192,
+    MULTIBOOT_GIVES_ADDRESSES = 1 << 16,
+    BOOT_SIGNATURE_OFFSET = 510,
+    CD_SIGNATURE_OFFSET = 0x8001,
+    HEAD_BYTES = 0x8008
+};
+
+#define MULTIBOOT2_HEADER_MAGIC 0xe85250d6
+
+/* The start of a file, padded with zeros. */
+typedef union {
+    char bytes[HEAD_BYTES];
+    guint32 words[HEAD_BYTES / 4];
+    Elf32_Ehdr elf;
+} Head;
+
+/* Returns the file's size, or -1 with errno set. */
+static off_t read_head(const char *path, Head *head)
+{
+    struct stat status;
+
+    memset(head, 0, sizeof *head);
+    if (stat(path, &status) != 0)
+        return -1;
+    if (!S_ISREG(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+        return -1;
+    }
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return -1;
+    bool failed = fread(head, 1, sizeof *head, file) == 0 && ferror(file);
+    fclose(file);
+    return failed ? -1 : status.st_size;
+}
+
+static bool is_elf(const Head *head)
+{
+    return memcmp(head->bytes, ELFMAG, SELFMAG) == 0;
+}
+
+/* The header's magic, flags and checksum, and the word after them. NULL if there is none. */
+static const guint32 *find_multiboot_header(const Head *head)
+{
+    for (const guint32 *word = head->words; word < head->words + MULTIBOOT_SEARCH_BYTES / 4; word++)
+        if (word[0] == MULTIBOOT_HEADER_MAGIC && word[0] + word[1] + word[2] == 0)
+            return word;
+    return NULL;
+}
+
+static bool has_multiboot2_header(const Head *head)
+{
+    for (const guint32 *word = head->words; word < head->words + HEAD_BYTES / 4 - 3; word += 2)
+        if (word[0] == MULTIBOOT2_HEADER_MAGIC && word[0] + word[1] + word[2] + word[3] == 0)
+            return true;
+    return false;
+}
+
+static bool is_floppy_size(off_t size)
+{
+    return size == 720 * 1024 || size == 1200 * 1024 || size == 1440 * 1024 || size == 2880 * 1024;
+}
+
+static Program *open_program(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    Program *program = program_open(path, &error);
+
+    if (!program)
+        fail("%s", error->message);
+    return program;
+}
+
+static ImageKind find_kind(const Head *head, off_t size)
+{
+    const guint32 *multiboot = find_multiboot_header(head);
+    /* An a.out program can have these two bytes there by chance. */
+    bool is_program = is_elf(head) || memcmp(head->bytes, "\007\001", 2) == 0;
+
+    if (!is_program && memcmp(head->bytes + CD_SIGNATURE_OFFSET, "CD001", 5) == 0)
+        return IMAGE_CD;
+    if (!is_program && memcmp(head->bytes + BOOT_SIGNATURE_OFFSET, "\x55\xaa", 2) == 0)
+        return is_floppy_size(size) ? IMAGE_FLOPPY : IMAGE_DISK;
+    if (multiboot)
+        return multiboot[3] == TUTOR_SIGNATURE ? IMAGE_SELF_BOOTING : IMAGE_MULTIBOOT;
+    return IMAGE_LAB_PROGRAM;
+}
+
+Image *image_open(const char *path)
+{
+    Head head;
+    off_t size = read_head(path, &head);
+
+    if (size < 0)
+        fail("cannot read %s: %s", path,
+             errno == ESPIPE ? "it is not a regular file" : g_strerror(errno));
+
+    Image *image = g_new0(Image, 1);
+    image->path = g_strdup(path);
+    image->kind = find_kind(&head, size);
+    if (image->kind == IMAGE_LAB_PROGRAM && has_multiboot2_header(&head))
+        fail("%s is a Multiboot 2 kernel, which QEMU cannot load; put it on a CD image with "
+             "grub-mkrescue, and give that",
+             path);
+
+    bool is_flat_kernel = image->kind == IMAGE_MULTIBOOT && !is_elf(&head) &&
+                          find_multiboot_header(&head)[1] & MULTIBOOT_GIVES_ADDRESSES;
+    if (image_is_sapc(image) || (image->kind == IMAGE_MULTIBOOT && !is_flat_kernel))
+        image->program = open_program(path);
+    return image;
+}
+
+void image_free(Image *image)
+{
+    g_clear_pointer(&image->program, program_free);
+    g_free(image->path);
+    g_free(image);
+}
+
+static bool is_i386_executable(const char *path)
+{
+    Head head;
+
+    return read_head(path, &head) > 0 && is_elf(&head) && head.elf.e_type == ET_EXEC &&
+           head.elf.e_machine == EM_386;
+}
+
+static char *only_executable_in(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autofree char *found = NULL;
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (!is_i386_executable(path))
+            continue;
+        if (found)
+            return NULL;
+        found = g_steal_pointer(&path);
+    }
+    return g_steal_pointer(&found);
+}
+
+char *path_stem(const char *path)
+{
+    char *name = g_path_get_basename(path);
+    char *suffix = strrchr(name, '.');
+
+    if (suffix && suffix != name)
+        *suffix = '\0';
+    return name;
+}
+
+static char *find_elf_beside(const char *image)
+{
+    static const char *const suffixes[] = {".elf", ".lnx", "", ".bin"};
+    g_autofree char *folder = g_path_get_dirname(image);
+    g_autofree char *stem = path_stem(image);
+    const char *const stems[] = {stem, "kernel"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stems); i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(suffixes); j++) {
+            g_autofree char *path = g_strconcat(folder, "/", stems[i], suffixes[j], NULL);
+            if (is_i386_executable(path))
+                return g_steal_pointer(&path);
+        }
+    }
+    return only_executable_in(folder);
+}
+
+bool image_find_program(Image *image, const char *elf_path)
+{
+    if (!elf_path && image->program)
+        return true;
+
+    g_autofree char *path = elf_path ? g_strdup(elf_path) : find_elf_beside(image->path);
+    if (!path)
+        return false;
+    if (!elf_path)
+        note("taking names from %s; name another ELF file after the image to choose that", path);
+    g_clear_pointer(&image->program, program_free);
+    image->program = open_program(path);
+    return true;
+}
+
+bool image_is_sapc(const Image *image)
+{
+    return image->kind == IMAGE_SELF_BOOTING || image->kind == IMAGE_LAB_PROGRAM;
+}
+
+static const Symbol *find_symbol(const Image *image, const char *name)
+{
+    if (!image->program)
+        return NULL;
+
+    g_autofree char *symbol = g_strconcat(image->program->is_underscored ? "_" : "", name, NULL);
+    return program_symbol_named(image->program, symbol);
+}
+
+bool image_defines(const Image *image, const char *name)
+{
+    return find_symbol(image, name);
+}
+
+guint32 image_address_of(const Image *image, const char *name)
+{
+    const Symbol *symbol = find_symbol(image, name);
+
+    return symbol ? symbol->address : 0;
+}
+
+const char *symbol_c_name(const Program *program, const Symbol *symbol)
+{
+    return symbol->name + (program->is_underscored && symbol->name[0] == '_');
+}

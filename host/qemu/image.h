@@ -1,0 +1,44 @@
+/* A file to boot: what kind it is, and where its symbols are. */
+#ifndef QEMU_IMAGE_H
+#define QEMU_IMAGE_H
+
+#include "program/program.h"
+
+typedef enum {
+    IMAGE_SELF_BOOTING, /* from `pcsamp cc`, with Tutor in it */
+    IMAGE_LAB_PROGRAM,  /* any other .lnx: it needs the loader */
+    IMAGE_MULTIBOOT,
+    IMAGE_DISK,
+    IMAGE_FLOPPY,
+    IMAGE_CD
+} ImageKind;
+
+typedef struct {
+    ImageKind kind;
+    char *path;
+    Program *program; /* NULL for a disk or a flat kernel, until image_find_program */
+} Image;
+
+/* Fails with the reason if nothing here can boot the file. */
+Image *image_open(const char *path);
+void image_free(Image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
+
+/* Takes the symbols from that ELF file; with NULL, from the image or else an ELF file beside it.
+ * Returns false if there is none. */
+bool image_find_program(Image *image, const char *elf_path);
+
+/* Whether it runs on Tutor, and not on tables and drivers of its own. */
+bool image_is_sapc(const Image *image);
+/* Whether the program has a symbol of that name, as C spells it. */
+bool image_defines(const Image *image, const char *name);
+/* 0 if it has none. */
+guint32 image_address_of(const Image *image, const char *name);
+
+/* The name as C spells it: without the underscore of a.out. */
+const char *symbol_c_name(const Program *program, const Symbol *symbol);
+
+/* The name of a file without its folder and its suffix. */
+char *path_stem(const char *path);
+
+#endif

@@ -1,0 +1,324 @@
+#include "qemu/machine.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "qemu/console.h"
+#include "qemu/monitor.h"
+#include "qemu/options.h"
+#include "qemu/screen.h"
+#include "qemu/terminal.h"
+#include "qemu/typist.h"
+#include "support/messages.h"
+#include "support/signals.h"
+
+enum {
+    /* QEMU writes a byte at a time: looking now and then is cheaper than waking for each. */
+    LOOK_MILLISECONDS = 5,
+    TYPING_MILLISECONDS = 1,
+    QUIT_MILLISECONDS = 2000,
+    PROGRESS_MICROSECONDS = 500000,
+    /* After the program's end, the sampler has this long without a word to finish its capture. */
+    LAST_WORDS_MICROSECONDS = 5000000,
+    /* Keys typed ahead for gdb are gdb's, unless the program has been running for this long. */
+    GDB_KEYS_MICROSECONDS = 500000
+};
+
+typedef struct {
+    const Boot *boot;
+    const Observers *observers;
+    Qemu qemu;
+    Monitor *monitor;
+    Typist *typist;
+    Console console;
+    HeldSignals signals;
+    gint64 started, last_heard, last_progress, last_stopped;
+    guint64 sample_bytes;
+    struct tutor_event event;
+    size_t event_bytes;
+    Outcome outcome;
+    bool must_stop;
+} Run;
+
+/* The first cause is the one that counts. */
+static void note_ending(Run *run, Ending ending, int value)
+{
+    if (run->outcome.ending == ENDED_NOT_YET) {
+        run->outcome.ending = ending;
+        run->outcome.value = value;
+    }
+}
+
+static void stop(Run *run, Ending ending, int value)
+{
+    note_ending(run, ending, value);
+    run->must_stop = true;
+}
+
+/* For what outranks the program's own ending, such as lost output. */
+static void stop_instead(Run *run, Ending ending, int value)
+{
+    run->outcome.ending = ENDED_NOT_YET;
+    stop(run, ending, value);
+}
+
+static void take_event(Run *run, const struct tutor_event *event)
+{
+    if (event->kind == TUTOR_WANTS_INPUT)
+        typist_saw_request(run->typist);
+    else if (event->kind == TUTOR_READS_OTHER_PORT)
+        run->outcome.unfed_port = 3 - run->qemu.console;
+    else if (event->kind == TUTOR_CODE_CHANGED)
+        run->outcome.changed_shared_page = true;
+    else if (event->kind == TUTOR_EXITED)
+        note_ending(run, ENDED_BY_PROGRAM, (unsigned char)event->value);
+    else if (event->kind == TUTOR_FAULTED || event->kind == TUTOR_STACK_OVERFLOWED)
+        note_ending(run, event->kind == TUTOR_FAULTED ? ENDED_BY_FAULT : ENDED_BY_OVERFLOW,
+                    (int)event->value);
+    if (event->eip || event->kind == TUTOR_FAULTED)
+        run->outcome.eip = event->eip;
+    run->last_heard = g_get_monotonic_time();
+}
+
+static void read_events(Run *run)
+{
+    ssize_t count;
+
+    while ((count = read(run->qemu.lines[LINE_EVENTS], (char *)&run->event + run->event_bytes,
+                         sizeof run->event - run->event_bytes)) > 0) {
+        run->event_bytes = (run->event_bytes + (size_t)count) % sizeof run->event;
+        if (run->event_bytes == 0)
+            take_event(run, &run->event);
+    }
+}
+
+/* Returns whether there were any. */
+static bool read_samples(Run *run)
+{
+    static char bytes[1 << 16];
+    const Observers *observers = run->observers;
+    ssize_t count = read(run->qemu.lines[LINE_SAMPLES], bytes, sizeof bytes);
+
+    if (count <= 0 || !observers->take_samples || run->outcome.ending == ENDED_BY_CAPTURE)
+        return false;
+    if (!observers->take_samples(observers->context, bytes, (size_t)count))
+        stop_instead(run, ENDED_BY_CAPTURE, errno);
+    run->sample_bytes += (guint64)count;
+    run->last_heard = g_get_monotonic_time();
+    return true;
+}
+
+/* Returns whether there may be more. */
+static bool read_lines(Run *run)
+{
+    char unheard[1 << 16];
+    bool console_is_busy = console_relay(&run->console);
+
+    if (run->console.error)
+        stop_instead(run, ENDED_BY_OUTPUT, run->console.error);
+    if (run->console.has_spoken)
+        typist_saw_output(run->typist);
+    if (read(run->qemu.lines[LINE_OTHER_PORT], unheard, sizeof unheard) > 0)
+        run->outcome.unheard_port = 3 - run->qemu.console;
+    read_events(run);
+    return read_samples(run) || console_is_busy;
+}
+
+static void read_signal(Run *run)
+{
+    int received = signals_take(&run->signals);
+
+    /* A closed pipe shows as a write error, and under gdb Ctrl-C is for gdb. */
+    if (received && received != SIGPIPE && !(received == SIGINT && run->boot->debugger))
+        stop(run, ENDED_BY_SIGNAL, received);
+}
+
+static bool may_read_keys(Run *run)
+{
+    if (!run->monitor->is_running)
+        run->last_stopped = g_get_monotonic_time();
+    if (!typist_wants_keys(run->typist))
+        return false;
+    if (!run->boot->debugger)
+        return !isatty(STDIN_FILENO) || terminal_is_ours();
+    return terminal_is_ours() && g_get_monotonic_time() - run->last_stopped > GDB_KEYS_MICROSECONDS;
+}
+
+static void wait_for_news(Run *run)
+{
+    struct pollfd entries[] = {
+        {may_read_keys(run) ? STDIN_FILENO : -1, POLLIN, 0},
+        {run->signals.descriptor, POLLIN, 0},
+        {run->monitor->is_closed ? -1 : run->monitor->socket, POLLIN, 0},
+        {run->qemu.lines[LINE_EVENTS], POLLIN, 0},
+    };
+
+    poll(entries, G_N_ELEMENTS(entries),
+         typist_has_keys(run->typist) ? TYPING_MILLISECONDS : LOOK_MILLISECONDS);
+    if (entries[0].revents)
+        typist_read_keys(run->typist);
+    if (entries[1].revents)
+        read_signal(run);
+    if (entries[2].revents)
+        monitor_receive(run->monitor);
+}
+
+static void show_progress(Run *run)
+{
+    gint64 now = g_get_monotonic_time();
+
+    if (now - run->last_progress < PROGRESS_MICROSECONDS || !isatty(STDERR_FILENO))
+        return;
+    run->last_progress = now;
+
+    g_autofree char *size = g_format_size(run->sample_bytes);
+    g_autofree char *status =
+        g_strdup_printf("pcsamp: recording for %d s%s%s; Ctrl-C ends it",
+                        (int)((now - run->started) / G_USEC_PER_SEC), run->sample_bytes ? ", " : "",
+                        run->sample_bytes ? size : "");
+    console_show_status(&run->console, status);
+}
+
+/* The run lasts as long as gdb does. */
+static void follow_debugger(Run *run, Debugger *debugger)
+{
+    if (run->monitor->is_closed)
+        debugger_hang_up(debugger);
+    if (run->monitor->is_closed && !run->monitor->was_greeted) {
+        run->must_stop = true;
+    } else if (debugger_has_ended(debugger)) {
+        stop_instead(run, ENDED_BY_DEBUGGER, debugger->status != 0);
+    }
+}
+
+static bool is_over(Run *run)
+{
+    gint64 now = g_get_monotonic_time();
+
+    if (machine_options.timeout > 0 &&
+        (double)(now - run->started) > machine_options.timeout * G_USEC_PER_SEC)
+        stop(run, ENDED_BY_TIMEOUT, 0);
+    if (run->must_stop || run->boot->debugger)
+        return run->must_stop;
+    return run->monitor->is_closed || run->monitor->has_shut_down ||
+           (run->outcome.ending != ENDED_NOT_YET &&
+            now - run->last_heard > LAST_WORDS_MICROSECONDS);
+}
+
+static void watch(Run *run)
+{
+    while (!is_over(run)) {
+        wait_for_news(run);
+        for (int i = 0; i < 16 && read_lines(run); i++)
+            continue;
+        typist_work(run->typist);
+        if (run->boot->debugger)
+            follow_debugger(run, run->boot->debugger);
+        if (run->observers->shows_progress)
+            show_progress(run);
+    }
+    console_show_status(&run->console, NULL);
+}
+
+static void look_at_machine(Run *run)
+{
+    g_autofree char *registers = monitor_ask(run->monitor, "stop\ninfo registers");
+
+    if (run->outcome.eip < 0)
+        run->outcome.eip = monitor_number_after(registers, "EIP=");
+    run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
+    run->outcome.is_in_smm = strstr(registers, "SMM=1") != NULL;
+    if (typist_is_at_wrong_port(run->typist))
+        run->outcome.unfed_port = 3 - run->qemu.console;
+    read_lines(run);
+    if (!run->console.has_spoken && *registers && !run->boot->debugger)
+        run->outcome.screen = screen_text(run->monitor);
+}
+
+/* Returns QEMU's wait status. */
+static int end_qemu(Run *run)
+{
+    struct pollfd answer = {run->monitor->socket, POLLIN, 0};
+    gint64 deadline = g_get_monotonic_time() + QUIT_MILLISECONDS * 1000;
+
+    if (!run->monitor->is_closed && run->monitor->was_greeted) {
+        look_at_machine(run);
+        monitor_tell(run->monitor, "quit");
+        while (!run->monitor->is_closed && g_get_monotonic_time() < deadline) {
+            poll(&answer, 1, LOOK_MILLISECONDS);
+            monitor_receive(run->monitor);
+        }
+    }
+    if (!run->monitor->is_closed)
+        kill(-run->qemu.process, SIGKILL); /* its group, in case a script stands before it */
+    return process_wait(run->qemu.process);
+}
+
+/* The ending of a machine that did not report one through Tutor. */
+static void explain_qemu(Run *run, int status)
+{
+    const Monitor *monitor = run->monitor;
+
+    if (!monitor->was_greeted)
+        note_ending(run, ENDED_UNSTARTED, status);
+    else if (monitor->was_reset)
+        note_ending(run, ENDED_BY_RESET, 0);
+    else if (monitor->has_shut_down && !monitor->was_signalled && status == 0)
+        note_ending(run, ENDED_BY_PROGRAM, 0);
+    else if (WIFEXITED(status) && WEXITSTATUS(status) % 2 == 1) /* isa-debug-exit gives 2N + 1 */
+        note_ending(run, ENDED_BY_PROGRAM, WEXITSTATUS(status) / 2);
+    else
+        note_ending(run, ENDED_BY_QEMU, status);
+}
+
+/* A reader that has stopped reading holds us up only if the program came to its own end. */
+static void drain_lines(Run *run)
+{
+    bool may_wait = !run->must_stop;
+
+    while (read_lines(run)) {
+        struct pollfd entries[] = {console_poll_entry(&run->console),
+                                   {run->signals.descriptor, POLLIN, 0}};
+
+        if (run->console.pending_size > 0 &&
+            (poll(entries, 2, may_wait ? -1 : QUIT_MILLISECONDS) <= 0 || !entries[0].revents))
+            break;
+    }
+    while (read_samples(run))
+        continue;
+}
+
+Outcome machine_run(const Boot *boot, const Observers *observers)
+{
+    Run run = {.boot = boot, .observers = observers, .outcome.eip = -1};
+
+    if (machine_options.realtime)
+        warn("on the wall clock, QEMU takes interrupts only between blocks of instructions and "
+             "loses ticks when the host is busy: a profile is skewed, and differs from run to run");
+    run.signals = signals_hold();
+    run.qemu = qemu_start(boot);
+    run.monitor = monitor_new(run.qemu.monitor, run.qemu.human_monitor,
+                              !boot->debugger && !boot->stub_socket && !qemu_was_given("-S"));
+    run.typist = typist_new(&run.qemu, run.monitor);
+    run.console.line = run.qemu.lines[LINE_CONSOLE];
+    run.started = run.last_progress = g_get_monotonic_time();
+    if (!boot->debugger)
+        terminal_make_raw();
+
+    watch(&run);
+    int status = end_qemu(&run);
+    if (boot->debugger)
+        debugger_end(boot->debugger);
+    drain_lines(&run);
+    explain_qemu(&run, status);
+    run.outcome.is_in_mid_line = run.console.is_in_mid_line;
+
+    terminal_restore();
+    typist_free(run.typist);
+    monitor_free(run.monitor);
+    signals_release(&run.signals);
+    return run.outcome;
+}

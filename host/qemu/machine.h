@@ -1,0 +1,20 @@
+/* One run of the emulated PC, from boot to its end, with its console on standard input and output.
+ * However the run ends, QEMU is gone and the terminal is as it was. */
+#ifndef QEMU_MACHINE_H
+#define QEMU_MACHINE_H
+
+#include "qemu/outcome.h"
+#include "qemu/qemu.h"
+
+/* Any of these may be left out. */
+typedef struct {
+    /* Takes bytes from the sampler's port.
+     * Returns false, with errno set, to end the run. */
+    bool (*take_samples)(void *context, const void *bytes, size_t size);
+    void *context;
+    bool shows_progress; /* if standard error is a terminal */
+} Observers;
+
+Outcome machine_run(const Boot *boot, const Observers *observers);
+
+#endif

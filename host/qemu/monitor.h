@@ -1,0 +1,37 @@
+/* QEMU's monitors: QMP for commands and events, and the human one for questions. QEMU reads either
+ * a byte at a time, so the same question takes several times as long in QMP's words. */
+#ifndef QEMU_MONITOR_H
+#define QEMU_MONITOR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    int socket, human_socket;
+    GString *unread;
+    bool was_greeted;   /* QEMU took its arguments, and has built the machine */
+    bool is_closed;     /* QEMU has gone */
+    bool is_running;    /* the CPU is not stopped, by gdb or otherwise */
+    bool has_shut_down; /* and is stopped for good */
+    bool was_reset;     /* that was a triple fault or a reboot */
+    bool was_signalled; /* that was a signal to QEMU */
+    int prompts_due;
+    GString *unread_answers;
+} Monitor;
+
+/* Takes the sockets over. With `start`, lets the machine run as soon as QEMU is ready. */
+Monitor *monitor_new(int socket, int human_socket, bool start);
+void monitor_free(Monitor *monitor);
+
+/* Takes in what QEMU has said, without waiting. */
+void monitor_receive(Monitor *monitor);
+/* Sends a QMP command that has no arguments, without waiting. */
+void monitor_tell(Monitor *monitor, const char *command);
+/* Runs commands of the human monitor, one to a line. Returns their text, which is empty if QEMU
+ * does not answer. */
+char *monitor_ask(Monitor *monitor, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The hexadecimal number after a label such as "EIP=" in such a text, or -1. */
+gint64 monitor_number_after(const char *text, const char *label);
+
+#endif

@@ -1,0 +1,71 @@
+#include "qemu/options.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "support/command.h"
+
+MachineOptions machine_options;
+
+static gboolean set_timeout(const char *option, const char *value, void *data G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    char *end;
+
+    machine_options.timeout = g_ascii_strtod(value, &end);
+    if (*end || !isfinite(machine_options.timeout) || machine_options.timeout <= 0)
+        fail_usage("%s takes a number of seconds above 0, not '%s'", option, value);
+    return TRUE;
+}
+
+static gboolean set_console(const char *option, const char *value, void *data G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    if (g_ascii_strcasecmp(value, "com1") == 0)
+        machine_options.console = 1;
+    else if (g_ascii_strcasecmp(value, "com2") == 0)
+        machine_options.console = 2;
+    else
+        fail_usage("%s takes com1 or com2, not '%s'", option, value);
+    return TRUE;
+}
+
+const GOptionEntry machine_option_entries[] = {
+    {"timeout", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_timeout,
+     "Stop after this much wall-clock time, and exit 124", "SECONDS"},
+    {"console", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_console,
+     "The console's port (default: com2 for a .lnx linked the lab's way, else com1)", "com1|com2"},
+    {"realtime", 0, 0, G_OPTION_ARG_NONE, &machine_options.realtime,
+     "Run on the wall clock instead of the instruction clock; this distorts profiles", NULL},
+    {"no-split", 0, 0, G_OPTION_ARG_NONE, &machine_options.no_split,
+     "Let a program linked with -N rewrite its last page of code; its globals may be slow", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+/* Whether QEMU's -smp, as in "2", "cpus=2" or "sockets=1,cores=2", has a number above 1. */
+static bool has_several_cpus(const Words *arguments)
+{
+    for (guint i = 1; i < arguments->len; i++)
+        if (g_regex_match_simple("^--?smp$", arguments->pdata[i - 1], 0, 0) &&
+            g_regex_match_simple("(^|=)([2-9]|[1-9][0-9])", arguments->pdata[i], 0, 0))
+            return true;
+    return false;
+}
+
+void machine_options_take_qemu_arguments(int *argc, char **argv)
+{
+    int separator = 1;
+
+    while (separator < *argc && !g_str_equal(argv[separator], "--"))
+        separator++;
+    machine_options.qemu_arguments = words_new();
+    for (int i = separator + 1; i < *argc; i++)
+        words_add(machine_options.qemu_arguments, argv[i], NULL);
+    *argc = separator;
+    argv[separator] = NULL;
+
+    /* On the instruction clock the CPUs take turns, and one that spins can starve the rest. */
+    if (has_several_cpus(machine_options.qemu_arguments) &&
+        !words_contain(machine_options.qemu_arguments, "-icount"))
+        machine_options.realtime = TRUE;
+}

@@ -1,0 +1,21 @@
+/* The options that run, debug and record share. */
+#ifndef QEMU_OPTIONS_H
+#define QEMU_OPTIONS_H
+
+#include "support/process.h"
+
+typedef struct {
+    double timeout; /* wall-clock seconds; 0 for none */
+    gboolean realtime;
+    gboolean no_split;
+    int console; /* 1 or 2, for COM1 or COM2; 0 for the image's own */
+    Words *qemu_arguments;
+} MachineOptions;
+
+extern MachineOptions machine_options;
+extern const GOptionEntry machine_option_entries[];
+
+/* Before command_parse: takes "--" and what follows it off the command line, for QEMU. */
+void machine_options_take_qemu_arguments(int *argc, char **argv);
+
+#endif

@@ -1,0 +1,108 @@
+#include "qemu/outcome.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "format/capture.h"
+#include "qemu/options.h"
+#include "support/messages.h"
+
+enum {
+    EXIT_SIGNALLED = 128 /* plus the signal's number, as in the shell */
+};
+
+/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the longer texts are in two pieces */
+static const char *const sampler_errors[] = {PCSAMP_ERROR_TEXTS, "an unknown error"};
+
+/* " at EIP=00100123 in main", or as much of it as is known. */
+static char *describe_place(const Outcome *outcome, const Program *program)
+{
+    if (outcome->eip < 0)
+        return g_strdup("");
+
+    guint32 eip = (guint32)outcome->eip;
+    const Section *section = program ? program_section_at(program, eip) : NULL;
+    const Symbol *function = section ? section_symbol_at(section, eip) : NULL;
+    return g_strdup_printf(" at EIP=%08x%s%s", eip, function ? " in " : "",
+                           function ? symbol_c_name(program, function) : "");
+}
+
+static void report_oddities(const Outcome *outcome)
+{
+    if (outcome->screen)
+        note("nothing came on the serial console; the screen showed:\n%s", outcome->screen);
+    if (outcome->unheard_port)
+        note("the program wrote to COM%d, which is not the console; --console com%d shows that",
+             outcome->unheard_port, outcome->unheard_port);
+    if (outcome->unfed_port &&
+        (outcome->ending == ENDED_BY_TIMEOUT || outcome->ending == ENDED_BY_SIGNAL))
+        note("the program listened on COM%d, which is not the console; --console com%d types there",
+             outcome->unfed_port, outcome->unfed_port);
+    if (outcome->changed_shared_page)
+        warn("the program rewrote its last page of code, and ran on with the old instructions; "
+             "run it with --no-split");
+}
+
+static int report_qemu(int wait_status)
+{
+    if (WIFSIGNALED(wait_status))
+        note("error: QEMU died before the program ended: %s", g_strsignal(WTERMSIG(wait_status)));
+    else if (wait_status == 0)
+        note("error: QEMU was told to quit before the program ended");
+    else
+        note("error: QEMU failed with status %d before the program ended",
+             WEXITSTATUS(wait_status));
+    return EXIT_FAILURE;
+}
+
+static int report_ending(const Outcome *outcome, const char *place)
+{
+    switch (outcome->ending) {
+    case ENDED_BY_FAULT:
+        note("error: the program faulted%s: %s", place,
+             tutor_exception_name((guint32)outcome->value));
+        return EXIT_FAULT;
+    case ENDED_BY_OVERFLOW:
+        note("error: the program's stack overflowed%s", place);
+        return EXIT_FAULT;
+    case ENDED_BY_RESET:
+        note("error: the machine was reset%s: a triple fault, or a reboot", place);
+        return EXIT_FAULT;
+    case ENDED_BY_TIMEOUT:
+        note("timeout: stopped after %g s, with the program %s%s", machine_options.timeout,
+             outcome->is_halted ? "halted" : "running", place);
+        return EXIT_TIMEOUT;
+    case ENDED_BY_SIGNAL:
+        note("stopped (%s), with the program %s%s", g_strsignal(outcome->value),
+             outcome->is_halted ? "halted" : "running", place);
+        return EXIT_SIGNALLED + outcome->value;
+    case ENDED_BY_QEMU:
+        return report_qemu(outcome->value);
+    case ENDED_UNSTARTED:
+        if (WIFSIGNALED(outcome->value))
+            return report_qemu(outcome->value);
+        note("error: QEMU ended with status %d before it started the machine",
+             WEXITSTATUS(outcome->value));
+        return EXIT_FAILURE;
+    case ENDED_BY_OUTPUT:
+        note("error: cannot write standard output: %s", g_strerror(outcome->value));
+        return EXIT_FAILURE;
+    case ENDED_BY_SAMPLER:
+        note("error: sampling could not start: %s",
+             sampler_errors[MIN((size_t)outcome->value, G_N_ELEMENTS(sampler_errors) - 1)]);
+        return EXIT_FAILURE;
+    case ENDED_BY_CAPTURE:
+        return EXIT_FAILURE;
+    default:
+        return outcome->value;
+    }
+}
+
+int outcome_report(Outcome *outcome, const Image *image)
+{
+    g_autofree char *place = describe_place(outcome, image->program);
+
+    report_oddities(outcome);
+    g_clear_pointer(&outcome->screen, g_free);
+    return report_ending(outcome, place);
+}

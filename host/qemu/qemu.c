@@ -1,0 +1,186 @@
+#include "qemu/qemu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/machine.h"
+#include "qemu/options.h"
+#include "support/installed.h"
+#include "support/messages.h"
+#include "support/workspace.h"
+
+enum {
+    /* A guest that found its line full would wait, and no longer run the same way every time. */
+    PIPE_BYTES = 1 << 20
+};
+
+char *qemu_find(void)
+{
+    const char *chosen = g_getenv("PCSAMP_QEMU");
+    const char *name = chosen && *chosen ? chosen : "qemu-system-i386";
+    char *path = g_find_program_in_path(name);
+
+    if (!path)
+        fail(
+            "%s was not found; install the package qemu-system-x86, or set PCSAMP_QEMU to its path",
+            name);
+    return path;
+}
+
+bool qemu_was_given(const char *option)
+{
+    g_autofree char *long_form = g_strconcat("-", option, NULL);
+
+    return words_contain(machine_options.qemu_arguments, option) ||
+           words_contain(machine_options.qemu_arguments, long_form);
+}
+
+static int open_fifo(const char *name)
+{
+    const char *path = workspace_path(name);
+    int fifo = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+
+    if (fifo < 0)
+        fail("cannot make a pipe in %s: %s; set TMPDIR to another place", g_get_tmp_dir(),
+             g_strerror(errno));
+    fcntl(fifo, F_SETPIPE_SZ, PIPE_BYTES);
+    return fifo;
+}
+
+static int add_output_line(Words *command, const char *name)
+{
+    words_add(command, "-chardev", NULL);
+    words_add_printf(command, "file,id=%s,path=%s", name, workspace_path(name));
+    return open_fifo(name);
+}
+
+static int add_debug_port(Words *command, const char *name, int port)
+{
+    words_add(command, "-device", NULL);
+    words_add_printf(command, "isa-debugcon,iobase=%#x,chardev=%s", port, name);
+    return add_output_line(command, name);
+}
+
+/* Returns QEMU's end of the socket, to be closed once QEMU has it. */
+static int add_monitor(Words *command, const char *mode, int *our_end)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        fail("cannot make a socket: %s", g_strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    words_add(command, "-chardev", NULL);
+    words_add_printf(command, "socket,id=pcsamp-%s,fd=%d", mode, ends[1]);
+    words_add(command, "-mon", NULL);
+    words_add_printf(command, "chardev=pcsamp-%s,mode=%s", mode, mode);
+    *our_end = ends[0];
+    return ends[1];
+}
+
+/* A -serial of the user's becomes the port that is not the console. */
+static void add_serial_ports(Words *command, Qemu *qemu)
+{
+    qemu->console_input = open_fifo("console.in");
+    qemu->lines[LINE_CONSOLE] = open_fifo("console.out");
+    qemu->lines[LINE_OTHER_PORT] = add_output_line(command, "pcsamp-other");
+
+    words_add(command, "-chardev", NULL);
+    words_add_printf(command, "pipe,id=pcsamp-console,path=%s", workspace_path("console"));
+    if (qemu->console == 1)
+        words_add(command, "-serial", "chardev:pcsamp-console", NULL);
+    else
+        words_add(command, "-device", "isa-serial,index=1,chardev=pcsamp-console", NULL);
+    if (!qemu_was_given("-serial"))
+        words_add(command, "-serial", "chardev:pcsamp-other", NULL);
+}
+
+static void add_clock(Words *command, const Boot *boot)
+{
+    if (machine_options.realtime)
+        return;
+    /* An instruction takes 8 ns, and even the date is the same in every run. The clock skips over
+     * a halt, unless gdb or a sampler outside must have time to see it. */
+    words_add(command, "-icount",
+              boot->stub_socket || boot->debugger ? "shift=3,sleep=on" : "shift=3,sleep=off",
+              "-rtc", "base=2020-01-01,clock=vm", NULL);
+}
+
+/* The machine's writes go to a scratch copy, so the file stays as it is and can be shared. */
+static void add_drive(Words *command, const char *path, const char *kind, const char *boot_letter)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(GString) escaped = g_string_new(absolute);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    words_add(command, "-boot", boot_letter, "-drive", NULL);
+    words_add_printf(command, "%s,format=raw,file=%s", kind, escaped->str);
+}
+
+static void add_image(Words *command, const Boot *boot, int console)
+{
+    const Image *image = boot->image;
+    g_autofree char *loader = installed_path("loader.elf");
+
+    if (boot->loader_module)
+        words_add(command, "-kernel", loader, "-initrd", boot->loader_module, NULL);
+    else if (image->kind == IMAGE_DISK)
+        add_drive(command, image->path, "index=0,media=disk,snapshot=on", "c");
+    else if (image->kind == IMAGE_FLOPPY)
+        add_drive(command, image->path, "if=floppy,snapshot=on", "a");
+    else if (image->kind == IMAGE_CD)
+        add_drive(command, image->path, "index=2,media=cdrom", "d");
+    else
+        words_add(command, "-kernel", image->path, NULL);
+
+    if (image_is_sapc(image))
+        words_add(command, "-append", console == 1 ? "console=com1" : "console=com2", NULL);
+}
+
+static void add_session_and_stub(Words *command, const Boot *boot)
+{
+    if (boot->session) {
+        words_add(command, "-fw_cfg", NULL);
+        words_add_printf(command, "name=%s,file=%s", PCSAMP_SESSION_FILE,
+                         workspace_write("session", boot->session, sizeof *boot->session));
+    }
+    if (boot->debugger) {
+        words_add(command, "-gdb", "chardev:pcsamp-gdb", "-chardev", NULL);
+        words_add_printf(command, "socket,id=pcsamp-gdb,fd=%d", boot->debugger->socket);
+    } else if (boot->stub_socket) {
+        words_add(command, "-gdb", NULL);
+        words_add_printf(command, "unix:%s,server=on,wait=off", boot->stub_socket);
+    } else {
+        words_add(command, "-no-shutdown", NULL); /* so that we can ask how it ended */
+    }
+}
+
+Qemu qemu_start(const Boot *boot)
+{
+    int own_console = boot->image->kind == IMAGE_LAB_PROGRAM ? 2 : 1;
+    Qemu qemu = {.console = machine_options.console ? machine_options.console : own_console};
+    g_autoptr(Words) command = words_new();
+
+    g_ptr_array_add(command, qemu_find());
+    words_add(command, "-S", "-no-reboot", "-display", "none", "-global", "hpet.msi=on", NULL);
+    int control = add_monitor(command, "control", &qemu.monitor);
+    int human = add_monitor(command, "readline", &qemu.human_monitor);
+    words_add(command, "-device", "isa-debug-exit,iobase=" G_STRINGIFY(TUTOR_EXIT_PORT) ",iosize=4",
+              NULL);
+    if (!qemu_was_given("-net") && !qemu_was_given("-nic") && !qemu_was_given("-netdev"))
+        words_add(command, "-nic", "none", NULL);
+    qemu.lines[LINE_EVENTS] = add_debug_port(command, "pcsamp-events", TUTOR_EVENT_PORT);
+    qemu.lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
+    add_serial_ports(command, &qemu);
+    add_clock(command, boot);
+    add_image(command, boot, qemu.console);
+    add_session_and_stub(command, boot);
+    words_add_all(command, machine_options.qemu_arguments);
+
+    qemu.process = process_start(command, PROCESS_BACKGROUND);
+    close(control);
+    close(human);
+    return qemu;
+}

@@ -1,0 +1,42 @@
+/* QEMU's command line, and the lines that lead into it and out of it. */
+#ifndef QEMU_QEMU_H
+#define QEMU_QEMU_H
+
+#include "format/capture.h"
+#include "qemu/debugger.h"
+#include "qemu/image.h"
+#include "support/process.h"
+
+typedef struct {
+    const Image *image;
+    const char *loader_module;            /* boot loader.elf with this, and not the image */
+    const struct pcsamp_session *session; /* for a sampler on the target */
+    Debugger *debugger;                   /* it starts the machine */
+    const char *stub_socket;              /* for the sampler outside, which likewise starts it */
+} Boot;
+
+typedef enum {
+    LINE_CONSOLE,
+    LINE_OTHER_PORT, /* COM1 or COM2, whichever is not the console */
+    LINE_EVENTS,     /* struct tutor_event */
+    LINE_SAMPLES,
+    LINE_COUNT
+} Line;
+
+typedef struct {
+    GPid process;
+    int monitor;           /* a socket that speaks QMP */
+    int human_monitor;     /* and one with the "(qemu)" prompt */
+    int lines[LINE_COUNT]; /* to read, without blocking */
+    int console_input;
+    int console; /* 1 or 2 */
+} Qemu;
+
+/* Fails, naming the package, if there is no QEMU. */
+char *qemu_find(void);
+/* Starts QEMU with the machine stopped, following machine_options. */
+Qemu qemu_start(const Boot *boot);
+/* Whether the user's own arguments have that option. */
+bool qemu_was_given(const char *option);
+
+#endif

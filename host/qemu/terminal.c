@@ -1,0 +1,37 @@
+#include "qemu/terminal.h"
+
+#include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
+
+static struct termios original;
+static bool is_raw;
+
+bool terminal_is_ours(void)
+{
+    pid_t foreground = tcgetpgrp(STDIN_FILENO); /* fails if it is not our controlling terminal */
+
+    return isatty(STDIN_FILENO) && (foreground < 0 || foreground == getpgrp());
+}
+
+void terminal_make_raw(void)
+{
+    if (!terminal_is_ours() || tcgetattr(STDIN_FILENO, &original) != 0)
+        return;
+
+    struct termios raw = original;
+    raw.c_iflag &= ~(tcflag_t)(ICRNL | INLCR | IGNCR | IXON | ISTRIP);
+    raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | IEXTEN);
+    raw.c_cc[VMIN] = 1;
+    raw.c_cc[VTIME] = 0;
+    raw.c_cc[VSUSP] = _POSIX_VDISABLE; /* the shell would get a raw terminal */
+    is_raw = tcsetattr(STDIN_FILENO, TCSANOW, &raw) == 0;
+    atexit(terminal_restore);
+}
+
+void terminal_restore(void)
+{
+    if (is_raw)
+        tcsetattr(STDIN_FILENO, TCSANOW, &original);
+    is_raw = false;
+}

@@ -1,0 +1,86 @@
+#include "record/keep.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "support/messages.h"
+
+static bool holds(const char *path, GBytes *contents)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+
+    return bytes && g_bytes_equal(bytes, contents);
+}
+
+/* Returns the first free name, opened. One that holds `contents` already is returned unopened. */
+static char *claim_name(const char *stem, const char *suffix, GBytes *contents, FILE **stream)
+{
+    for (unsigned number = 1;; number++) {
+        g_autofree char *path = number == 1 ? g_strconcat(stem, suffix, NULL)
+                                            : g_strdup_printf("%s-%u%s", stem, number, suffix);
+
+        *stream = fopen(path, "wxe");
+        if (!*stream && errno != EEXIST)
+            fail("cannot write %s: %s; choose another place with -o", path, g_strerror(errno));
+        if (*stream || (contents && holds(path, contents)))
+            return g_steal_pointer(&path);
+    }
+}
+
+char *keep_program(const Program *program, const char *stem)
+{
+    FILE *stream;
+    char *path = claim_name(stem, ".lnx", program->contents, &stream);
+    gsize size;
+    const void *bytes = g_bytes_get_data(program->contents, &size);
+
+    if (stream && (fwrite(bytes, 1, size, stream) != size || fclose(stream) != 0)) {
+        int error = errno;
+        unlink(path);
+        fail("cannot write %s: %s", path, g_strerror(error));
+    }
+    return path;
+}
+
+CaptureFile capture_file_open(const char *path, const char *stem)
+{
+    CaptureFile file = {g_strdup(path), NULL, NULL};
+
+    if (!path)
+        file.path = claim_name(stem, ".pcs", NULL, &file.stream);
+    else if (!g_str_equal(path, "-"))
+        file.stream = fopen(path, "wxe");
+    if (!file.stream) {
+        file.replacement = output_open(path);
+        file.stream = file.replacement->stream;
+    }
+    return file;
+}
+
+bool capture_file_close(CaptureFile *file, int error)
+{
+    if (fflush(file->stream) != 0 && !error)
+        error = errno;
+    if (ferror(file->stream) && !error)
+        error = EIO;
+
+    bool is_empty = ftell(file->stream) == 0;
+    if (file->replacement) {
+        if (error)
+            fail("cannot write %s: %s", file->path, g_strerror(error));
+        if (is_empty && file->replacement->temporary)
+            return false;
+        output_commit(file->replacement);
+        return true;
+    }
+    if (fclose(file->stream) != 0 && !error)
+        error = errno;
+    if (is_empty)
+        unlink(file->path);
+    if (error)
+        fail("cannot write %s: %s%s", file->path, g_strerror(error),
+             is_empty ? "" : "; the samples up to there are in it, and can be reported");
+    return !is_empty;
+}

@@ -1,0 +1,25 @@
+/* The files that record leaves behind. A name that it chooses itself is never one that is in use,
+ * by the user or by another run. */
+#ifndef RECORD_KEEP_H
+#define RECORD_KEEP_H
+
+#include "program/program.h"
+#include "support/output.h"
+
+/* Copies the program to STEM.lnx, or STEM-2.lnx and so on, unless one of those is the same already.
+ * Returns the path. */
+char *keep_program(const Program *program, const char *stem);
+
+typedef struct {
+    char *path;
+    FILE *stream;
+    Output *replacement; /* NULL for a new file, which grows in place and so survives a kill */
+} CaptureFile;
+
+/* With no path, makes STEM.pcs, or STEM-2.pcs and so on. Fails with the cause. */
+CaptureFile capture_file_open(const char *path, const char *stem);
+/* `error` is the errno of a write that failed, or 0. Fails with the cause. If nothing was written,
+ * leaves no file, keeps an older one, and returns false. */
+bool capture_file_close(CaptureFile *file, int error);
+
+#endif

@@ -1,0 +1,103 @@
+#include "support/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/messages.h"
+
+Words *words_new(void)
+{
+    return g_ptr_array_new_null_terminated(1, g_free, TRUE);
+}
+
+void words_add(Words *words, ...)
+{
+    va_list more;
+
+    va_start(more, words);
+    for (const char *word; (word = va_arg(more, const char *));)
+        g_ptr_array_add(words, g_strdup(word));
+    va_end(more);
+}
+
+void words_add_printf(Words *words, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_ptr_array_add(words, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void words_add_all(Words *words, const Words *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        words_add(words, more->pdata[i], NULL);
+}
+
+gboolean words_contain(const Words *words, const char *word)
+{
+    return g_ptr_array_find_with_equal_func((Words *)words, word, g_str_equal, NULL);
+}
+
+static void prepare_child(void *place)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (*(ProcessPlace *)place == PROCESS_BACKGROUND) {
+        setsid();
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
+}
+
+GPid process_start(const Words *command, ProcessPlace place)
+{
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (place == PROCESS_FOREGROUND ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+    g_autoptr(GError) error = NULL;
+    GPid process;
+
+    if (!g_spawn_async(NULL, (char **)command->pdata, NULL, flags, prepare_child, &place, &process,
+                       &error))
+        fail("%s", error->message);
+    return process;
+}
+
+int process_wait(GPid process)
+{
+    int status = 0;
+
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+void process_run(const Words *command)
+{
+    int status = process_wait(process_start(command, PROCESS_FOREGROUND));
+
+    if (WIFSIGNALED(status))
+        fail("%s was ended by a signal: %s", (char *)command->pdata[0],
+             g_strsignal(WTERMSIG(status)));
+    if (status != 0)
+        exit(EXIT_FAILURE);
+}
+
+gboolean process_succeeds(const Words *command)
+{
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    ProcessPlace place = PROCESS_FOREGROUND;
+    int status;
+
+    return g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, prepare_child, &place, NULL,
+                        NULL, &status, NULL) &&
+           status == 0;
+}

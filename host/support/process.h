@@ -1,0 +1,31 @@
+/* Command lines, and the programs that they start. No shell sees them. */
+#ifndef SUPPORT_PROCESS_H
+#define SUPPORT_PROCESS_H
+
+#include <glib.h>
+
+/* The words of a command line. It owns them, and its pdata ends with NULL. */
+typedef GPtrArray Words;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Words, g_ptr_array_unref)
+
+Words *words_new(void);
+void words_add(Words *words, ...) G_GNUC_NULL_TERMINATED;
+void words_add_printf(Words *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void words_add_all(Words *words, const Words *more);
+gboolean words_contain(const Words *words, const char *word);
+
+typedef enum {
+    PROCESS_FOREGROUND, /* shares our standard input and our Ctrl-C */
+    PROCESS_BACKGROUND  /* has neither, and is killed if we die */
+} ProcessPlace;
+
+/* Fails with the cause. */
+GPid process_start(const Words *command, ProcessPlace place);
+/* Returns the status as waitpid gives it. */
+int process_wait(GPid process);
+/* Runs a tool that explains its own failures, and exits 1 if it fails. */
+void process_run(const Words *command);
+/* Runs a tool with no input, and drops its output. */
+gboolean process_succeeds(const Words *command);
+
+#endif

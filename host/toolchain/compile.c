@@ -1,0 +1,185 @@
+#include "toolchain/compile.h"
+
+#include "support/command.h"
+#include "support/output.h"
+#include "support/workspace.h"
+#include "toolchain/link.h"
+#include "toolchain/toolchain.h"
+
+static const char *const c_suffixes[] = {".c", ".i", ".s", ".S", ".sx", NULL};
+static const char *const cxx_suffixes[] = {".cc", ".cpp", ".cxx", ".c++", ".C", ".ii", NULL};
+static const char *const object_suffixes[] = {".o", ".opc", ".a", NULL};
+
+static bool has_suffix(const char *path, const char *const *suffixes)
+{
+    const char *suffix = strrchr(path, '.');
+
+    return suffix && g_strv_contains(suffixes, suffix);
+}
+
+bool gcc_takes_file(const char *path)
+{
+    return has_suffix(path, c_suffixes) || has_suffix(path, cxx_suffixes) ||
+           has_suffix(path, object_suffixes);
+}
+
+bool gcc_option_takes_value(const char *option)
+{
+    static const char *const options[] = {"-o",          "-x",
+                                          "-l",          "-L",
+                                          "-I",          "-D",
+                                          "-U",          "-T",
+                                          "-B",          "-u",
+                                          "-e",          "-z",
+                                          "-MF",         "-MT",
+                                          "-MQ",         "-include",
+                                          "-imacros",    "-isystem",
+                                          "-iquote",     "--param",
+                                          "-idirafter",  "-isysroot",
+                                          "-iprefix",    "-iwithprefix",
+                                          "-Ttext",      "-Tdata",
+                                          "-Tbss",       "-Xlinker",
+                                          "-dumpbase",   "-dumpdir",
+                                          "-wrapper",    "-aux-info",
+                                          "-Xassembler", "-Xpreprocessor",
+                                          NULL};
+
+    return g_strv_contains(options, option);
+}
+
+GccArguments *gcc_arguments_parse(int count, char *const *words)
+{
+    GccArguments *arguments = g_new(GccArguments, 1);
+    const char *language = "none";
+
+    *arguments = (GccArguments){words_new(), words_new(), words_new(), NULL};
+    for (int i = 0; i < count; i++) {
+        const char *word = words[i];
+        const char *value = NULL;
+
+        if (gcc_option_takes_value(word)) {
+            if (++i == count)
+                fail_usage("%s needs a value", word);
+            value = words[i];
+        }
+        if (g_str_has_prefix(word, "-o")) {
+            g_free(arguments->output);
+            arguments->output = g_strdup(value ? value : word + 2);
+        } else if (g_str_has_prefix(word, "-x")) {
+            language = value ? value : word + 2;
+        } else if (g_str_has_prefix(word, "-l")) {
+            words_add_printf(arguments->inputs, "-l%s", value ? value : word + 2);
+            words_add(arguments->languages, "none", NULL);
+        } else if (word[0] != '-' || word[1] == '\0') {
+            words_add(arguments->inputs, word, NULL);
+            words_add(arguments->languages, language, NULL);
+        } else {
+            words_add(arguments->options, word, value, NULL);
+        }
+    }
+    return arguments;
+}
+
+void gcc_arguments_free(GccArguments *arguments)
+{
+    g_ptr_array_unref(arguments->options);
+    g_ptr_array_unref(arguments->inputs);
+    g_ptr_array_unref(arguments->languages);
+    g_free(arguments->output);
+    g_free(arguments);
+}
+
+bool gcc_arguments_link(const GccArguments *arguments)
+{
+    static const char *const stops[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
+        if (words_contain(arguments->options, stops[i]))
+            return false;
+    return arguments->inputs->len > 0;
+}
+
+void gcc_arguments_protect_inputs(const GccArguments *arguments, const char *output)
+{
+    for (guint i = 0; i < arguments->inputs->len; i++)
+        output_protect_input(output, arguments->inputs->pdata[i]);
+}
+
+static bool is_source(const GccArguments *arguments, guint input)
+{
+    const char *path = arguments->inputs->pdata[input];
+
+    return !g_str_equal(arguments->languages->pdata[input], "none") ||
+           has_suffix(path, c_suffixes) || has_suffix(path, cxx_suffixes);
+}
+
+static bool parses(const Words *command, const char *option)
+{
+    g_autoptr(Words) trial = words_new();
+
+    words_add_all(trial, command);
+    words_add(trial, "-fsyntax-only", option, NULL);
+    return process_succeeds(trial);
+}
+
+/* sapc_defs.h explains the macro. Only a regular file can be read twice. */
+static void yield_to_own_declarations(Words *command, const char *path)
+{
+    const char *option = "-DSAPC_LAB_NAMES";
+
+    if (g_str_has_suffix(path, ".c") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !parses(command, NULL) && parses(command, option))
+        words_add(command, option, NULL);
+}
+
+/* One input to a run of gcc, since C and C++ take different flags. */
+static Words *compiler_for(const GccArguments *arguments, guint input)
+{
+    const char *path = arguments->inputs->pdata[input];
+    const char *language = arguments->languages->pdata[input];
+    bool is_cxx = g_str_equal(language, "none") ? has_suffix(path, cxx_suffixes)
+                                                : g_str_has_prefix(language, "c++");
+    Words *command = toolchain_compiler(is_cxx ? LANGUAGE_CXX : LANGUAGE_C, arguments->options);
+
+    words_add(command, "-x", language, path, NULL);
+    yield_to_own_declarations(command, path);
+    return command;
+}
+
+void compile_without_linking(const GccArguments *arguments)
+{
+    if (arguments->inputs->len == 0) {
+        g_autoptr(Words) question = toolchain_compiler(LANGUAGE_C, arguments->options);
+        process_run(question);
+    }
+    if (arguments->output && arguments->inputs->len > 1)
+        fail_usage("without linking, -o takes one input file");
+    for (guint i = 0; i < arguments->inputs->len; i++) {
+        g_autoptr(Words) command = compiler_for(arguments, i);
+
+        if (arguments->output)
+            words_add(command, "-o", arguments->output, NULL);
+        process_run(command);
+    }
+}
+
+const char *compile_and_link(const GccArguments *arguments)
+{
+    g_autoptr(Words) objects = words_new();
+
+    for (guint i = 0; i < arguments->inputs->len; i++) {
+        if (!is_source(arguments, i)) {
+            words_add(objects, arguments->inputs->pdata[i], NULL);
+            continue;
+        }
+        g_autoptr(Words) command = compiler_for(arguments, i);
+        g_autofree char *source_name = g_path_get_basename(arguments->inputs->pdata[i]);
+        g_autofree char *name = g_strdup_printf("%u-%.200s.o", i + 1, source_name);
+        const char *object = workspace_path(name);
+
+        words_add(command, "-c", "-o", object, NULL);
+        process_run(command);
+        words_add(objects, object, NULL);
+    }
+    return link_program(objects, arguments->options);
+}

@@ -1,0 +1,102 @@
+#include "toolchain/link.h"
+
+#include <stdbool.h>
+
+#include "program/program.h"
+#include "support/installed.h"
+#include "support/messages.h"
+#include "support/workspace.h"
+#include "toolchain/toolchain.h"
+#include "toolchain/underscores.h"
+#include "unwind/table.h"
+
+static void add_installed(Words *command, const char *name)
+{
+    g_ptr_array_add(command, installed_path(name));
+}
+
+/* A script that inserts its sections adds to ours. Any other takes its place. */
+static bool has_own_layout(const Words *options)
+{
+    g_autofree char *joined = g_strjoinv("\n", (char **)options->pdata);
+    g_autoptr(GRegex) script_option =
+        g_regex_new("^(?:-T\n?|-Wl,(?:.*,)?(?:-T,?|--script[=,]))(.+)",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(script_option, joined, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *path = g_match_info_fetch(match, 1);
+        g_autofree char *script = NULL;
+
+        if (g_file_get_contents(path, &script, NULL, NULL) && strstr(script, "SECTIONS") &&
+            !g_regex_match_simple("INSERT\\s+(AFTER|BEFORE)", script, G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
+static void link_once(const Words *objects, const Words *options, const char *program)
+{
+    g_autoptr(Words) command = toolchain_command("gcc");
+
+    words_add(command, "-m32", "-nostdlib", "-static", "-no-pie", "-Wl,--build-id=none",
+              "-Wl,-z,noexecstack", "-o", program, NULL);
+    add_installed(command, "startup/sapc-start.o");
+    words_add_all(command, options);
+    for (guint i = 0; i < objects->len; i++)
+        if (!g_str_equal(objects->pdata[i], "-lm") && !g_str_equal(objects->pdata[i], "-lc"))
+            words_add(command, objects->pdata[i], NULL);
+
+    words_add(command, "-Wl,--start-group", NULL);
+    add_installed(command, "libpcsampler-sapc.a");
+    words_add(command, "-lgcc", NULL);
+    add_installed(command, "sapc/lib/libc.a");
+    words_add(command, "-Wl,--end-group", NULL);
+    if (has_own_layout(options)) {
+        words_add(command, "-Wl,-e,sapc_start", NULL);
+    } else {
+        add_installed(command, "startup/sapc-tutor.o");
+        words_add(command, "-T", NULL);
+        add_installed(command, "startup/sapc.ld");
+    }
+    process_run(command);
+}
+
+/* A program with the core alone stays that small: record samples it from the loader. */
+static bool has_sampler(const char *path)
+{
+    g_autoptr(Program) program = program_open(path, NULL);
+
+    return program && program_symbol_named(program, "pcsamp_image");
+}
+
+static const char *make_unwind_object(const char *program)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) table = unwind_table_for((const char *[]){program, NULL}, &error);
+    g_autoptr(GBytes) object = table ? unwind_table_object(table, &error) : NULL;
+
+    if (!object)
+        fail("%s", error->message);
+    return workspace_write("unwind.o", g_bytes_get_data(object, NULL), g_bytes_get_size(object));
+}
+
+const char *link_program(const Words *objects, const Words *options)
+{
+    const char *program = workspace_path("program.lnx");
+    g_autoptr(Words) inputs = words_new();
+
+    words_add_all(inputs, objects);
+    underscores_remove(inputs);
+    link_once(inputs, options, program);
+    if (!has_sampler(program))
+        return program;
+
+    /* The table describes all the code, the session's too, and moves none of it. */
+    add_installed(inputs, "startup/sapc-session.o");
+    link_once(inputs, options, program);
+    words_add(inputs, make_unwind_object(program), NULL);
+    link_once(inputs, options, program);
+    return program;
+}

@@ -1,0 +1,64 @@
+#include "toolchain/toolchain.h"
+
+#include <stdbool.h>
+
+#include "support/installed.h"
+#include "support/messages.h"
+
+static bool has_compiler(const char *prefix)
+{
+    g_autofree char *name = g_strconcat(prefix, "gcc", NULL);
+    g_autofree char *path = g_find_program_in_path(name);
+
+    return path != NULL;
+}
+
+static const char *find_prefix(void)
+{
+    static const char *const prefixes[] = {"i686-elf-", "i686-linux-gnu-", ""};
+    const char *chosen = g_getenv("CROSS");
+
+    if (chosen && *chosen) {
+        if (!has_compiler(chosen))
+            fail("there is no compiler %sgcc; correct CROSS, or unset it", chosen);
+        return chosen;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (has_compiler(prefixes[i]))
+            return prefixes[i];
+    fail("no i386 compiler was found (i686-elf-gcc, i686-linux-gnu-gcc or gcc); install the "
+         "package gcc-i686-linux-gnu, or set CROSS to your compiler's prefix");
+}
+
+Words *toolchain_command(const char *tool)
+{
+    Words *command = words_new();
+
+    words_add_printf(command, "%s%s", find_prefix(), tool);
+    return command;
+}
+
+Words *toolchain_compiler(Language language, const Words *options)
+{
+    g_autofree char *sapc_headers = installed_path("sapc/include");
+    g_autofree char *sampler_headers = installed_path("include");
+    Words *command = toolchain_command("gcc");
+
+    words_add(command, "-m32", "-march=i486", "-mtune=generic", "-g", "-fno-builtin", "-fno-pie",
+              "-fno-stack-protector", "-fcf-protection=none", "-fasynchronous-unwind-tables",
+              "-Wa,--noexecstack", "-DSAPC", NULL);
+    words_add(command, "-nostdinc", "-isystem", sapc_headers, "-isystem", sampler_headers,
+              "-iwithprefix", "include", NULL);
+    if (language == LANGUAGE_CXX) {
+        words_add(command, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", NULL);
+    } else {
+        words_add(command, "-std=gnu11", "-fcommon", NULL);
+        /* Course programs are full of what gcc 14 made errors. */
+        if (!words_contain(options, "-Werror"))
+            words_add(command, "-Wno-error=implicit-function-declaration",
+                      "-Wno-error=implicit-int", "-Wno-error=int-conversion",
+                      "-Wno-error=incompatible-pointer-types", NULL);
+    }
+    words_add_all(command, options);
+    return command;
+}

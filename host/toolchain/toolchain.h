@@ -1,0 +1,18 @@
+/* The cross tools, and the flags that make them build for the SAPC. */
+#ifndef TOOLCHAIN_TOOLCHAIN_H
+#define TOOLCHAIN_TOOLCHAIN_H
+
+#include "support/process.h"
+
+/* A command line that starts with gcc, objcopy or the like. Fails if there is no compiler. */
+Words *toolchain_command(const char *tool);
+
+typedef enum {
+    LANGUAGE_C, /* or assembly */
+    LANGUAGE_CXX
+} Language;
+
+/* gcc with the SAPC's headers and dialect, and then the user's options, which override them. */
+Words *toolchain_compiler(Language language, const Words *options);
+
+#endif
