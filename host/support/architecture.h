@@ -1,0 +1,22 @@
+/* All that differs between i386 and x86-64. */
+#ifndef SUPPORT_ARCHITECTURE_H
+#define SUPPORT_ARCHITECTURE_H
+
+#include "support/address.h"
+
+typedef struct {
+    const char *name;
+    guint bits;           /* of an address, and the usual mode of code */
+    int address_digits;   /* in hexadecimal */
+    Address last_address; /* also the mask for sums that wrap */
+    guint elf_class, elf_machine;
+    const char *qemu;     /* the program that emulates it */
+    const char *gdb_name; /* for `set architecture` */
+} Architecture;
+
+extern const Architecture architecture_i386, architecture_x86_64;
+
+/* NULL for any other machine. */
+const Architecture *architecture_of_elf_machine(guint elf_machine);
+
+#endif
