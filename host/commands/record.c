@@ -3,8 +3,8 @@
 
 #include "commands/operands.h"
 #include "qemu/options.h"
+#include "record/choice.h"
 #include "record/keep.h"
-#include "record/recording.h"
 #include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
@@ -56,7 +56,7 @@ static int record_device(const GccArguments *operands, const char *stem)
 
     if (operands_are_sources(operands) || operands->inputs->len > 1)
         fail_usage("with --device, give the one program that the machine is running");
-    if (recording_options_were_given())
+    if (record_options_were_given())
         fail_usage("with --device, the program's own PCsamp_configure sets rate, depth and clock");
     g_autoptr(Program) readable = program_open(program, &error);
     if (!readable)
@@ -92,12 +92,13 @@ static int record_machine(const GccArguments *operands, const char *stem)
         fail("no ELF file with the symbols of %s was found beside it; name one after it",
              image->path);
 
-    Boot boot = recording_prepare(image);
+    const Recorder *recorder = choose_recorder(image, &record_settings);
+    Boot boot = recorder->prepare(image, &record_settings);
     g_autofree char *program = operands_are_sources(operands)
                                    ? keep_beside_capture(image->program, stem)
                                    : g_strdup(image->program->path);
     CaptureFile capture = capture_file_open(capture_path, stem);
-    Outcome outcome = recording_run(&boot, capture.stream);
+    Outcome outcome = recorder->run(&boot, &record_settings, capture.stream);
 
     if (outcome.is_in_mid_line)
         putchar('\n');
@@ -125,7 +126,7 @@ static int record_machine(const GccArguments *operands, const char *stem)
 
 static int record(int argc, char **argv)
 {
-    const GOptionEntry *const tables[] = {own_options, recording_option_entries,
+    const GOptionEntry *const tables[] = {own_options, record_option_entries,
                                           machine_option_entries, source_options, NULL};
     g_autoptr(GccArguments) operands = operands_parse(argc, argv, tables);
     g_autofree char *stem = path_stem(operands->inputs->pdata[0]);
