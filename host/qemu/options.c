@@ -52,6 +52,21 @@ static bool has_several_cpus(const Words *arguments)
     return false;
 }
 
+/* Any but QEMU's own, which alone can count instructions. */
+static bool has_accelerator(const Words *arguments)
+{
+    for (guint i = 0; i < arguments->len; i++) {
+        g_autofree char *pair =
+            g_strjoin(" ", i ? arguments->pdata[i - 1] : "", arguments->pdata[i], NULL);
+
+        if (g_regex_match_simple(" --?enable-kvm$|^--?accel (?!(accel=)?tcg)|"
+                                 "^--?(M|machine) (.*,)?accel=(?!tcg)",
+                                 pair, 0, 0))
+            return true;
+    }
+    return false;
+}
+
 void machine_options_take_qemu_arguments(int *argc, char **argv)
 {
     int separator = 1;
@@ -67,5 +82,7 @@ void machine_options_take_qemu_arguments(int *argc, char **argv)
     /* On the instruction clock the CPUs take turns, and one that spins can starve the rest. */
     if (has_several_cpus(machine_options.qemu_arguments) &&
         !words_contain(machine_options.qemu_arguments, "-icount"))
+        machine_options.realtime = TRUE;
+    if (has_accelerator(machine_options.qemu_arguments))
         machine_options.realtime = TRUE;
 }

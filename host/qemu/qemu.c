@@ -65,7 +65,7 @@ static int add_debug_port(Words *command, const char *name, int port)
 }
 
 /* Returns QEMU's end of the socket, to be closed once QEMU has it. */
-static int add_monitor(Words *command, const char *mode, int *our_end)
+static int add_monitor(Words *command, const char *option, int *our_end)
 {
     int ends[2];
 
@@ -73,9 +73,9 @@ static int add_monitor(Words *command, const char *mode, int *our_end)
         fail("cannot make a socket: %s", g_strerror(errno));
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     words_add(command, "-chardev", NULL);
-    words_add_printf(command, "socket,id=pcsamp-%s,fd=%d", mode, ends[1]);
-    words_add(command, "-mon", NULL);
-    words_add_printf(command, "chardev=pcsamp-%s,mode=%s", mode, mode);
+    words_add_printf(command, "socket,id=pcsamp%s,fd=%d", option, ends[1]);
+    words_add(command, option, NULL);
+    words_add_printf(command, "chardev:pcsamp%s", option);
     *our_end = ends[0];
     return ends[1];
 }
@@ -165,8 +165,8 @@ Qemu qemu_start(const Boot *boot)
 
     g_ptr_array_add(command, qemu_find());
     words_add(command, "-S", "-no-reboot", "-display", "none", "-global", "hpet.msi=on", NULL);
-    int control = add_monitor(command, "control", &qemu.monitor);
-    int human = add_monitor(command, "readline", &qemu.human_monitor);
+    int control = add_monitor(command, "-qmp", &qemu.monitor);
+    int human = add_monitor(command, "-monitor", &qemu.human_monitor);
     words_add(command, "-device", "isa-debug-exit,iobase=" G_STRINGIFY(TUTOR_EXIT_PORT) ",iosize=4",
               NULL);
     if (!qemu_was_given("-net") && !qemu_was_given("-nic") && !qemu_was_given("-netdev"))
