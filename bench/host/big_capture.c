@@ -31,7 +31,8 @@ static Walk walk(const GPtrArray *functions, guint32 number)
 
     for (guint level = 0; level < DEPTH; level++, choices /= CALLS) {
         const Symbol *symbol = functions->pdata[function];
-        path.addresses[level] = symbol->address + 1 + choices % CALLS * (symbol->size / CALLS);
+        path.addresses[level] =
+            (guint32)symbol->address + 1 + choices % CALLS * (symbol->size / CALLS);
         function = (function * CALLS + choices % CALLS + 1) % functions->len;
     }
     return path;

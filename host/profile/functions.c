@@ -177,7 +177,7 @@ static char *qualifier_text(const Profile *profile, const Entry *entry, Qualifie
     case BY_LINE:
         return path && function->line ? g_strdup_printf("%s:%u", path, function->line) : NULL;
     case BY_ADDRESS:
-        return entry->symbol ? g_strdup_printf("0x%08x", entry->symbol->address) : NULL;
+        return entry->symbol ? g_strdup_printf("0x%08" ADDRESS_HEX, entry->symbol->address) : NULL;
     default:
         return g_strdup_printf("#%u", function->index);
     }

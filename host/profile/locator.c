@@ -157,7 +157,7 @@ static bool is_idle(const Place *place)
     guint32 size;
     const guint8 *bytes = place->is_pc ? code_before(place, place->file_address, &size) : NULL;
 
-    return bytes && ends_with_halt(bytes, size);
+    return bytes && code_ends_with_halt(bytes, size, 32);
 }
 
 /* An overlay that calls another leaves its return address in a window that now shows the other. */
@@ -175,7 +175,7 @@ static bool is_stale_caller(Locator *locator, const Place *place)
     if (!bytes)
         return place->section->bytes != NULL;
     if (!g_hash_table_lookup_extended(locator->follows_call, bytes + size, NULL, &verdict)) {
-        verdict = GINT_TO_POINTER(ends_with_call(bytes, size));
+        verdict = GINT_TO_POINTER(code_ends_with_call(bytes, size, 32));
         g_hash_table_insert(locator->follows_call, (gpointer)(bytes + size), verdict);
     }
     return !verdict;

@@ -45,7 +45,7 @@ static Placement open_placement(const char *text, const char *task, bool force)
         placement.has_offset = true;
         *at = '\0';
     }
-    placement.program = program_open(path, &error);
+    placement.program = program_open_i386(path, &error);
     if (!placement.program)
         fail("%s", error->message);
     if (placement.program->symbols->len == 0 && !force)

@@ -15,7 +15,7 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    guint32 start, end;
+    Address start, end;
     Unit *unit;
 } UnitRange;
 
@@ -64,11 +64,33 @@ DebugInfo *debug_info_new(Elf *elf)
         unit->die = die;
         g_ptr_array_add(info->units, unit);
         for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-            UnitRange range = {(guint32)start, (guint32)end, unit};
+            UnitRange range = {start, end, unit};
             g_array_append_val(info->ranges, range);
         }
     }
     return info;
+}
+
+guint debug_info_address_bits(const DebugInfo *info)
+{
+    guint8 widest = 0, bytes;
+
+    for (guint i = 0; i < info->units->len; i++) {
+        Unit *unit = info->units->pdata[i];
+        if (dwarf_diecu(&unit->die, &(Dwarf_Die){0}, &bytes, NULL))
+            widest = MAX(widest, bytes);
+    }
+    return widest * 8U;
+}
+
+bool debug_info_find_wide_address(const DebugInfo *info, const Section *section, Address *address)
+{
+    for (guint i = 0; i < info->ranges->len; i++) {
+        *address = g_array_index(info->ranges, UnitRange, i).start;
+        if (*address && (guint32)(*address - section->address) < section->size)
+            return true;
+    }
+    return false;
 }
 
 void debug_info_free(DebugInfo *info)
@@ -88,25 +110,25 @@ static int index_function(Dwarf_Die *function, void *data)
     Dwarf_Addr base, start, end;
 
     for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
-        GArray *here = g_hash_table_lookup(table, GUINT_TO_POINTER(start));
+        GArray *here = g_hash_table_lookup(table, GSIZE_TO_POINTER(start));
         if (!here) {
             here = g_array_new(FALSE, FALSE, sizeof *function);
-            g_hash_table_insert(table, GUINT_TO_POINTER(start), here);
+            g_hash_table_insert(table, GSIZE_TO_POINTER(start), here);
         }
         g_array_append_val(here, *function);
-        g_hash_table_insert(unit->starts, declaration_of(*function).addr, GUINT_TO_POINTER(start));
+        g_hash_table_insert(unit->starts, declaration_of(*function).addr, GSIZE_TO_POINTER(start));
     }
     return DWARF_CB_OK;
 }
 
-static GArray *functions_at(Unit *unit, guint32 address)
+static GArray *functions_at(Unit *unit, Address address)
 {
     if (!unit->functions) {
         unit->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         unit->starts = g_hash_table_new(NULL, NULL);
         dwarf_getfuncs(&unit->die, index_function, unit, 0);
     }
-    return g_hash_table_lookup(unit->functions, GUINT_TO_POINTER(address));
+    return g_hash_table_lookup(unit->functions, GSIZE_TO_POINTER(address));
 }
 
 /* From 1 up. Overlays put several functions at one address, and only names tell them apart. */
@@ -153,8 +175,8 @@ static Description *describe(DebugInfo *info, const Symbol *symbol)
 static const char *inlined_name(const Program *program, const Unit *unit, Dwarf_Die *inlined)
 {
     const char *own = entry_name(inlined);
-    guint32 start =
-        GPOINTER_TO_UINT(g_hash_table_lookup(unit->starts, declaration_of(*inlined).addr));
+    Address start =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(unit->starts, declaration_of(*inlined).addr));
     const Section *section = start ? program_section_at(program, start) : NULL;
     const Symbol *copy = section && !section->is_overlay ? section_symbol_at(section, start) : NULL;
 
@@ -167,7 +189,7 @@ static const char *inlined_name(const Program *program, const Unit *unit, Dwarf_
 }
 
 /* The last frame so far gets its position from the call of each function found inlined in it. */
-static void add_inlined_frames(const Program *program, const Description *holder, guint32 address,
+static void add_inlined_frames(const Program *program, const Description *holder, Address address,
                                GArray *frames)
 {
     DebugInfo *info = program->dwarf;
@@ -222,7 +244,7 @@ static guint next_definition(DebugInfo *info, Unit *unit, SourceLine after)
 
 /* libdw mixes the rows of all code at one address, so take those in the function's own lines. */
 static SourceLine position_among_overlays(DebugInfo *info, Unit *unit, SourceLine definition,
-                                          guint32 address)
+                                          Address address)
 {
     guint limit = next_definition(info, unit, definition);
     SourceLine found = definition;
@@ -244,7 +266,7 @@ static SourceLine position_among_overlays(DebugInfo *info, Unit *unit, SourceLin
     return found;
 }
 
-static void add_dwarf_frames(const Program *program, const Symbol *symbol, guint32 address,
+static void add_dwarf_frames(const Program *program, const Symbol *symbol, Address address,
                              GArray *frames)
 {
     DebugInfo *info = program->dwarf;
@@ -268,7 +290,7 @@ static void add_dwarf_frames(const Program *program, const Symbol *symbol, guint
             row_position(info, unit, dwarf_getsrc_die(&unit->die, symbol->address));
 }
 
-static SourceLine stab_position(const GArray *lines, const Symbol *symbol, guint32 address)
+static SourceLine stab_position(const GArray *lines, const Symbol *symbol, Address address)
 {
     SourceLine found = {0};
 
@@ -280,7 +302,7 @@ static SourceLine stab_position(const GArray *lines, const Symbol *symbol, guint
     return found;
 }
 
-void program_source_frames(const Program *program, const Symbol *symbol, guint32 address,
+void program_source_frames(const Program *program, const Symbol *symbol, Address address,
                            GArray *frames)
 {
     SourceFrame frame = {NULL, stab_position(program->stab_lines, symbol, symbol->address),

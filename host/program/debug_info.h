@@ -20,11 +20,15 @@ typedef struct DebugInfo DebugInfo;
 
 /* NULL if the file has no DWARF. */
 DebugInfo *debug_info_new(struct Elf *elf);
+/* The widest address that a unit has, in bits. */
+guint debug_info_address_bits(const DebugInfo *info);
+/* Finds an address of code whose low 32 bits lie in the section. */
+bool debug_info_find_wide_address(const DebugInfo *info, const Section *section, Address *address);
 void debug_info_free(DebugInfo *info);
 
 /* Sets `frames`, an array of SourceFrame, to the functions that an address in the symbol lies in:
  * the innermost first, and last the symbol itself. */
-void program_source_frames(const Program *program, const Symbol *symbol, guint32 address,
+void program_source_frames(const Program *program, const Symbol *symbol, Address address,
                            GArray *frames);
 
 #endif

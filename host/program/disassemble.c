@@ -8,17 +8,19 @@ enum {
     OPCODE_HALT = 0xf4
 };
 
-static csh disassembler(void)
+static csh disassembler(guint bits)
 {
-    static csh handle;
+    static const cs_mode modes[] = {CS_MODE_16, CS_MODE_32, CS_MODE_64};
+    static csh handles[G_N_ELEMENTS(modes)];
+    csh *handle = &handles[bits / 32];
 
-    if (!handle) {
-        if (cs_open(CS_ARCH_X86, CS_MODE_32, &handle) != CS_ERR_OK)
-            fail("the Capstone library here cannot read i386 code; install Debian's");
-        cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-        cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
+    if (!*handle) {
+        if (cs_open(CS_ARCH_X86, modes[bits / 32], handle) != CS_ERR_OK)
+            fail("the Capstone library here cannot read x86 code; install Debian's");
+        cs_option(*handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+        cs_option(*handle, CS_OPT_SKIPDATA, CS_OPT_ON);
     }
-    return handle;
+    return *handle;
 }
 
 static void clear_instruction(gpointer instruction)
@@ -26,22 +28,22 @@ static void clear_instruction(gpointer instruction)
     g_free(((Instruction *)instruction)->text);
 }
 
-GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address)
+GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bits)
 {
     GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
-    cs_insn *decoded = cs_malloc(disassembler());
+    cs_insn *decoded = cs_malloc(disassembler(bits));
     uint64_t next = address;
     size_t left = size;
 
     g_array_set_clear_func(instructions, clear_instruction);
-    while (cs_disasm_iter(disassembler(), &bytes, &left, &next, decoded)) {
+    while (cs_disasm_iter(disassembler(bits), &bytes, &left, &next, decoded)) {
         const char *name = decoded->mnemonic;
         char *end;
         Instruction instruction = {
-            .address = (guint32)decoded->address,
+            .address = decoded->address,
             .size = decoded->size,
             .text = g_strchomp(g_strdup_printf("%-7s %s", name, decoded->op_str)),
-            .target = (guint32)g_ascii_strtoull(decoded->op_str, &end, 0)};
+            .target = g_ascii_strtoull(decoded->op_str, &end, 0)};
 
         instruction.has_target =
             (*name == 'j' || g_str_has_prefix(name, "call")) && end != decoded->op_str && !*end;
@@ -51,20 +53,25 @@ GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address)
     return instructions;
 }
 
-static bool ends_with(const guint8 *bytes, guint32 size, const char *mnemonic)
+static bool ends_with(const guint8 *bytes, guint32 size, guint bits, const char *mnemonic)
 {
-    g_autoptr(GArray) instructions = disassemble(bytes, size, 0);
+    g_autoptr(GArray) instructions = disassemble(bytes, size, 0, bits);
 
     return instructions->len > 0 &&
            strstr(g_array_index(instructions, Instruction, instructions->len - 1).text, mnemonic);
 }
 
-bool ends_with_halt(const guint8 *bytes, guint32 size)
+bool code_ends_with_halt(const guint8 *bytes, guint32 size, guint bits)
 {
-    return size > 0 && bytes[size - 1] == OPCODE_HALT && ends_with(bytes, size, "hlt");
+    return size > 0 && bytes[size - 1] == OPCODE_HALT && ends_with(bytes, size, bits, "hlt");
 }
 
-bool ends_with_call(const guint8 *bytes, guint32 size)
+bool code_ends_with_call(const guint8 *bytes, guint32 size, guint bits)
 {
-    return ends_with(bytes, size, "call");
+    return ends_with(bytes, size, bits, "call");
+}
+
+bool ends_with_halt(const guint8 *bytes, guint32 size)
+{
+    return code_ends_with_halt(bytes, size, 32);
 }

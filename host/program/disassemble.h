@@ -1,22 +1,25 @@
-/* i386 machine code as instructions. */
+/* x86 machine code as instructions. `bits` is the mode that it runs in: 16, 32 or 64. */
 #ifndef PROGRAM_DISASSEMBLE_H
 #define PROGRAM_DISASSEMBLE_H
 
-#include <glib.h>
 #include <stdbool.h>
 
+#include "support/address.h"
+
 typedef struct {
-    guint32 address, size;
+    Address address;
+    guint32 size;
     char *text; /* in the GNU assembler's syntax */
     bool has_target;
-    guint32 target; /* of a direct call or jump */
+    Address target; /* of a direct call or jump */
 } Instruction;
 
 /* An array of Instruction that covers every byte. */
-GArray *disassemble(const guint8 *bytes, guint32 size, guint32 address);
+GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bits);
 
 /* Whether the last instruction of this code is a hlt: its byte is a common displacement too. */
-bool ends_with_halt(const guint8 *bytes, guint32 size);
-bool ends_with_call(const guint8 *bytes, guint32 size);
+bool code_ends_with_halt(const guint8 *bytes, guint32 size, guint bits);
+bool code_ends_with_call(const guint8 *bytes, guint32 size, guint bits);
+bool ends_with_halt(const guint8 *bytes, guint32 size); /* of 32-bit code */
 
 #endif

@@ -11,6 +11,9 @@ enum {
 bool is_elf(const guint8 *bytes, gsize size);
 bool read_elf(Program *program, GError **error);
 
+/* If this ELF32 file was converted from x86-64, gives it back its architecture and addresses. */
+void restore_long_mode(Program *program);
+
 bool is_aout(const guint8 *bytes, gsize size);
 bool read_aout(Program *program, GError **error);
 

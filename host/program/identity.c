@@ -1,6 +1,6 @@
 #include "program/identity.h"
 
-#include <libelf.h>
+#include <gelf.h>
 #include <zlib.h>
 
 enum {
@@ -51,7 +51,7 @@ static guint32 height_of(const Program *program)
 {
     const Section *code = main_code(program);
 
-    return code ? code->address - code->load_address : 0;
+    return code ? (guint32)(code->address - code->load_address) : 0;
 }
 
 /* NULL leaves the bytes as they are. Returns whether any are in the chunk. */
@@ -71,18 +71,19 @@ static bool place(Chunk *chunk, guint32 address, const guint8 *bytes, guint32 si
 /* Every loader copies a segment's padding. It may hold the file's headers, which `strip` alters. */
 static void place_segments(Chunk *chunk, const Program *program, guint32 height)
 {
-    const Elf32_Phdr *segments = elf32_getphdr(program->elf);
+    GElf_Phdr segment;
     size_t count = 0;
 
     elf_getphdrnum(program->elf, &count);
-    for (size_t i = 0; segments && i < count; i++) {
-        guint32 address = segments[i].p_paddr + height;
-        guint32 headers = (guint32)(sizeof(Elf32_Ehdr) + count * sizeof *segments);
+    for (int i = 0; gelf_getphdr(program->elf, i, &segment); i++) {
+        guint32 address = (guint32)segment.p_paddr + height;
+        guint32 headers = (guint32)(gelf_fsize(program->elf, ELF_T_EHDR, 1, EV_CURRENT) +
+                                    gelf_fsize(program->elf, ELF_T_PHDR, count, EV_CURRENT));
 
-        if (segments[i].p_type != PT_LOAD)
+        if (segment.p_type != PT_LOAD)
             continue;
-        place(chunk, address, NULL, segments[i].p_filesz, FIXED);
-        if (segments[i].p_offset == 0)
+        place(chunk, address, NULL, (guint32)segment.p_filesz, FIXED);
+        if (segment.p_offset == 0)
             place(chunk, address, g_bytes_get_region(program->contents, 1, 0, headers), headers,
                   LIKELY);
     }
@@ -96,8 +97,8 @@ static bool is_always_loaded(const Section *section)
 
 static bool place_section(Chunk *chunk, const Section *section, guint32 height, MemoryState memory)
 {
-    guint32 loaded_at = section->load_address + height;
-    bool runs_elsewhere = loaded_at != section->address || section->is_overlay;
+    guint32 loaded_at = (guint32)section->load_address + height;
+    bool runs_elsewhere = loaded_at != (guint32)section->address || section->is_overlay;
     /* `ld -N` calls code writable too. A higher-half kernel may reuse its low start-up code. */
     bool is_constant = (section->is_code || !section->is_writable) && !(runs_elsewhere && height);
     bool is_fixed =
@@ -119,8 +120,9 @@ static Fixity fill(Chunk *chunk, const Program *program, MemoryState memory)
     for (guint i = 0; i < program->sections->len; i++)
         has_any |= place_section(chunk, &sections[i], height, memory);
     for (guint i = 0; i < program->sections->len && memory != MEMORY_AS_LOADED; i++)
-        if (sections[i].is_overlay || sections[i].address != sections[i].load_address + height)
-            place(chunk, sections[i].address, NULL, sections[i].size, NOT_FIXED);
+        if (sections[i].is_overlay ||
+            (guint32)(sections[i].address - sections[i].load_address) != height)
+            place(chunk, (guint32)sections[i].address, NULL, sections[i].size, NOT_FIXED);
     for (guint32 i = 0; i < chunk->size; i++)
         least = MIN(least, chunk->fixities[i]);
     return has_any ? least : NOT_FIXED;
@@ -171,8 +173,8 @@ static bool has_code_between(const Program *program, guint32 start, guint32 end)
 {
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        if (section->is_code && section->address < end &&
-            (guint64)section->address + section->size > start)
+        if (section->is_code && (guint32)section->address < end &&
+            (section->address & G_MAXUINT32) + section->size > start)
             return true;
     }
     return false;
@@ -185,7 +187,7 @@ BuildMatch program_match_build(const Program *program, guint32 offset,
     BuildMatch match = BUILD_UNKNOWN;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
 
-    if (build->anchor && (!anchor || anchor->address + offset != build->anchor))
+    if (build->anchor && (!anchor || (guint32)anchor->address + offset != build->anchor))
         return BUILD_DIFFERENT;
     if (build->start < build->end &&
         !has_code_between(program, build->start - offset, build->end - offset))
@@ -206,7 +208,7 @@ BuildMatch program_match_build(const Program *program, guint32 offset,
 
 static bool belongs_with(const Section *section, const Section *code)
 {
-    gint64 distance = (gint64)section->load_address - code->load_address;
+    gint64 distance = (gint64)(section->load_address - code->load_address);
 
     return (section->is_code || g_str_has_prefix(section->name, ".rodata")) &&
            is_always_loaded(section) && ABS(distance) < CODE_REACH &&
@@ -217,11 +219,11 @@ struct pcsamp_build program_describe_build(const Program *program)
 {
     const Section *code = main_code(program);
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    struct pcsamp_build build = {.start = code ? code->address : 0};
+    struct pcsamp_build build = {.start = code ? (guint32)code->address : 0};
 
     for (guint i = 0; code && i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
-        guint32 address = section->load_address + code->address - code->load_address;
+        guint32 address = (guint32)(section->load_address + code->address - code->load_address);
         if (belongs_with(section, code)) {
             build.start = MIN(build.start, address);
             build.end = MAX(build.end, address + section->size);

@@ -1,4 +1,5 @@
-/* Whether a capture was taken from this build of a program. */
+/* Whether a capture was taken from this build of a program.
+ * A build is described by the low 32 bits of its addresses. */
 #ifndef PROGRAM_IDENTITY_H
 #define PROGRAM_IDENTITY_H
 

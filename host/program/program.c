@@ -87,6 +87,7 @@ Program *program_parse(const char *path, GBytes *contents, GError **error)
     g_autoptr(Program) program = g_new0(Program, 1);
 
     program->path = g_strdup(path);
+    program->architecture = &architecture_i386;
     program->sections = g_array_new(FALSE, FALSE, sizeof(Section));
     g_array_set_clear_func(program->sections, clear_section);
     program->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
@@ -131,6 +132,18 @@ Program *program_open(const char *path, GError **error)
     if (program && program->symbols->len == 0)
         read_symbols_beside(program);
     return program;
+}
+
+Program *program_open_i386(const char *path, GError **error)
+{
+    g_autoptr(Program) program = program_open(path, error);
+
+    if (program && program->architecture != &architecture_i386) {
+        reject_program(program, error,
+                       "it is a 64-bit program, not an i386 program; build it with -m32");
+        return NULL;
+    }
+    return g_steal_pointer(&program);
 }
 
 void program_free(Program *program)

@@ -5,10 +5,12 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "support/architecture.h"
+
 typedef struct {
     const char *name; /* as the linker knows it */
     const char *file; /* the source or object file that a local symbol came from, or NULL */
-    guint32 address;
+    Address address;
     guint32 size;    /* a label reaches to the next symbol or its section's end */
     guint32 section; /* its index in Program */
     bool is_code, is_global, is_label;
@@ -17,8 +19,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    guint32 address, size;
-    guint32 load_address; /* differs for an overlay, and in a higher-half kernel */
+    Address address;
+    guint32 size;
+    Address load_address; /* differs for an overlay, and in a higher-half kernel */
     const guint8 *bytes;  /* NULL if the file has none */
     bool is_code, is_writable;
     bool is_overlay;    /* another section has some of its addresses */
@@ -26,12 +29,15 @@ typedef struct {
 } Section;
 
 typedef struct {
-    guint32 address, line;
+    Address address;
+    guint32 line;
     const char *file;
 } StabLine;
 
 typedef struct {
     char *path;
+    /* Of the code: an x86-64 kernel may have been converted to ELF32 for its boot loader. */
+    const Architecture *architecture;
     const char *symbols_path; /* the list beside it that gave its names, or NULL */
     GArray *sections;         /* of Section: those that take memory */
     GPtrArray *by_address;    /* the same */
@@ -46,6 +52,8 @@ typedef struct {
 
 /* A stripped binary takes its names from NAME.syms or `syms` beside it, if there is one. */
 Program *program_open(const char *path, GError **error);
+/* The same, but refuses an x86-64 program. */
+Program *program_open_i386(const char *path, GError **error);
 /* The same from bytes alone. The path is for messages. */
 Program *program_parse(const char *path, GBytes *contents, GError **error);
 void program_free(Program *program);
@@ -53,10 +61,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 /* These give NULL if there is none. Where overlays share the address, one of them is given. */
 const Symbol *program_symbol_named(const Program *program, const char *name);
-const Section *program_section_at(const Program *program, guint32 address);
-const Section *program_section_loaded_at(const Program *program, guint32 load_address);
-const Symbol *section_symbol_at(const Section *section, guint32 address);
+const Section *program_section_at(const Program *program, Address address);
+const Section *program_section_loaded_at(const Program *program, Address load_address);
+const Symbol *section_symbol_at(const Section *section, Address address);
 /* NULL unless the file has all of them. */
-const guint8 *section_bytes(const Section *section, guint32 address, guint32 size);
+const guint8 *section_bytes(const Section *section, Address address, guint32 size);
 
 #endif

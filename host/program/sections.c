@@ -9,9 +9,9 @@ static int compare_addresses(gconstpointer left, gconstpointer right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static guint64 end_of(const Section *section)
+static Address end_of(const Section *section)
 {
-    return (guint64)section->address + section->size;
+    return section->address + MIN(section->size, G_MAXUINT64 - section->address);
 }
 
 void index_sections(Program *program)
@@ -33,7 +33,7 @@ void index_sections(Program *program)
 }
 
 /* With -ffunction-sections, a program can have thousands. */
-const Section *program_section_at(const Program *program, guint32 address)
+const Section *program_section_at(const Program *program, Address address)
 {
     const Section *const *sections = (const Section *const *)program->by_address->pdata;
     guint after = count_pointers_up_to(program->by_address, offsetof(Section, address), address);
@@ -47,7 +47,7 @@ const Section *program_section_at(const Program *program, guint32 address)
     return NULL;
 }
 
-const Section *program_section_loaded_at(const Program *program, guint32 load_address)
+const Section *program_section_loaded_at(const Program *program, Address load_address)
 {
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
@@ -57,9 +57,9 @@ const Section *program_section_loaded_at(const Program *program, guint32 load_ad
     return NULL;
 }
 
-const guint8 *section_bytes(const Section *section, guint32 address, guint32 size)
+const guint8 *section_bytes(const Section *section, Address address, guint32 size)
 {
-    guint32 offset = address - section->address;
+    Address offset = address - section->address;
 
     if (!section->bytes || offset > section->size || size > section->size - offset)
         return NULL;

@@ -6,7 +6,7 @@
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 enum {
-    ADDRESS_DIGITS = 8,
+    ADDRESS_DIGITS_MAX = 16,
     LAST_LABEL_REACH = 4096, /* nothing tells where the last symbol of a list ends */
     LABEL_REACH = 1 << 20    /* a longer gap is one between sections */
 };
@@ -22,7 +22,7 @@ static bool take_hex(const char **text, guint64 *number)
     gsize digits = strspn(*text, HEX_DIGITS);
     gsize spaces = strspn(*text + digits, " \t");
 
-    if (digits < 2 || digits > 2 * ADDRESS_DIGITS || spaces == 0)
+    if (digits < 2 || digits > ADDRESS_DIGITS_MAX || spaces == 0)
         return false;
     *number = g_ascii_strtoull(*text, NULL, 16);
     *text += digits + spaces;
@@ -38,6 +38,8 @@ static void read_line(void *context, const char *line, G_GNUC_UNUSED gsize lengt
     list->has_samples |= strstr(line, PCSAMP_MARKER) || strstr(line, "# pcsampler histogram") ||
                          g_str_has_prefix(line, "0x");
     line += strspn(line, " \t");
+
+    gsize digits = strspn(line, HEX_DIGITS);
     if (!take_hex(&line, &address))
         return;
     take_hex(&line, &size);
@@ -46,11 +48,11 @@ static void read_line(void *context, const char *line, G_GNUC_UNUSED gsize lengt
     if (!g_ascii_isalpha(type) || !g_ascii_isspace(line[1]) || strchr("aAUN", type))
         return;
     line += 1 + strspn(line + 1, " \t");
-    list->has_wide_address |= address > G_MAXUINT32;
+    list->has_wide_address |= address > G_MAXUINT32 || digits == ADDRESS_DIGITS_MAX;
     list->has_old_compiler |= g_str_equal(line, "gcc2_compiled.");
 
     Symbol symbol = {.name = line,
-                     .address = (guint32)address,
+                     .address = address,
                      .size = (guint32)MIN(size, G_MAXUINT32),
                      .is_code = strchr("tTwW", type),
                      .is_global = g_ascii_isupper(type),
@@ -86,11 +88,13 @@ static void make_up_sections(Program *program)
             open = &g_array_index(program->sections, Section, program->sections->len - 1);
         }
 
-        guint32 gap =
+        Address gap =
             i + 1 < program->symbols->len ? symbol[1].address - symbol->address : G_MAXUINT32;
-        guint32 reach = gap <= LABEL_REACH ? gap : MAX(symbol->size, LAST_LABEL_REACH);
-        reach = MIN(MAX(reach, symbol->size), G_MAXUINT32 - symbol->address);
-        open->size = MAX(open->size, symbol->address - open->address + reach);
+        Address reach = gap <= LABEL_REACH ? gap : MAX(symbol->size, LAST_LABEL_REACH);
+        reach =
+            MIN(MAX(reach, symbol->size), program->architecture->last_address - symbol->address);
+        open->size =
+            (guint32)CLAMP(symbol->address - open->address + reach, open->size, G_MAXUINT32);
         symbol->section = program->sections->len - 1;
     }
 }
@@ -125,9 +129,9 @@ bool read_symbol_list(Program *program, GBytes *text, GError **error)
         return reject_program(program, error,
                               "it is not an i386 program: give an ELF or a.out file, or the output "
                               "of `nm -n`");
-    if (list.has_wide_address)
-        return reject_program(program, error, "it lists the symbols of a 64-bit program");
 
+    if (list.has_wide_address && program->sections->len == 0)
+        program->architecture = &architecture_x86_64;
     program->is_underscored |= list.has_old_compiler;
     g_array_sort(program->symbols, compare_addresses);
     if (program->sections->len == 0)

@@ -51,7 +51,7 @@ static int compare_symbols(gconstpointer left, gconstpointer right)
 static void keep_one_for_each_address(Section *section)
 {
     Symbol **symbols = (Symbol **)section->symbols->pdata;
-    guint64 covered_until = 0;
+    Address covered_until = 0;
     guint kept = 0;
 
     g_ptr_array_sort(section->symbols, compare_symbols);
@@ -60,7 +60,7 @@ static void keep_one_for_each_address(Section *section)
         if ((kept && symbols[kept - 1]->address == symbol->address) ||
             (symbol->is_label && symbol->address < covered_until))
             continue;
-        covered_until = MAX(covered_until, (guint64)symbol->address + symbol->size);
+        covered_until = MAX(covered_until, symbol->address + symbol->size);
         symbols[kept++] = symbol;
     }
     g_ptr_array_set_size(section->symbols, (gint)kept);
@@ -68,12 +68,12 @@ static void keep_one_for_each_address(Section *section)
 
 static void size_labels(Section *section)
 {
-    guint32 end = section->address + section->size;
+    Address end = section->address + section->size;
 
     for (guint i = section->symbols->len; i-- > 0;) {
         Symbol *symbol = section->symbols->pdata[i];
         if (symbol->is_label)
-            symbol->size = end - symbol->address;
+            symbol->size = (guint32)(end - symbol->address);
         end = symbol->address;
     }
 }
@@ -121,7 +121,7 @@ const Symbol *program_symbol_named(const Program *program, const char *name)
     return NULL;
 }
 
-const Symbol *section_symbol_at(const Section *section, guint32 address)
+const Symbol *section_symbol_at(const Section *section, Address address)
 {
     const Symbol *const *symbols = (const Symbol *const *)section->symbols->pdata;
     guint after = count_pointers_up_to(section->symbols, offsetof(Symbol, address), address);

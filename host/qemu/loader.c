@@ -22,11 +22,12 @@ static bool is_left_out(const Section *section)
 
 static void check_fits(const Image *image, const Section *section)
 {
-    guint64 end = (guint64)section->load_address + section->size;
+    Address end = section->load_address + section->size;
 
     if (section->load_address >= PROGRAM_START && end <= PROGRAM_END)
         return;
-    fail("%s cannot be loaded: its %s, at 0x%x-0x%" G_GINT64_MODIFIER "x, %s.\nAn SAPC program "
+    fail("%s cannot be loaded: its %s, at 0x%" ADDRESS_HEX "-0x%" ADDRESS_HEX
+         ", %s.\nAn SAPC program "
          "lies within 0x%x-0x%x: build it with `pcsamp cc`, or link it with -N -Ttext %x. Any "
          "other kernel needs a Multiboot header.",
          image->path, section->name, section->load_address, end,
@@ -50,7 +51,7 @@ static GByteArray *lay_out_memory(const Image *image)
         check_fits(image, section);
         if (!section->bytes)
             continue;
-        guint32 offset = section->load_address - PROGRAM_START;
+        guint32 offset = (guint32)section->load_address - PROGRAM_START;
         g_byte_array_set_size(memory, MAX(memory->len, offset + section->size));
         memcpy(memory->data + offset, section->bytes, section->size);
     }
@@ -94,9 +95,9 @@ static guint32 shared_page_code_end(const Program *program)
         if (is_left_out(section))
             continue;
         if (section->is_code)
-            code_end = MAX(code_end, section->address + section->size);
+            code_end = MAX(code_end, (guint32)section->address + section->size);
         else if (section->is_writable)
-            data_start = MIN(data_start, section->address);
+            data_start = MIN(data_start, (guint32)section->address);
     }
     bool is_shared = data_start >= code_end && code_end % PAGE_BYTES != 0 &&
                      data_start / PAGE_BYTES == code_end / PAGE_BYTES;

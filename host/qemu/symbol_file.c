@@ -22,14 +22,14 @@ static GString *describe_in_assembly(const Program *program, Words *link)
 
         g_string_append_printf(text, ".section .part%u, \"%s\"\n.Lpart%u: .skip %u\n", i,
                                section->is_code ? "ax" : "a", i, section->size);
-        words_add_printf(link, "-Wl,--section-start=.part%u=%#x", i, section->address);
+        words_add_printf(link, "-Wl,--section-start=.part%u=%#" ADDRESS_HEX, i, section->address);
         for (guint j = 0; j < program->symbols->len; j++) {
             const Symbol *symbol = &g_array_index(program->symbols, Symbol, j);
             const char *name = symbol_c_name(program, symbol);
 
             if (symbol->address - section->address < section->size && is_identifier(name) &&
                 g_hash_table_add(seen, (char *)name))
-                g_string_append_printf(text, ".set \"%s\", .Lpart%u + %u\n", name, i,
+                g_string_append_printf(text, ".set \"%s\", .Lpart%u + %#" ADDRESS_HEX "\n", name, i,
                                        symbol->address - section->address);
         }
     }

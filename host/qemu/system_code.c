@@ -15,14 +15,14 @@ enum {
     CALL_BYTES = 5
 };
 
-static bool is_called_from(const Section *code, guint32 target)
+static bool is_called_from(const Section *code, Address target)
 {
     for (guint32 offset = 0; offset + CALL_BYTES <= code->size; offset++) {
-        guint32 distance;
+        gint32 distance;
 
         memcpy(&distance, code->bytes + offset + 1, sizeof distance);
         if ((code->bytes[offset] == CALL_OPCODE || code->bytes[offset] == JUMP_OPCODE) &&
-            code->address + offset + CALL_BYTES + distance == target)
+            code->address + offset + CALL_BYTES + (Address)distance == target)
             return true;
     }
     return false;
@@ -39,11 +39,11 @@ static bool is_harmless(const Section *code, const Symbol *function)
 }
 
 /* The same bytes can lie inside another instruction. */
-static bool starts_instruction(const Section *code, guint32 from, guint32 address)
+static bool starts_instruction(const Section *code, Address from, Address address)
 {
-    guint32 offset = from - code->address;
-    g_autoptr(GArray) instructions =
-        disassemble(code->bytes + offset, MIN(address - from + 16, code->size - offset), from);
+    Address offset = from - code->address;
+    g_autoptr(GArray) instructions = disassemble(
+        code->bytes + offset, (guint32)MIN(address - from + 16, code->size - offset), from, 32);
 
     for (guint i = 0; i < instructions->len; i++)
         if (g_array_index(instructions, Instruction, i).address == address)

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_SEARCH_H
 #define SUPPORT_SEARCH_H
 
-#include <glib.h>
+#include "support/address.h"
 
 /* The items are `stride` bytes apart, and each begins with its key, a guint32.
  * Returns how many have a key that is at most this one. */
@@ -29,14 +29,14 @@ static inline int compare_keys(const void *one, const void *other)
     return (first > second) - (first < second);
 }
 
-/* As count_up_to, for pointers to items whose key lies `offset` bytes in. */
-static inline guint count_pointers_up_to(const GPtrArray *items, gsize offset, guint32 key)
+/* As count_up_to, for pointers to items whose key, an Address, lies `offset` bytes in. */
+static inline guint count_pointers_up_to(const GPtrArray *items, gsize offset, Address key)
 {
     guint low = 0;
 
     for (guint end = items->len; low < end;) {
         guint middle = (low + end) / 2;
-        if (G_STRUCT_MEMBER(const guint32, items->pdata[middle], offset) <= key)
+        if (G_STRUCT_MEMBER(const Address, items->pdata[middle], offset) <= key)
             low = middle + 1;
         else
             end = middle;

@@ -158,7 +158,8 @@ static const Span *add_block(Table *table, const Section *section, const Span *f
                    (span > first ? esp_adjustment_before(span, code, offset) : 0) % 8};
         g_array_append_val(table->rows, row);
     }
-    block.size = (span < end ? span->start : section->address + section->size) - block.start;
+    block.size =
+        (span < end ? span->start : (guint32)section->address + section->size) - block.start;
     block.row_count = table->rows->len - block.first_row;
     block.check = pcsamp_unwind_check(code, &g_array_index(table->rows, Row, block.first_row),
                                       block.row_count);
@@ -168,7 +169,7 @@ static const Span *add_block(Table *table, const Section *section, const Span *f
 
 static int by_address(gconstpointer left, gconstpointer right)
 {
-    guint32 a = ((const Code *)left)->section->address, b = ((const Code *)right)->section->address;
+    Address a = ((const Code *)left)->section->address, b = ((const Code *)right)->section->address;
     return (a > b) - (a < b);
 }
 
@@ -223,7 +224,7 @@ GBytes *unwind_table_for(const char *const *programs, GError **error)
 
     g_array_set_clear_func(codes, clear_code);
     for (; *programs; programs++) {
-        Program *program = program_open(*programs, error);
+        Program *program = program_open_i386(*programs, error);
 
         if (!program)
             return NULL;

@@ -49,7 +49,7 @@ static guint32 charged_address(const Location *location)
 static GArray *instructions_of(const Code *code, const GPtrArray *locations)
 {
     if (code->bytes)
-        return disassemble(code->bytes, code->size, code->address);
+        return disassemble(code->bytes, code->size, code->address, 32);
 
     GArray *stand_ins = g_array_new(FALSE, FALSE, sizeof(Instruction));
     for (guint i = 0; i < locations->len; i++) {
@@ -154,7 +154,7 @@ static void add_instruction_cells(Table *table, const Profile *profile, const Co
     table_add_number(table, (double)row->in_calls);
     table_add_number(table, percent_if_any(profile, row->self));
     table_add_number(table, percent_if_any(profile, row->in_calls));
-    table_add_format(table, "0x%08x", instruction->address);
+    table_add_format(table, "0x%08" ADDRESS_HEX, instruction->address);
     if (callee && callee->address != code->address) {
         g_autofree char *name = readable_name(program, callee->name);
         g_autofree char *text = g_strdup_printf("%s <%s>", instruction->text, name);

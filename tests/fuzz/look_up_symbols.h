@@ -9,7 +9,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void look_up(const Program *program, guint32 address)
+static void look_up(const Program *program, Address address)
 {
     const Section *section = program_section_at(program, address);
     const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
@@ -22,7 +22,7 @@ static void look_up(const Program *program, guint32 address)
 
     const guint8 *bytes = section_bytes(section, symbol->address, symbol->size);
     if (bytes)
-        ends_with_halt(bytes, symbol->size);
+        code_ends_with_halt(bytes, symbol->size, program->architecture->bits);
 }
 
 static void look_up_symbols(const char *prefix, const uint8_t *data, size_t size)
