@@ -8,10 +8,6 @@ from kernels import (SOURCES, bochs, boot, build_kernel, example_errors, exact_c
                      oracle, shares, wait_for_text, worst_error)
 
 STUB_RATE = 10000
-METHODS = {
-    "stopped by the HPET (the default)": [],
-    "stopped by the host's clock (no HPET)": ["-no-hpet"],
-}
 
 
 def show(label: str, text: str) -> None:
@@ -23,12 +19,11 @@ def stub_bias(folder: Path) -> None:
     kernel, capture = build_kernel(folder, "unaware.c"), folder / "capture"
     boot(kernel, folder / "log", "short-mixture", *oracle(folder / "counts"))
     exact: Counter[str] = exact_counts(folder / "counts", kernel)
-    for method, options in METHODS.items():
-        pcsamp("record", "--rate", STUB_RATE, "--depth", 0, "-o", capture, kernel,
-               "--", "-append", "mixture", *options, timeout=1200)
-        profile = report(kernel, capture, "--no-inline")
-        show(method, f"{worst_error(shares(profile), exact):.2f} points "
-                     f"in {profile['samples']:,} samples")
+    pcsamp("record", "--clock", "gdb-stub", "--rate", STUB_RATE, "--depth", 0, "-o", capture,
+           kernel, "--", "-append", "mixture", timeout=1200)
+    profile = report(kernel, capture, "--no-inline")
+    show("record --clock gdb-stub", f"{worst_error(shares(profile), exact):.2f} points "
+                                    f"in {profile['samples']:,} samples")
 
 
 def example(folder: Path) -> None:

@@ -98,7 +98,7 @@ static char *describe_stop(const Module *module)
     if (!guest_read_cpu(machine, 0, &cpu))
         return g_strdup("");
 
-    guint32 pc = cpu.registers[REGISTER_EIP], address = pc - module->offset;
+    guint32 pc = (guint32)cpu.pc, address = pc - module->offset;
     const Section *section = program_section_at(module->program, address);
     const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
     g_autofree char *name = printable(symbol ? symbol->name : "no function of the program");

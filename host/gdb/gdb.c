@@ -212,11 +212,11 @@ bool gdb_found_running(const Gdb *gdb)
     return gdb->found_running;
 }
 
-bool gdb_read(Gdb *gdb, guint32 address, void *bytes, gsize size)
+bool gdb_read(Gdb *gdb, Address address, void *bytes, gsize size)
 {
     for (gsize done = 0, count; done < size; done += count) {
         gsize wanted = MIN(size - done, gdb->read_bytes);
-        const char *reply = gdb_ask(gdb, "m%x,%zx", address + (guint32)done, wanted);
+        const char *reply = gdb_ask(gdb, "m%" ADDRESS_HEX ",%zx", address + done, wanted);
 
         count = gdb_reply_bytes(reply, (guint8 *)bytes + done, wanted);
         if (count == 0)

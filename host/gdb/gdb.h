@@ -4,6 +4,7 @@
 #define GDB_GDB_H
 
 #include "gdb/gdb_reply.h"
+#include "support/address.h"
 
 typedef struct Gdb Gdb;
 
@@ -21,7 +22,7 @@ bool gdb_found_running(const Gdb *gdb);
 /* The reply, which lasts until the next call, and is empty after a failure. */
 const char *gdb_ask(Gdb *gdb, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* False if some of it is not mapped. */
-bool gdb_read(Gdb *gdb, guint32 address, void *bytes, gsize size);
+bool gdb_read(Gdb *gdb, Address address, void *bytes, gsize size);
 
 /* Lets the machine run until it stops by itself, and interrupts it if that takes too long. */
 GdbStop gdb_run(Gdb *gdb, gint64 microseconds);

@@ -9,6 +9,8 @@ const Architecture architecture_i386 = {
     .last_address = G_MAXUINT32,
     .elf_class = ELFCLASS32,
     .elf_machine = EM_386,
+    .dwarf_stack_pointer = 4,
+    .dwarf_frame_pointer = 5,
     .qemu = "qemu-system-i386",
     .gdb_name = "i386",
 };
@@ -20,6 +22,8 @@ const Architecture architecture_x86_64 = {
     .last_address = G_MAXUINT64,
     .elf_class = ELFCLASS64,
     .elf_machine = EM_X86_64,
+    .dwarf_stack_pointer = 7,
+    .dwarf_frame_pointer = 6,
     .qemu = "qemu-system-x86_64",
     .gdb_name = "i386:x86-64",
 };

@@ -10,8 +10,9 @@ typedef struct {
     int address_digits;   /* in hexadecimal */
     Address last_address; /* also the mask for sums that wrap */
     guint elf_class, elf_machine;
-    const char *qemu;     /* the program that emulates it */
-    const char *gdb_name; /* for `set architecture` */
+    guint dwarf_stack_pointer, dwarf_frame_pointer; /* their register numbers */
+    const char *qemu;                               /* the program that emulates it */
+    const char *gdb_name;                           /* for `set architecture` */
 } Architecture;
 
 extern const Architecture architecture_i386, architecture_x86_64;

@@ -1,9 +1,7 @@
 /* A kernel that has never heard of the sampler. */
 #include "base.h"
 
-#define HPET_CONFIG    0xfed00010
-#define WATCHED_PIXELS 0xa7ffc /* the address that the alarm watches, outside SMM */
-#define ROUTINE        __attribute__((noinline)) static void
+#define ROUTINE __attribute__((noinline)) static void
 #define REPEAT(times, code)                                                                        \
     __asm__ volatile("movl $" #times ", %%ecx; 1: " code "; decl %%ecx; jnz 1b" ::                 \
                          : "eax", "ecx", "edx")
@@ -75,19 +73,17 @@ void kernel_main(void)
         for (unsigned end = ticks + 20; ticks < end;)
             __asm__ volatile("hlt");
     } else if (scenario_is("halts")) {
+        work(50);
         __asm__ volatile("cli; hlt");
         print("woken\n");
-    } else if (scenario_is("stops-hpet")) {
-        *(volatile unsigned *)HPET_CONFIG = 0;
-        /* Until the sampler has noticed, which takes the host's time. */
-        mixture(ticks + 300);
+    } else if (scenario_is("endless")) {
+        for (;;)
+            work(50);
     } else if (scenario_is("long")) {
         mixture(300); /* even a busy host gets a poll in */
     } else {
         __asm__ volatile("cli");
-        for (int round = 0; round < 10; round++) {
-            *(volatile unsigned *)WATCHED_PIXELS = 0;
+        for (int round = 0; round < 10; round++)
             work(50);
-        }
     }
 }

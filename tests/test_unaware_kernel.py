@@ -27,9 +27,9 @@ def record(kernel, capture, scenario, *options, qemu=(), status=0):
 
 def test_code_with_interrupts_off_is_seen_with_exact_stacks(kernel, capture):
     shown = record(kernel, capture, "none")
-    assert "hot" in shown.stdout and "bias" in shown.stdout + shown.stderr
+    assert "hot" in shown.stdout
     profile = report(kernel, capture)
-    assert profile["account"]["clock"] == "gdb-stub" and profile["account"]["complete"]
+    assert profile["account"]["clock"] == "outside" and profile["account"]["complete"]
     assert profile["samples"] > 450
     assert_known_split(profile, within=9)
     assert shares(profile, "total_percent")["work"] > 98
@@ -47,22 +47,15 @@ def test_time_in_hlt_is_idle(kernel, capture):
     assert {"[idle]", "hot"} <= {row["name"] for row in report(kernel, capture)["rows"][:3]}
 
 
-def test_a_kernel_that_has_halted_for_good_is_not_woken(kernel, capture):
-    assert "woken" not in record(kernel, capture, "halts", "--timeout", 1, status=124).stdout
+def test_a_kernel_that_has_halted_for_good_has_ended(kernel, capture):
+    shown = record(kernel, capture, "halts", "--timeout", 60)
+    assert "woken" not in shown.stdout and "halted with interrupts off" in shown.stderr
+    assert report(kernel, capture)["account"]["complete"]
 
 
-def test_a_timeout_names_the_kernels_place_and_not_the_firmwares(kernel, capture):
-    # At this rate the machine is nearly always stopped in the firmware, for a sample.
-    said = record(kernel, capture, "long", "--rate", 20000, "--timeout", 2, status=124).stderr
+def test_a_timeout_names_the_kernels_place(kernel, capture):
+    said = record(kernel, capture, "endless", "--timeout", 2, status=124).stderr
     assert re.search(r"running at EIP=(c0|00)1", said)  # with paging on or not yet
-
-
-@pytest.mark.parametrize("scenario, qemu", [
-    ("stops-hpet", []), ("long", ["-no-hpet"]), ("long", ["-M", "smm=off"])],
-    ids=["taken-by-the-kernel", "absent", "no-smm"])
-def test_without_the_hpet_it_polls_and_says_so(scenario, qemu, kernel, capture):
-    assert "wall clock" in record(kernel, capture, scenario, qemu=qemu).stderr
-    assert report(kernel, capture)["samples"] > 0
 
 
 def test_a_cd_with_the_elf_file_beside_it(tmp_path, capture):
