@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "record/own_command.h"
 #include "support/command.h"
 #include "support/output.h"
 
@@ -47,6 +48,8 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A file size limit is then a write error with a message, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+
+    own_command_stand_in_for_qemu(&argc, &argv);
 
     int status = dispatch(argc - 1, argv + 1);
     output_commit(output_open(NULL));

@@ -61,11 +61,13 @@ bool operands_are_sources(const GccArguments *operands)
 
 Image *operands_image(const GccArguments *operands)
 {
-    g_free(qemu_find()); /* before any file is made or gdb is started */
+    if (!machine_options.own_qemu)
+        g_free(qemu_find(&architecture_i386)); /* before any file is made or gdb is started */
     if (operands_are_sources(operands))
         return image_open(compile_and_link(operands));
 
-    Image *image = image_open(operands->inputs->pdata[0]);
+    const char *path = operands->inputs->pdata[0];
+    Image *image = machine_options.own_qemu ? image_open_for_names(path) : image_open(path);
     if (operands->inputs->len > (image_is_sapc(image) ? 1 : 2))
         fail_usage("give one program, or sources");
     if (operands->inputs->len == 2)

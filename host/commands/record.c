@@ -2,22 +2,26 @@
 #include <stdlib.h>
 
 #include "commands/operands.h"
+#include "qemu/elf_beside.h"
 #include "qemu/options.h"
 #include "record/choice.h"
 #include "record/keep.h"
+#include "record/own_command.h"
 #include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
 
 #define TOP_FUNCTIONS "15"
 
-static char *capture_path, *device;
+static char *capture_path, *device, *own_command;
 
 static const GOptionEntry own_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
      "The capture (default: the first free name of PROGRAM.pcs, PROGRAM-2.pcs, ...)", "CAPTURE"},
     {"device", 0, 0, G_OPTION_ARG_FILENAME, &device,
      "Boot nothing; read a running machine's serial device, a pipe or a growing file", "TTY"},
+    {"with", 0, 0, G_OPTION_ARG_FILENAME, &own_command,
+     "Boot nothing; run this shell command, and record the QEMU that it starts", "COMMAND"},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -85,7 +89,7 @@ static char *keep_beside_capture(const Program *program, const char *stem)
     return keep_program(program, place);
 }
 
-static int record_machine(const GccArguments *operands, const char *stem)
+static Recording record_machine(const GccArguments *operands, const char *stem)
 {
     g_autoptr(Image) image = operands_image(operands);
     if (!image_find_program(image, NULL))
@@ -103,37 +107,50 @@ static int record_machine(const GccArguments *operands, const char *stem)
     if (outcome.is_in_mid_line)
         putchar('\n');
     fflush(stdout);
-    int status = outcome_report(&outcome, image);
+    Recording recording = {outcome_report(&outcome, image), outcome.qemu_status, "", ""};
 
     if (!capture_file_close(&capture, outcome.ending == ENDED_BY_CAPTURE ? outcome.value : 0)) {
         if (outcome.ending != ENDED_UNSTARTED && outcome.ending != ENDED_BY_SAMPLER)
             note("error: no samples came%s",
                  image_is_sapc(image) ? "" : "; a kernel that links the archive calls PCsamp_on");
-        return status ? status : EXIT_FAILURE;
-    }
-    if (outcome.ending == ENDED_BY_SAMPLER)
-        return status;
-    if (outcome.ending == ENDED_BY_OUTPUT)
+        recording.status = recording.status ? recording.status : EXIT_FAILURE;
+    } else if (outcome.ending == ENDED_BY_OUTPUT) {
         note("the samples so far are in %s", capture.path);
-    else if (image->program->symbols->len == 0)
-        fail("%s is stripped, and has no .syms file beside it, so the samples have no names; "
-             "`pcsamp report --force --by address %s %s` shows them",
-             program, typed_path(program), typed_path(capture.path));
-    else
-        show_top_functions(program, capture.path);
-    return status;
+    } else if (outcome.ending != ENDED_BY_SAMPLER) {
+        if (image->program->symbols->len == 0)
+            fail("%s is stripped, and has no .syms file beside it, so the samples have no names; "
+                 "`pcsamp report --force --by address %s %s` shows them",
+                 program, typed_path(program), typed_path(capture.path));
+        g_strlcpy(recording.program, program, sizeof recording.program);
+        g_strlcpy(recording.capture, capture.path, sizeof recording.capture);
+    }
+    return recording;
 }
 
 static int record(int argc, char **argv)
 {
     const GOptionEntry *const tables[] = {own_options, record_option_entries,
                                           machine_option_entries, source_options, NULL};
+    g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GccArguments) operands = operands_parse(argc, argv, tables);
     g_autofree char *stem = path_stem(operands->inputs->pdata[0]);
 
     if (capture_path)
         gcc_arguments_protect_inputs(operands, capture_path);
-    return device ? record_device(operands, stem) : record_machine(operands, stem);
+    if (own_command && (device || operands_are_sources(operands)))
+        fail_usage("with --with, give the kernel that the command boots, and no --device");
+    if (device)
+        return record_device(operands, stem);
+
+    /* With --with this function runs twice: here, and again in the place of the command's QEMU. */
+    Recording recording = own_command && !machine_options.own_qemu
+                              ? own_command_run(own_command, words)
+                              : record_machine(operands, stem);
+    if (machine_options.own_qemu)
+        return own_command_hand_back(&recording);
+    if (*recording.capture)
+        show_top_functions(recording.program, recording.capture);
+    return recording.status;
 }
 
 REGISTER_COMMAND(.name = "record", .operands = "PROGRAM|SOURCES... [-- QEMU-ARGUMENTS]",

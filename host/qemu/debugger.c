@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "format/machine.h"
+#include "qemu/qemu.h"
 #include "qemu/symbol_file.h"
 #include "support/installed.h"
 #include "support/messages.h"
@@ -62,9 +63,7 @@ static void add_last_stop(Words *gdb)
 static void add_symbols(Words *gdb, const Image *image)
 {
     if (image->program)
-        words_add(gdb, "-se",
-                  image->program->elf ? image->program->path : symbol_file_write(image->program),
-                  NULL);
+        words_add(gdb, "-se", symbol_file_for_gdb(image->program), NULL);
     if (image->kind == IMAGE_LAB_PROGRAM) {
         g_autofree char *loader = installed_path("loader.elf");
         g_autofree char *quoted = g_shell_quote(loader);
@@ -77,11 +76,15 @@ static void add_symbols(Words *gdb, const Image *image)
 static Words *gdb_command(const Image *image, const char *socket_path)
 {
     Words *gdb = words_new();
+    g_autofree char *qemu_path = qemu_find(image_architecture(image));
+    g_autofree char *qemu = g_path_get_basename(qemu_path);
 
     g_ptr_array_add(gdb, find_gdb());
     words_add(gdb, "-q", "-iex", "set debuginfod enabled off", "-iex", "set remotetimeout 30",
               NULL);
     add_symbols(gdb, image);
+    if (strstr(qemu, "x86_64")) /* it shows 64-bit registers, whatever the program is */
+        words_add(gdb, "-ex", "set architecture i386:x86-64", NULL);
     words_add(gdb, "-ex", NULL);
     words_add_printf(gdb, "target remote %s", socket_path);
     if (image->kind == IMAGE_LAB_PROGRAM || image_defines(image, "tutor_prompt"))

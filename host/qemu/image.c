@@ -6,12 +6,16 @@
 #include <sys/stat.h>
 
 #include "format/machine.h"
+#include "qemu/elf_beside.h"
 #include "support/messages.h"
 
 enum {
     MULTIBOOT_SEARCH_BYTES = 8192,
     MULTIBOOT_GIVES_ADDRESSES = 1 << 16,
     BOOT_SIGNATURE_OFFSET = 510,
+    LINUX_SIGNATURE_OFFSET = 0x202,
+    LINUX_FLAGS_OFFSET = 0x236,
+    LINUX_HAS_64_BIT_ENTRY = 1,
     CD_SIGNATURE_OFFSET = 0x8001,
     HEAD_BYTES = 0x8008
 };
@@ -90,6 +94,8 @@ static ImageKind find_kind(const Head *head, off_t size)
 
     if (!is_program && memcmp(head->bytes + CD_SIGNATURE_OFFSET, "CD001", 5) == 0)
         return IMAGE_CD;
+    if (!is_program && memcmp(head->bytes + LINUX_SIGNATURE_OFFSET, "HdrS", 4) == 0)
+        return IMAGE_LINUX;
     if (!is_program && memcmp(head->bytes + BOOT_SIGNATURE_OFFSET, "\x55\xaa", 2) == 0)
         return is_floppy_size(size) ? IMAGE_FLOPPY : IMAGE_DISK;
     if (multiboot)
@@ -97,10 +103,9 @@ static ImageKind find_kind(const Head *head, off_t size)
     return IMAGE_LAB_PROGRAM;
 }
 
-Image *image_open(const char *path)
+static Image *image_new(const char *path, Head *head)
 {
-    Head head;
-    off_t size = read_head(path, &head);
+    off_t size = read_head(path, head);
 
     if (size < 0)
         fail("cannot read %s: %s", path,
@@ -108,7 +113,15 @@ Image *image_open(const char *path)
 
     Image *image = g_new0(Image, 1);
     image->path = g_strdup(path);
-    image->kind = find_kind(&head, size);
+    image->kind = find_kind(head, size);
+    return image;
+}
+
+Image *image_open(const char *path)
+{
+    Head head;
+    Image *image = image_new(path, &head);
+
     if (image->kind == IMAGE_LAB_PROGRAM && has_multiboot2_header(&head))
         fail("%s is a Multiboot 2 kernel, which QEMU cannot load; put it on a CD image with "
              "grub-mkrescue, and give that",
@@ -118,6 +131,21 @@ Image *image_open(const char *path)
                           find_multiboot_header(&head)[1] & MULTIBOOT_GIVES_ADDRESSES;
     if (image_is_sapc(image) || (image->kind == IMAGE_MULTIBOOT && !is_flat_kernel))
         image->program = open_program(path);
+    if (image_is_sapc(image) && image->program->architecture != &architecture_i386)
+        fail("%s is a 64-bit program with no Multiboot header, so QEMU cannot load it; give the "
+             "disk or CD image that boots it first, or `record --with` the command that does",
+             path);
+    return image;
+}
+
+Image *image_open_for_names(const char *path)
+{
+    Head head;
+    Image *image = image_new(path, &head);
+
+    if (is_elf(&head) || image_is_sapc(image))
+        image->program = open_program(path);
+    image->kind = IMAGE_NAMES_ONLY;
     return image;
 }
 
@@ -126,58 +154,6 @@ void image_free(Image *image)
     g_clear_pointer(&image->program, program_free);
     g_free(image->path);
     g_free(image);
-}
-
-static bool is_i386_executable(const char *path)
-{
-    Head head;
-
-    return read_head(path, &head) > 0 && is_elf(&head) && head.elf.e_type == ET_EXEC &&
-           head.elf.e_machine == EM_386;
-}
-
-static char *only_executable_in(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autofree char *found = NULL;
-
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-
-        if (!is_i386_executable(path))
-            continue;
-        if (found)
-            return NULL;
-        found = g_steal_pointer(&path);
-    }
-    return g_steal_pointer(&found);
-}
-
-char *path_stem(const char *path)
-{
-    char *name = g_path_get_basename(path);
-    char *suffix = strrchr(name, '.');
-
-    if (suffix && suffix != name)
-        *suffix = '\0';
-    return name;
-}
-
-static char *find_elf_beside(const char *image)
-{
-    static const char *const suffixes[] = {".elf", ".lnx", "", ".bin"};
-    g_autofree char *folder = g_path_get_dirname(image);
-    g_autofree char *stem = path_stem(image);
-    const char *const stems[] = {stem, "kernel"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(stems); i++) {
-        for (size_t j = 0; j < G_N_ELEMENTS(suffixes); j++) {
-            g_autofree char *path = g_strconcat(folder, "/", stems[i], suffixes[j], NULL);
-            if (is_i386_executable(path))
-                return g_steal_pointer(&path);
-        }
-    }
-    return only_executable_in(folder);
 }
 
 bool image_find_program(Image *image, const char *elf_path)
@@ -193,6 +169,21 @@ bool image_find_program(Image *image, const char *elf_path)
     g_clear_pointer(&image->program, program_free);
     image->program = open_program(path);
     return true;
+}
+
+const Architecture *image_architecture(const Image *image)
+{
+    Head head;
+
+    if (image->kind == IMAGE_LINUX && read_head(image->path, &head) > 0 &&
+        head.bytes[LINUX_FLAGS_OFFSET] & LINUX_HAS_64_BIT_ENTRY)
+        return &architecture_x86_64;
+    if (image->program)
+        return image->program->architecture;
+
+    g_autofree char *path = find_elf_beside(image->path);
+    g_autoptr(Program) beside = path ? program_open(path, NULL) : NULL;
+    return beside ? beside->architecture : &architecture_i386;
 }
 
 bool image_is_sapc(const Image *image)
@@ -214,7 +205,7 @@ bool image_defines(const Image *image, const char *name)
     return find_symbol(image, name);
 }
 
-guint32 image_address_of(const Image *image, const char *name)
+Address image_address_of(const Image *image, const char *name)
 {
     const Symbol *symbol = find_symbol(image, name);
 

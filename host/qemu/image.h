@@ -8,9 +8,11 @@ typedef enum {
     IMAGE_SELF_BOOTING, /* from `pcsamp cc`, with Tutor in it */
     IMAGE_LAB_PROGRAM,  /* any other .lnx: it needs the loader */
     IMAGE_MULTIBOOT,
+    IMAGE_LINUX, /* a bzImage */
     IMAGE_DISK,
     IMAGE_FLOPPY,
-    IMAGE_CD
+    IMAGE_CD,
+    IMAGE_NAMES_ONLY /* the user's own command boots it */
 } ImageKind;
 
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct {
 
 /* Fails with the reason if nothing here can boot the file. */
 Image *image_open(const char *path);
+/* For a kernel that the user's own command boots, in whatever way. */
+Image *image_open_for_names(const char *path);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
@@ -28,17 +32,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
  * Returns false if there is none. */
 bool image_find_program(Image *image, const char *elf_path);
 
+/* That of its program, or of the ELF file beside it; i386 if nothing tells. */
+const Architecture *image_architecture(const Image *image);
 /* Whether it runs on Tutor, and not on tables and drivers of its own. */
 bool image_is_sapc(const Image *image);
 /* Whether the program has a symbol of that name, as C spells it. */
 bool image_defines(const Image *image, const char *name);
 /* 0 if it has none. */
-guint32 image_address_of(const Image *image, const char *name);
+Address image_address_of(const Image *image, const char *name);
 
 /* The name as C spells it: without the underscore of a.out. */
 const char *symbol_c_name(const Program *program, const Symbol *symbol);
-
-/* The name of a file without its folder and its suffix. */
-char *path_stem(const char *path);
 
 #endif

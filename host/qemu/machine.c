@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "qemu/console.h"
+#include "qemu/halt.h"
 #include "qemu/monitor.h"
 #include "qemu/options.h"
 #include "qemu/screen.h"
@@ -34,6 +35,7 @@ typedef struct {
     Monitor *monitor;
     Typist *typist;
     Console console;
+    HaltWatch halt_watch;
     HeldSignals signals;
     gint64 started, last_heard, last_progress, last_stopped;
     guint64 sample_bytes;
@@ -78,8 +80,10 @@ static void take_event(Run *run, const struct tutor_event *event)
     else if (event->kind == TUTOR_FAULTED || event->kind == TUTOR_STACK_OVERFLOWED)
         note_ending(run, event->kind == TUTOR_FAULTED ? ENDED_BY_FAULT : ENDED_BY_OVERFLOW,
                     (int)event->value);
-    if (event->eip || event->kind == TUTOR_FAULTED)
-        run->outcome.eip = event->eip;
+    if (event->eip || event->kind == TUTOR_FAULTED) {
+        run->outcome.has_pc = true;
+        run->outcome.pc = event->eip;
+    }
     run->last_heard = g_get_monotonic_time();
 }
 
@@ -140,7 +144,7 @@ static bool may_read_keys(Run *run)
 {
     if (!run->monitor->is_running)
         run->last_stopped = g_get_monotonic_time();
-    if (!typist_wants_keys(run->typist))
+    if (machine_options.own_qemu || !typist_wants_keys(run->typist))
         return false;
     if (!run->boot->debugger)
         return !isatty(STDIN_FILENO) || terminal_is_ours();
@@ -203,6 +207,10 @@ static bool is_over(Run *run)
         stop(run, ENDED_BY_TIMEOUT, 0);
     if (run->must_stop || run->boot->debugger)
         return run->must_stop;
+    if (machine_has_halted(&run->halt_watch, run->monitor)) {
+        note_ending(run, ENDED_BY_HALT, 0);
+        return true;
+    }
     return run->monitor->is_closed || run->monitor->has_shut_down ||
            (run->outcome.ending != ENDED_NOT_YET &&
             now - run->last_heard > LAST_WORDS_MICROSECONDS);
@@ -217,7 +225,7 @@ static void watch(Run *run)
         typist_work(run->typist);
         if (run->boot->debugger)
             follow_debugger(run, run->boot->debugger);
-        if (run->observers->shows_progress)
+        if (run->observers->shows_progress && !machine_options.own_qemu)
             show_progress(run);
     }
     console_show_status(&run->console, NULL);
@@ -226,15 +234,17 @@ static void watch(Run *run)
 static void look_at_machine(Run *run)
 {
     g_autofree char *registers = monitor_ask(run->monitor, "stop\ninfo registers");
+    const char *pc = strstr(registers, "IP="); /* EIP or RIP */
 
-    if (run->outcome.eip < 0)
-        run->outcome.eip = monitor_number_after(registers, "EIP=");
+    if (pc && !run->outcome.has_pc) {
+        run->outcome.has_pc = true;
+        run->outcome.pc = g_ascii_strtoull(pc + strlen("IP="), NULL, 16);
+    }
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
-    run->outcome.is_in_smm = strstr(registers, "SMM=1") != NULL;
     if (typist_is_at_wrong_port(run->typist))
         run->outcome.unfed_port = 3 - run->qemu.console;
     read_lines(run);
-    if (!run->console.has_spoken && *registers && !run->boot->debugger)
+    if (!run->console.has_spoken && *registers && !run->boot->debugger && !machine_options.own_qemu)
         run->outcome.screen = screen_text(run->monitor);
 }
 
@@ -252,8 +262,10 @@ static int end_qemu(Run *run)
             monitor_receive(run->monitor);
         }
     }
-    if (!run->monitor->is_closed)
+    if (!run->monitor->is_closed) {
         kill(-run->qemu.process, SIGKILL); /* its group, in case a script stands before it */
+        kill(run->qemu.process, SIGKILL);
+    }
     return process_wait(run->qemu.process);
 }
 
@@ -293,7 +305,7 @@ static void drain_lines(Run *run)
 
 Outcome machine_run(const Boot *boot, const Observers *observers)
 {
-    Run run = {.boot = boot, .observers = observers, .outcome.eip = -1};
+    Run run = {.boot = boot, .observers = observers, .halt_watch.expects_nmis = boot->session};
 
     if (machine_options.realtime)
         warn("on the wall clock, QEMU takes interrupts only between blocks of instructions and "
@@ -305,15 +317,15 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
     run.typist = typist_new(&run.qemu, run.monitor);
     run.console.line = run.qemu.lines[LINE_CONSOLE];
     run.started = run.last_progress = g_get_monotonic_time();
-    if (!boot->debugger)
+    if (!boot->debugger && !machine_options.own_qemu)
         terminal_make_raw();
 
     watch(&run);
-    int status = end_qemu(&run);
+    run.outcome.qemu_status = end_qemu(&run);
     if (boot->debugger)
         debugger_end(boot->debugger);
     drain_lines(&run);
-    explain_qemu(&run, status);
+    explain_qemu(&run, run.outcome.qemu_status);
     run.outcome.is_in_mid_line = run.console.is_in_mid_line;
 
     terminal_restore();

@@ -10,6 +10,9 @@ typedef struct {
     gboolean no_split;
     int console; /* 1 or 2, for COM1 or COM2; 0 for the image's own */
     Words *qemu_arguments;
+    /* With --with: the QEMU that the user's command asked for, and the folder it did so in. The
+     * arguments then describe the whole machine, and the console is QEMU's own affair. */
+    const char *own_qemu, *own_folder;
 } MachineOptions;
 
 extern MachineOptions machine_options;

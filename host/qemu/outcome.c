@@ -17,13 +17,14 @@ static const char *const sampler_errors[] = {PCSAMP_ERROR_TEXTS, "an unknown err
 /* " at EIP=00100123 in main", or as much of it as is known. */
 static char *describe_place(const Outcome *outcome, const Program *program)
 {
-    if (outcome->eip < 0)
+    if (!outcome->has_pc)
         return g_strdup("");
 
-    guint32 eip = (guint32)outcome->eip;
-    const Section *section = program ? program_section_at(program, eip) : NULL;
-    const Symbol *function = section ? section_symbol_at(section, eip) : NULL;
-    return g_strdup_printf(" at EIP=%08x%s%s", eip, function ? " in " : "",
+    const Section *section = program ? program_section_at(program, outcome->pc) : NULL;
+    const Symbol *function = section ? section_symbol_at(section, outcome->pc) : NULL;
+    bool is_wide = program ? program->architecture->bits == 64 : outcome->pc > G_MAXUINT32;
+    return g_strdup_printf(" at %s=%0*" ADDRESS_HEX "%s%s", is_wide ? "RIP" : "EIP",
+                           is_wide ? 16 : 8, outcome->pc, function ? " in " : "",
                            function ? symbol_c_name(program, function) : "");
 }
 
@@ -68,6 +69,9 @@ static int report_ending(const Outcome *outcome, const char *place)
     case ENDED_BY_RESET:
         note("error: the machine was reset%s: a triple fault, or a reboot", place);
         return EXIT_FAULT;
+    case ENDED_BY_HALT:
+        note("the machine halted with interrupts off%s", place);
+        return 0;
     case ENDED_BY_TIMEOUT:
         note("timeout: stopped after %g s, with the program %s%s", machine_options.timeout,
              outcome->is_halted ? "halted" : "running", place);

@@ -15,6 +15,7 @@ typedef enum {
     ENDED_BY_FAULT,    /* the value is the vector */
     ENDED_BY_OVERFLOW, /* of the stack */
     ENDED_BY_RESET,    /* a triple fault, most likely */
+    ENDED_BY_HALT,     /* every CPU sits in cli; hlt */
     ENDED_BY_TIMEOUT,
     ENDED_BY_SIGNAL,  /* to us; the value is its number */
     ENDED_BY_QEMU,    /* the value is its wait status */
@@ -28,9 +29,10 @@ typedef enum {
 typedef struct {
     Ending ending;
     int value;
-    gint64 eip; /* -1 if unknown */
+    int qemu_status; /* as waitpid gave it */
+    bool has_pc;
+    Address pc;
     bool is_halted;
-    bool is_in_smm; /* system-management mode, where the gdb stub's samples are taken */
     bool changed_shared_page;
     bool is_in_mid_line; /* the console is */
     int unheard_port;    /* 1 or 2 if the program wrote to the port that is not the console */

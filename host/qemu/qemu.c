@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "format/machine.h"
+#include "qemu/elf32_copy.h"
 #include "qemu/options.h"
 #include "support/installed.h"
 #include "support/messages.h"
@@ -17,10 +18,10 @@ enum {
     PIPE_BYTES = 1 << 20
 };
 
-char *qemu_find(void)
+char *qemu_find(const Architecture *architecture)
 {
     const char *chosen = g_getenv("PCSAMP_QEMU");
-    const char *name = chosen && *chosen ? chosen : "qemu-system-i386";
+    const char *name = chosen && *chosen ? chosen : architecture->qemu;
     char *path = g_find_program_in_path(name);
 
     if (!path)
@@ -132,11 +133,16 @@ static void add_image(Words *command, const Boot *boot, int console)
         add_drive(command, image->path, "if=floppy,snapshot=on", "a");
     else if (image->kind == IMAGE_CD)
         add_drive(command, image->path, "index=2,media=cdrom", "d");
+    else if (image->kind == IMAGE_MULTIBOOT)
+        words_add(command, "-kernel", elf32_copy_if_needed(image->path), NULL);
     else
         words_add(command, "-kernel", image->path, NULL);
 
     if (image_is_sapc(image))
         words_add(command, "-append", console == 1 ? "console=com1" : "console=com2", NULL);
+    else if (image->kind == IMAGE_LINUX && !qemu_was_given("-append"))
+        words_add(command, "-append",
+                  console == 1 ? "console=ttyS0 nokaslr" : "console=ttyS1 nokaslr", NULL);
 }
 
 static void add_session_and_stub(Words *command, const Boot *boot)
@@ -157,29 +163,60 @@ static void add_session_and_stub(Words *command, const Boot *boot)
     }
 }
 
-Qemu qemu_start(const Boot *boot)
+static Words *describe_our_machine(const Boot *boot, Qemu *qemu)
 {
-    int own_console = boot->image->kind == IMAGE_LAB_PROGRAM ? 2 : 1;
-    Qemu qemu = {.console = machine_options.console ? machine_options.console : own_console};
-    g_autoptr(Words) command = words_new();
+    Words *command = words_new();
 
-    g_ptr_array_add(command, qemu_find());
-    words_add(command, "-S", "-no-reboot", "-display", "none", "-global", "hpet.msi=on", NULL);
-    int control = add_monitor(command, "-qmp", &qemu.monitor);
-    int human = add_monitor(command, "-monitor", &qemu.human_monitor);
+    g_ptr_array_add(command, qemu_find(image_architecture(boot->image)));
+    words_add(command, "-no-reboot", "-display", "none", "-global", "hpet.msi=on", NULL);
     words_add(command, "-device", "isa-debug-exit,iobase=" G_STRINGIFY(TUTOR_EXIT_PORT) ",iosize=4",
               NULL);
     if (!qemu_was_given("-net") && !qemu_was_given("-nic") && !qemu_was_given("-netdev"))
         words_add(command, "-nic", "none", NULL);
-    qemu.lines[LINE_EVENTS] = add_debug_port(command, "pcsamp-events", TUTOR_EVENT_PORT);
-    qemu.lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
-    add_serial_ports(command, &qemu);
+    qemu->lines[LINE_EVENTS] = add_debug_port(command, "pcsamp-events", TUTOR_EVENT_PORT);
+    qemu->lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
+    add_serial_ports(command, qemu);
+    add_image(command, boot, qemu->console);
+    return command;
+}
+
+/* The machine that the user's own command describes gets only what a sampler in it needs. */
+static Words *describe_own_machine(const Boot *boot, Qemu *qemu)
+{
+    Words *command = words_new();
+
+    words_add(command, machine_options.own_qemu, NULL);
+    qemu->console_input = open_fifo("console.in");
+    for (int line = 0; line < LINE_COUNT; line++)
+        qemu->lines[line] = -1;
+    if (boot->session) {
+        words_add(command, "-global", "hpet.msi=on", NULL);
+        qemu->lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
+    }
+    /* QEMU's default there, which it drops on seeing our monitors. */
+    if (qemu_was_given("-nographic") && !qemu_was_given("-serial") && !qemu_was_given("-monitor") &&
+        !qemu_was_given("-mon") && !qemu_was_given("-qmp") && !qemu_was_given("-nodefaults"))
+        words_add(command, "-serial", "mon:stdio", NULL);
+    return command;
+}
+
+Qemu qemu_start(const Boot *boot)
+{
+    int own_console = boot->image->kind == IMAGE_LAB_PROGRAM ? 2 : 1;
+    Qemu qemu = {.console = machine_options.console ? machine_options.console : own_console};
+    g_autoptr(Words) command = machine_options.own_qemu ? describe_own_machine(boot, &qemu)
+                                                        : describe_our_machine(boot, &qemu);
+    int control = add_monitor(command, "-qmp", &qemu.monitor);
+    int human = add_monitor(command, "-monitor", &qemu.human_monitor);
+
+    words_add(command, "-S", NULL);
     add_clock(command, boot);
-    add_image(command, boot, qemu.console);
     add_session_and_stub(command, boot);
     words_add_all(command, machine_options.qemu_arguments);
 
-    qemu.process = process_start(command, PROCESS_BACKGROUND);
+    qemu.process = machine_options.own_qemu
+                       ? process_start_in(machine_options.own_folder, command, PROCESS_TIED)
+                       : process_start(command, PROCESS_BACKGROUND);
     close(control);
     close(human);
     return qemu;

@@ -33,7 +33,7 @@ typedef struct {
 } Qemu;
 
 /* Fails, naming the package, if there is no QEMU. */
-char *qemu_find(void);
+char *qemu_find(const Architecture *architecture);
 /* Starts QEMU with the machine stopped, following machine_options. */
 Qemu qemu_start(const Boot *boot);
 /* Whether the user's own arguments have that option. */

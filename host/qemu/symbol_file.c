@@ -1,5 +1,7 @@
 #include "qemu/symbol_file.h"
 
+#include <gelf.h>
+
 #include "qemu/image.h"
 #include "support/workspace.h"
 #include "toolchain/toolchain.h"
@@ -36,7 +38,7 @@ static GString *describe_in_assembly(const Program *program, Words *link)
     return text;
 }
 
-const char *symbol_file_write(const Program *program)
+static const char *write_names(const Program *program)
 {
     const char *path = workspace_path("symbols.elf");
     g_autoptr(Words) link = toolchain_command("gcc");
@@ -46,4 +48,31 @@ const char *symbol_file_write(const Program *program)
               path, workspace_write("symbols.s", assembly->str, assembly->len), NULL);
     process_run(link);
     return path;
+}
+
+/* Undoes the conversion that was made for the boot loader, which cut the addresses to 32 bits. */
+static const char *write_as_elf64(const Program *program)
+{
+    const char *path = workspace_path("symbols.elf");
+    g_autoptr(Words) copy = toolchain_command("objcopy");
+
+    words_add(copy, "--only-keep-debug", "-O", "elf64-x86-64", NULL);
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+
+        words_add_printf(copy, "--change-section-vma=%s=%#" ADDRESS_HEX, section->name,
+                         section->address);
+    }
+    words_add(copy, "--", program->path, path, NULL);
+    process_run(copy);
+    return path;
+}
+
+const char *symbol_file_for_gdb(const Program *program)
+{
+    if (!program->elf)
+        return write_names(program);
+    if ((guint)gelf_getclass(program->elf) != program->architecture->elf_class)
+        return write_as_elf64(program);
+    return program->path;
 }

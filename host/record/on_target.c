@@ -21,8 +21,9 @@ static const char *prepare_loader(const Image *image, bool is_sampled)
         session.flags |= PCSAMP_RUN_FROM_LOADER;
         session.code_start = build.start;
         session.code_end = build.end;
-        session.program_ring = image_address_of(image, "pcsamp_ring");
-        session.program_core = session.program_ring ? image_address_of(image, "pcsamp_core") : 0;
+        session.program_ring = (guint32)image_address_of(image, "pcsamp_ring");
+        session.program_core =
+            session.program_ring ? (guint32)image_address_of(image, "pcsamp_core") : 0;
     }
     return loader_write_module(image, (LoaderSettings){is_sampled, !machine_options.no_split});
 }

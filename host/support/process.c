@@ -50,22 +50,27 @@ static void prepare_child(void *place)
 
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (*(ProcessPlace *)place == PROCESS_BACKGROUND) {
+    if (*(ProcessPlace *)place == PROCESS_BACKGROUND)
         setsid();
+    if (*(ProcessPlace *)place != PROCESS_FOREGROUND)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-    }
 }
 
 GPid process_start(const Words *command, ProcessPlace place)
 {
+    return process_start_in(NULL, command, place);
+}
+
+GPid process_start_in(const char *folder, const Words *command, ProcessPlace place)
+{
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
-                        (place == PROCESS_FOREGROUND ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+                        (place != PROCESS_BACKGROUND ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
     g_autoptr(GError) error = NULL;
     GPid process;
 
-    if (!g_spawn_async(NULL, (char **)command->pdata, NULL, flags, prepare_child, &place, &process,
-                       &error))
+    if (!g_spawn_async(folder, (char **)command->pdata, NULL, flags, prepare_child, &place,
+                       &process, &error))
         fail("%s", error->message);
     return process;
 }

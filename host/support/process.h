@@ -16,11 +16,13 @@ gboolean words_contain(const Words *words, const char *word);
 
 typedef enum {
     PROCESS_FOREGROUND, /* shares our standard input and our Ctrl-C */
+    PROCESS_TIED,       /* likewise, and is killed if we die */
     PROCESS_BACKGROUND  /* has neither, and is killed if we die */
 } ProcessPlace;
 
 /* Fails with the cause. */
 GPid process_start(const Words *command, ProcessPlace place);
+GPid process_start_in(const char *folder, const Words *command, ProcessPlace place);
 /* Returns the status as waitpid gives it. */
 int process_wait(GPid process);
 /* Runs a tool that explains its own failures, and exits 1 if it fails. */

@@ -47,6 +47,13 @@ const char *workspace_path(const char *name)
     return g_intern_string(path);
 }
 
+char *workspace_shared_folder(void)
+{
+    if (!folder)
+        create_workspace();
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), folder_descriptor);
+}
+
 const char *workspace_write(const char *name, const void *bytes, gsize size)
 {
     const char *path = workspace_path(name);

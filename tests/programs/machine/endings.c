@@ -65,6 +65,8 @@ int main(void)
     while (line[0] == 'w')
         printf("more and more\n");
     while (line[0] == 'h')
+        __asm__ volatile("sti; hlt");
+    while (line[0] == 'H')
         __asm__ volatile("cli; hlt");
     return 9;
 }

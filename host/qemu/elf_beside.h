@@ -1,0 +1,11 @@
+/* Finds the ELF file that goes with a disk image or a kernel that has no symbols of its own. */
+#ifndef QEMU_ELF_BESIDE_H
+#define QEMU_ELF_BESIDE_H
+
+/* NULL if there is none, or no telling which. */
+char *find_elf_beside(const char *image);
+
+/* The name of a file without its folder and its suffix. */
+char *path_stem(const char *path);
+
+#endif

@@ -1,0 +1,37 @@
+#include "qemu/halt.h"
+
+enum {
+    LOOK_MICROSECONDS = 100000,
+    /* One look is too few: a CPU may be waiting for another's start-up signal, or for an NMI. */
+    EQUAL_LOOKS = 4,
+    EFLAGS_INTERRUPTS = 1 << 9
+};
+
+/* Each CPU has an "EFL=" or an "RFL=". */
+static bool some_cpu_takes_interrupts(const char *registers)
+{
+    for (const char *flags = registers; (flags = strstr(flags, "FL=")); flags++)
+        if (monitor_number_after(flags, "FL=") & EFLAGS_INTERRUPTS)
+            return true;
+    return false;
+}
+
+bool machine_has_halted(HaltWatch *watch, Monitor *monitor)
+{
+    if (!monitor->was_greeted || g_get_monotonic_time() - watch->last_look < LOOK_MICROSECONDS)
+        return false;
+
+    g_autofree char *registers = monitor_ask(monitor, "info registers -a");
+    bool all_are_halted = strstr(registers, "HLT=1") && !strstr(registers, "HLT=0");
+
+    watch->last_look = g_get_monotonic_time();
+    if (some_cpu_takes_interrupts(registers) || (!all_are_halted && !watch->expects_nmis)) {
+        watch->equal_looks = 0;
+    } else if (all_are_halted) {
+        guint hash = g_str_hash(registers);
+
+        watch->equal_looks = hash == watch->registers_hash ? watch->equal_looks + 1 : 1;
+        watch->registers_hash = hash;
+    }
+    return watch->equal_looks >= EQUAL_LOOKS;
+}

@@ -1,0 +1,64 @@
+"""Kernels for x86-64 and in Linux's format, and machines that end in `cli; hlt`."""
+import shutil
+
+import pytest
+
+from harness import CROSS, compile_program, pcsamp, run
+from kernels import make_iso
+from long_mode import build_long_mode
+from machines import SOURCES, link_bare
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    return build_long_mode(tmp_path_factory.mktemp("long"), "-DROUNDS=3")
+
+
+@pytest.mark.parametrize("name", ["kernel.elf", "kernel32.elf"])
+def test_a_multiboot_kernel_enters_long_mode(name, kernel):
+    assert pcsamp("run", kernel.with_name(name)).stdout == "long mode\n"
+
+
+def test_a_cd_is_booted_as_the_elf_file_beside_it_needs(kernel, tmp_path):
+    shutil.copy(kernel, tmp_path / "system.elf")
+    shutil.copy("/bin/true", tmp_path / "system")
+    assert "long mode\n" in pcsamp("run", make_iso(kernel, tmp_path / "os.iso")).stdout
+
+
+@pytest.mark.parametrize("name", ["kernel.elf", "kernel32.elf"])
+def test_gdb_stops_in_a_long_mode_kernel(name, kernel):
+    shown = pcsamp("debug", "--batch", "--ex", "break hot", "--ex", "continue", "--ex", "bt 2",
+                   "--ex", "print/x (long)$rip >> 32 & 0xffffffff", kernel.with_name(name)).stdout
+    assert "in system_call" in shown and "= 0xffffffff" in shown
+
+
+@pytest.mark.parametrize("is_64_bit", [0, 1])
+def test_a_bzimage_is_booted_as_a_kernel(is_64_bit, tmp_path):
+    elf = link_bare(tmp_path / "setup.o1", SOURCES / "bzimage.S", f"-DFLAGS={is_64_bit}", address="0")
+    run(CROSS + "objcopy", "-O", "binary", "-j", ".text", elf, tmp_path / "bzImage")
+    assert "console=ttyS0" in pcsamp("run", tmp_path / "bzImage", status=is_64_bit).stdout
+    assert pcsamp("run", tmp_path / "bzImage", "--", "-append", "own",
+                  status=is_64_bit).stdout == "own\0"
+
+
+def test_a_machine_has_ended_when_all_its_cpus_have_halted(tmp_path):
+    kernel = build_long_mode(tmp_path, "-DROUNDS=300", "-DSECOND_CPU", "-DHALT")
+    shown = pcsamp("run", "--timeout", 60, kernel, "--", "-smp", 2)
+    assert shown.stdout == "long mode\n"
+    assert "halted with interrupts off at RIP=ffffffff80" in shown.stderr
+
+
+def test_the_samplers_nmis_do_not_keep_a_halted_machine_alive(tmp_path):
+    program = compile_program(tmp_path, SOURCES / "endings.c")
+    shown = pcsamp("record", "--clock", "nmi", "--rate", 100, "--timeout", 60, program, input="H\n",
+                   cwd=tmp_path)
+    assert "halted with interrupts off" in shown.stderr
+
+
+@pytest.mark.parametrize("accelerator", [["-enable-kvm"], ["-accel", "kvm"], ["-M", "accel=kvm"]])
+def test_kvm_gets_no_instruction_clock(accelerator, kernel, tmp_path, monkeypatch):
+    (qemu := tmp_path / "qemu").write_text('#!/bin/sh\necho "$@" >&2\n')
+    qemu.chmod(0o755)
+    monkeypatch.setenv("PCSAMP_QEMU", str(qemu))
+    assert "-icount" in pcsamp("run", kernel, "--", "-accel", "tcg", status=1).stderr
+    assert "-icount" not in pcsamp("run", kernel, "--", *accelerator, status=1).stderr
