@@ -9,9 +9,13 @@ typedef __UINT32_TYPE__ pcsamp_word;
 
 /* ---- Lines: MARKER, tag, sequence, piece, a part of one packet, check ---- */
 
-#define PCSAMP_MARKER "#pcs1 " /* the digit is the format's version */
+#define PCSAMP_MARKER "#pcs1 "
 
 enum {
+    PCSAMP_VERSION_PLACE = 4,   /* of the marker's digit */
+    PCSAMP_VERSION_SAMPLER = 1, /* all that this file describes */
+    PCSAMP_VERSION_OUTSIDE = 2, /* with the packets of format/outside.h */
+
     PCSAMP_LINE_MAX = 160,    /* without the line end */
     PCSAMP_PACKET_MAX = 4096, /* characters, over all of its lines */
     PCSAMP_CHECK_DIGITS = 6,  /* zlib's CRC-32 of the line so far, in last digits, low bits first */
@@ -106,9 +110,10 @@ enum {
     PCSAMP_LABEL_OVERFLOW    /* stands for those that found the table full */
 };
 
-/* Indexed by pcsampler.h's PCSAMP_CLOCK_ numbers. The last is the host's own. */
+/* Indexed by pcsampler.h's PCSAMP_CLOCK_ numbers. The last two are the host's own. */
 #define PCSAMP_CLOCK_NAMES                                                                         \
-    "default", "pit", "rtc", "nmi", "hpet-nmi", "pit-nmi", "rtc-nmi", "external", "gdb-stub"
+    "default", "pit", "rtc", "nmi", "hpet-nmi", "pit-nmi", "rtc-nmi", "external", "gdb-stub",      \
+        "outside"
 
 /* Indexed by pcsampler.h's errors, negated. */
 #define PCSAMP_ERROR_TEXTS                                                                         \

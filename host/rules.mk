@@ -1,4 +1,4 @@
-# The pcsamp command. Every C file under host/ is part of it.
+# The pcsamp command. Every C file under host/ and format/ is part of it.
 
 HOST_PACKAGES := glib-2.0 libdw libelf zlib capstone jansson
 HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCSAMP_VERSION='"$(VERSION)"' -Ihost -iquote . \
@@ -8,7 +8,7 @@ HOST_LIBS := $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null) -l:libstdc+
 CFLAGS ?= -O2 -g
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-HOST_SOURCES := $(sort $(shell find host -name '*.c'))
+HOST_SOURCES := $(sort $(shell find host -name '*.c') $(addprefix host/,$(wildcard format/*.c)))
 HOST_OBJECTS := $(HOST_SOURCES:%.c=build/%.o)
 SANITIZED_OBJECTS := $(HOST_SOURCES:%.c=build/sanitized/%.o)
 
@@ -17,6 +17,14 @@ build/host/%.o: host/%.c
 	$(Q)$(CC) $(HOST_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -MMD -MP -c $< -o $@
 
 build/sanitized/host/%.o: host/%.c
+	$(call step,CC)
+	$(Q)$(CC) $(HOST_CPPFLAGS) $(SANITIZE) $(WARNINGS) -MMD -MP -c $< -o $@
+
+build/host/format/%.o: format/%.c
+	$(call step,CC)
+	$(Q)$(CC) $(HOST_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) -MMD -MP -c $< -o $@
+
+build/sanitized/host/format/%.o: format/%.c
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_CPPFLAGS) $(SANITIZE) $(WARNINGS) -MMD -MP -c $< -o $@
 

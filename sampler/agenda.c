@@ -1,10 +1,9 @@
 #include "agenda.h"
 
 #include "core.h"
+#include "format/sample_packets.h"
 #include "log.h"
-#include "packet.h"
 #include "recorder.h"
-#include "sample_packets.h"
 #include "x86.h"
 
 #define WORDS_IN(object) (sizeof(object) / sizeof(pcsamp_word))
@@ -12,6 +11,9 @@
 enum {
     SORTED_SLICE = 64 /* samples */
 };
+
+struct pcsamp_encoder pcsamp_encoder;
+static struct pcsamp_samples samples;
 
 static unsigned due;
 static int streaming;
@@ -76,7 +78,7 @@ static int pack_journal_entry(unsigned which)
     struct pcsamp_journal *journal = &pcsamp_image.journals[which];
     const char *text = (const char *)journal->text;
     pcsamp_word position = sent.journals[which], mask = journal->size - 1;
-    char *end = pcsamp_packet_text();
+    char *end = pcsamp_encoder.text;
 
     /* A task that pre-empts a dump may have reclaimed entries. */
     if ((int)(position - journal->oldest) < 0)
@@ -85,7 +87,7 @@ static int pack_journal_entry(unsigned which)
         return 0;
     for (pcsamp_word left = PCSAMP_PACKET_MAX; left > 0 && text[position & mask] != '\n'; left--)
         *end++ = text[position++ & mask];
-    pcsamp_packet_finish(end);
+    pcsamp_packet_finish(&pcsamp_encoder, end);
     sent.journals[which] = position + 1;
     /* Labels stay, to be sent again. */
     if (streaming && which != PCSAMP_JOURNAL_LABELS)
@@ -102,7 +104,7 @@ static int pack_table_row(void)
 
         if (sent.row < table->row_count) {
             const pcsamp_word *row = (const pcsamp_word *)table->rows + sent.row * table->row_words;
-            pcsamp_packet_words(table->kind, row, table->row_words);
+            pcsamp_packet_words(&pcsamp_encoder, table->kind, row, table->row_words);
             sent.row++;
             return 1;
         }
@@ -122,7 +124,7 @@ static int pack_account(void)
 
     if (from_ring)
         account->overwritten = overwritten_in_ring;
-    pcsamp_packet_words(PCSAMP_PACKET_CPU, account, WORDS_IN(*account));
+    pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_CPU, account, WORDS_IN(*account));
     if (from_ring)
         account->overwritten = 0;
     if (++sent.account == pcsamp_image.run.cpus) {
@@ -140,12 +142,12 @@ static int pack_ring_samples(void)
         return 0;
 
     pcsamp_word taken = pcsamp_ring_taken();
-    pcsamp_samples_begin(0, sent.ring);
+    pcsamp_samples_begin(&samples, &pcsamp_encoder, 0, sent.ring);
     for (; sent.ring != sent.ring_end; sent.ring++) {
         record.index = sent.ring;
         record.pc =
             pcsamp_ring.pcs[(pcsamp_ring.left + (taken - 1 - sent.ring)) % PCSAMP_RING_SIZE];
-        if (!pcsamp_samples_add(&record))
+        if (!pcsamp_samples_add(&samples, &record))
             break;
     }
     return 1;
@@ -196,11 +198,11 @@ static int pack_log_samples(unsigned cpu)
         return 0;
 
     int falling_behind = streaming && waiting > 4 * SORTED_SLICE;
-    pcsamp_samples_begin(cpu, pcsamp_record_at(position)->index);
+    pcsamp_samples_begin(&samples, &pcsamp_encoder, cpu, pcsamp_record_at(position)->index);
     for (; position != log->next; position = pcsamp_log_after(log, position)) {
         if (falling_behind && !(pcsamp_record_at(position)->flags & PCSAMP_SAMPLE_UNORDERED))
             sort_slice(log, position);
-        if (!pcsamp_samples_add(pcsamp_record_at(position)))
+        if (!pcsamp_samples_add(&samples, pcsamp_record_at(position)))
             break;
     }
     sent.logs[cpu] = position;
@@ -225,11 +227,13 @@ static int pack_samples(void)
 int pcsamp_agenda_next(void)
 {
     if (settle(PCSAMP_SEND_RUN)) {
-        pcsamp_packet_words(PCSAMP_PACKET_RUN, &pcsamp_image.run, WORDS_IN(pcsamp_image.run));
+        pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_RUN, &pcsamp_image.run,
+                            WORDS_IN(pcsamp_image.run));
         return 1;
     }
     if (settle(PCSAMP_SEND_BUILD)) {
-        pcsamp_packet_words(PCSAMP_PACKET_BUILD, &pcsamp_image.build, WORDS_IN(pcsamp_image.build));
+        pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_BUILD, &pcsamp_image.build,
+                            WORDS_IN(pcsamp_image.build));
         return 1;
     }
     if (settle(PCSAMP_SEND_ALL_LABELS))

@@ -2,7 +2,9 @@
 #ifndef PCSAMP_AGENDA_H
 #define PCSAMP_AGENDA_H
 
-#include "format/capture.h"
+#include "format/encoder.h"
+
+extern struct pcsamp_encoder pcsamp_encoder;
 
 /* In the order in which they are served. New journal entries, and samples that have piled up, are
  * sent unasked. */

@@ -1,6 +1,6 @@
 #include "build.h"
 
-#include "crc.h"
+#include "format/crc.h"
 #include "memory.h"
 #include "x86.h"
 

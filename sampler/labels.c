@@ -1,6 +1,6 @@
 /* Tasks and marks. Each distinct one gets a number, which is all that a sample carries. */
 #include "core.h"
-#include "crc.h"
+#include "format/crc.h"
 #include "journal.h"
 #include "recorder.h"
 

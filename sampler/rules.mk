@@ -5,7 +5,7 @@ SAMPLER_ARCHIVE := $(RUNTIME)/libpcsampler.a
 SAMPLER_SAPC_ARCHIVE := $(RUNTIME)/libpcsampler-sapc.a
 
 objects_of = $(patsubst %.c,build/%.o,$(sort $(wildcard $(1))))
-SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*.c)
+SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*.c format/*.c)
 
 # Frame pointers would only slow the tick: the sampler's own frames are never walked by them.
 SAMPLER_CFLAGS := $(TARGET_CFLAGS) -fomit-frame-pointer -I. -iquote sampler -MMD -MP
@@ -15,6 +15,10 @@ CORE_CFLAGS := $(SAMPLER_CFLAGS) -Os
 build/sampler/%.o: sampler/%.c
 	$(call step,CC)
 	$(Q)$(TARGET_CC) $(SAMPLER_CFLAGS) -Isapc/include -c $< -o $@
+
+build/format/%.o: format/%.c
+	$(call step,CC)
+	$(Q)$(TARGET_CC) $(SAMPLER_CFLAGS) -c $< -o $@
 
 build/core/irq0.o: irq0.s
 	$(call step,AS)
@@ -33,10 +37,10 @@ $(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE): $(SAMPLER_OBJECTS)
 	$(Q)rm -f $@ && $(TARGET_AR) rcsD $@ $^
 
 # The sources in one folder, for a kernel that would rather copy them in.
-COPY_IN := pcsampler.h pcsampler.c irq0.s $(wildcard sampler/*.[ch] sampler/standalone/*.[ch])
+COPY_IN := pcsampler.h pcsampler.c irq0.s $(wildcard sampler/*.[ch] sampler/standalone/*.[ch] format/*.c)
 $(RUNTIME)/src/pcsampler.c: $(COPY_IN) $(wildcard format/*.h)
 	$(call step,COPY)
-	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D) && cp -r format $(@D)
+	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D) && cp --parents format/*.h $(@D)
 
 $(RUNTIME)/include/pcsampler.h: pcsampler.h
 $(RUNTIME)/include/opagent.h: sampler/opagent.h

@@ -3,7 +3,6 @@
 #include "account.h"
 #include "agenda.h"
 #include "output.h"
-#include "packet.h"
 #include "recorder.h"
 #include "session.h"
 #include "settings.h"
@@ -47,10 +46,10 @@ static int fetch_line(void)
 {
     if (unsent_length == 0) {
         unsent = line;
-        unsent_length = pcsamp_packet_next_line(line);
+        unsent_length = pcsamp_packet_next_line(&pcsamp_encoder, line);
     }
     if (unsent_length == 0 && pcsamp_agenda_next())
-        unsent_length = pcsamp_packet_next_line(line);
+        unsent_length = pcsamp_packet_next_line(&pcsamp_encoder, line);
     return unsent_length != 0;
 }
 
@@ -97,7 +96,7 @@ static void send_totals_and_end(unsigned topics, pcsamp_word ending)
     pcsamp_account_update();
     send(topics | TOTALS);
     acquire();
-    pcsamp_packet_words(PCSAMP_PACKET_END, &ending, 1);
+    pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_END, &ending, 1);
     drain();
     release();
 }
@@ -105,7 +104,8 @@ static void send_totals_and_end(unsigned topics, pcsamp_word ending)
 static void begin_capture(int streaming, pcsamp_word batch)
 {
     unsent_length = 0;
-    pcsamp_packets_restart(pcsamp_image.build.crc[0] + pcsamp_image.run.seed + captures++);
+    pcsamp_encoder_start(&pcsamp_encoder, PCSAMP_VERSION_SAMPLER,
+                         pcsamp_image.build.crc[0] + pcsamp_image.run.seed + captures++);
     pcsamp_agenda_restart(streaming, batch);
     pcsamp_account_update();
     send(HEADING | PCSAMP_SEND_TABLES);

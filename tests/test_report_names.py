@@ -185,7 +185,7 @@ def test_bad_files_are_named_with_the_cause(tmp_path):
     (tmp_path / "empty").touch()
     (tmp_path / "cut").write_bytes(good.read_bytes()[:3000])
     (tmp_path / "text").write_text("hello\n")
-    (tmp_path / "newer").write_text(log.read_text().replace("#pcs1", "#pcs2"))
+    (tmp_path / "newer").write_text(log.read_text().replace("#pcs1", "#pcs3"))
     for operands, cause in [
             (["missing", log], "No such file"), ([good, "missing"], "No such file"),
             (["empty", log], "empty"), ([good, "empty"], "empty"),

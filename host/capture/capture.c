@@ -15,6 +15,7 @@ void capture_free(Capture *capture)
 {
     g_hash_table_unref(capture->labels);
     g_ptr_array_unref(capture->warnings);
+    g_clear_pointer(&capture->outside, capture_outside_free);
     g_free(capture);
 }
 
@@ -121,11 +122,29 @@ static void read_account(Capture *capture, Packet *packet)
     capture->cpus[account.cpu].has_account = true;
 }
 
+typedef struct {
+    Capture *capture;
+    const CaptureListener *listener;
+} Delivery;
+
+static void deliver_count(void *data, const CaptureCount *count)
+{
+    const Delivery *delivery = data;
+
+    if (delivery->listener->count)
+        delivery->listener->count(delivery->listener->context, delivery->capture, count);
+}
+
 bool capture_add_packet(Capture *capture, Packet packet, const CaptureListener *listener)
 {
     guint32 kind = packet_number(&packet);
 
     capture->ended = kind == PCSAMP_PACKET_END;
+    if (capture->outside && kind != PCSAMP_PACKET_RUN && kind != PCSAMP_PACKET_END) {
+        capture_outside_add_packet(capture->outside, kind, &packet, deliver_count,
+                                   &(Delivery){capture, listener});
+        return !packet.malformed;
+    }
     switch (kind) {
     case PCSAMP_PACKET_RUN:
         packet_words(&packet, &capture->run, sizeof capture->run);

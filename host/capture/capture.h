@@ -5,8 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "capture/outside.h"
 #include "capture/packet.h"
 
+/* Of version 1, whose addresses have 32 bits. Version 2 has CaptureCount instead. */
 typedef struct {
     guint32 index; /* among its CPU's samples */
     guint32 cpu;
@@ -37,8 +39,9 @@ typedef struct {
     struct pcsamp_run run;
     struct pcsamp_build build;
     CaptureCpu cpus[PCSAMP_CPU_MAX];
-    GHashTable *labels;  /* label number to CaptureLabel */
-    GPtrArray *warnings; /* the texts that a histogram came with */
+    CaptureOutside *outside; /* for version 2, in place of `build` and `cpus`; otherwise NULL */
+    GHashTable *labels;      /* label number to CaptureLabel */
+    GPtrArray *warnings;     /* the texts that a histogram came with */
 
     bool ended, discarded;
     guint64 lines_missed;  /* before the first that was seen */
@@ -47,13 +50,15 @@ typedef struct {
     void *listener_data;
 } Capture;
 
-/* Where a reader sends what it does not keep. Either function may be NULL. */
+/* Where a reader sends what it does not keep. Each function may be NULL. */
 typedef struct {
     /* `count` is 1 except in a histogram. */
     void (*sample)(void *context, Capture *capture, const CaptureSample *sample, guint64 count);
     /* A packet of kind PCSAMP_PACKET_FIRST_FOR_CODE or above, after its kind. */
     void (*code_packet)(void *context, Capture *capture, guint32 kind, Packet *packet);
     void *context;
+    /* A sample or an exact count of a recording from outside. */
+    void (*count)(void *context, Capture *capture, const CaptureCount *count);
 } CaptureListener;
 
 Capture *capture_new(guint64 log_line);

@@ -7,6 +7,18 @@ enum {
     SHORTEST_CHECKED = MARKER_LENGTH + 4 /* the tag, sequence, piece and one character */
 };
 
+const char *capture_find_marker(const char *text)
+{
+    for (; (text = strstr(text, "#pcs")); text++) {
+        int version = text[PCSAMP_VERSION_PLACE] - '0';
+
+        if (version >= PCSAMP_VERSION_SAMPLER && version <= PCSAMP_VERSION_OUTSIDE &&
+            text[PCSAMP_VERSION_PLACE + 1] == ' ')
+            break;
+    }
+    return text;
+}
+
 static bool has_check(const char *text, guint32 crc)
 {
     char check[PCSAMP_CHECK_DIGITS];
@@ -48,6 +60,7 @@ gsize capture_line_parse(const char *text, gsize length, CaptureLine *line)
         return 0;
 
     line->body = (Packet){.next = text + MARKER_LENGTH, .end = text + checked};
+    line->version = (guint32)(text[PCSAMP_VERSION_PLACE] - '0');
     line->tag = packet_number(&line->body);
     line->sequence = packet_number(&line->body);
     line->piece = packet_number(&line->body);

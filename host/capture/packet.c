@@ -20,3 +20,9 @@ void packet_words(Packet *packet, void *words, gsize size)
     for (gsize i = 0; i < size / sizeof(guint32); i++)
         ((guint32 *)words)[i] = packet_has_more(packet) ? packet_number(packet) : 0;
 }
+
+void packet_wide_words(Packet *packet, void *words, gsize size)
+{
+    for (gsize i = 0; i < size / sizeof(guint64); i++)
+        ((guint64 *)words)[i] = packet_has_more(packet) ? packet_wide_number(packet) : 0;
+}

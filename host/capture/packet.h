@@ -24,24 +24,36 @@ static inline guint32 packet_reject(Packet *packet)
     return 0;
 }
 
-static inline guint32 packet_number(Packet *packet)
+static inline guint64 packet_number_of(Packet *packet, guint bits)
 {
-    guint32 number = 0;
+    guint64 number = 0;
 
-    for (guint shift = 0; shift < 32 && packet_has_more(packet); shift += 4) {
+    for (guint shift = 0; shift < bits && packet_has_more(packet); shift += 4) {
         guint digit = (guint)(guchar)*packet->next++ - PCSAMP_LEADING_DIGIT;
         if (digit >= 16) {
             digit -= 16;
-            return digit < 64 ? number | digit << shift : packet_reject(packet);
+            return digit < 64 ? number | (guint64)digit << shift : packet_reject(packet);
         }
-        number |= digit << shift;
+        number |= (guint64)digit << shift;
     }
     return packet_reject(packet);
+}
+
+static inline guint32 packet_number(Packet *packet)
+{
+    return (guint32)packet_number_of(packet, 32);
+}
+
+static inline guint64 packet_wide_number(Packet *packet)
+{
+    return packet_number_of(packet, 64);
 }
 
 /* The bytes, with a NUL after them, for the caller to free. `length` may be NULL. */
 char *packet_text(Packet *packet, guint32 *length);
 /* Fills a struct of words. Those that the packet lacks become 0. */
 void packet_words(Packet *packet, void *words, gsize size);
+/* Likewise, of 64 bits each. */
+void packet_wide_words(Packet *packet, void *words, gsize size);
 
 #endif

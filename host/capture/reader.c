@@ -19,7 +19,7 @@ struct CaptureReader {
     const char *why_none;
 
     Capture *open;
-    guint32 tag, next_sequence;
+    guint32 version, tag, next_sequence;
     guint32 recent_checks[RECENT_LINES]; /* by sequence number; 0 for a line that did not come */
     guint64 bad_lines;                   /* counted as damage since the last good one */
     GString *packet;                     /* the pieces so far */
@@ -33,6 +33,9 @@ static void begin_capture(CaptureReader *reader, const CaptureLine *line, guint6
         reader->open->lines_damaged -= MIN(reader->bad_lines, line->sequence);
     reader->open = capture_new(line_number);
     reader->open->lines_missed = line->sequence;
+    if (line->version == PCSAMP_VERSION_OUTSIDE)
+        reader->open->outside = capture_outside_new();
+    reader->version = line->version;
     reader->tag = line->tag;
     reader->next_sequence = line->sequence;
     reader->bad_lines = 0;
@@ -83,7 +86,8 @@ static void add_line(CaptureReader *reader, const CaptureLine *line, guint64 lin
 {
     if (is_stale(reader, line))
         return;
-    if (!reader->open || line->tag != reader->tag || line->sequence < reader->next_sequence)
+    if (!reader->open || line->version != reader->version || line->tag != reader->tag ||
+        line->sequence < reader->next_sequence)
         begin_capture(reader, line, line_number);
 
     /* The sequence numbers tell what was lost better than the bad lines did. */
@@ -103,7 +107,7 @@ static void add_line(CaptureReader *reader, const CaptureLine *line, guint64 lin
 static void read_marked_text(CaptureReader *reader, const char *text, const char *end,
                              guint64 line_number)
 {
-    for (gsize length; text; text = strstr(text + MAX(length, 1), PCSAMP_MARKER)) {
+    for (gsize length; text; text = capture_find_marker(text + MAX(length, 1))) {
         CaptureLine line;
 
         g_string_truncate(reader->fragment, 0);
@@ -140,7 +144,7 @@ static bool completes_fragment(CaptureReader *reader, const char *text, gsize le
 static void read_line(void *context, const char *text, gsize length, guint64 line_number)
 {
     CaptureReader *reader = context;
-    const char *marker = strstr(text, PCSAMP_MARKER);
+    const char *marker = capture_find_marker(text);
 
     if (reader->captures->len > CAPTURES_MAX)
         return;
@@ -148,7 +152,7 @@ static void read_line(void *context, const char *text, gsize length, guint64 lin
         read_marked_text(reader, marker, text + length, line_number);
     } else if (!completes_fragment(reader, text, length, line_number)) {
         const char *other = strstr(text, "#pcs");
-        if (other && other[4] > '1' && other[4] <= '9')
+        if (other && other[4] > '0' + PCSAMP_VERSION_OUTSIDE && other[4] <= '9')
             reader->why_none = "its capture is of a newer format version; use a newer pcsamp";
         histogram_read_line(&reader->histograms, text, line_number);
     }

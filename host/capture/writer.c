@@ -1,81 +1,66 @@
 #include "capture/writer.h"
 
-#include <zlib.h>
-
-enum {
-    /* The marker, the tag, the sequence number, the piece and the check, at their longest. */
-    FRAMING_MAX = sizeof PCSAMP_MARKER - 1 + 2 + PCSAMP_NUMBER_MAX + 1 + PCSAMP_CHECK_DIGITS,
-    BODY_MAX = PCSAMP_LINE_MAX - FRAMING_MAX
-};
+#include "format/sample_packets.h"
 
 struct CaptureWriter {
     FILE *stream;
-    guint32 tag, sequence;
-    GString *samples;       /* the samples packet being filled */
-    CaptureSample previous; /* in that packet */
+    struct pcsamp_encoder encoder;
+    struct pcsamp_samples samples;
+    bool has_samples; /* their packet is being filled */
+    guint32 cpu;      /* theirs */
+    /* Used in turn, since the packet looks back at the callers of the one before. */
+    struct pcsamp_record *record, *previous;
 };
 
-static void append_number(GString *packet, guint32 number)
+static void write_lines(CaptureWriter *writer)
 {
-    char digits[PCSAMP_NUMBER_MAX];
+    char line[PCSAMP_LINE_BYTES];
 
-    g_string_append_len(packet, digits, pcsamp_encode(digits, number) - digits);
-}
-
-static void write_lines(CaptureWriter *writer, const char *text, gsize length)
-{
-    for (gsize done = 0; done < length; done += BODY_MAX) {
-        char line[PCSAMP_LINE_MAX + 1];
-        gsize part = MIN(length - done, BODY_MAX);
-        char *end = stpcpy(line, PCSAMP_MARKER);
-
-        end = pcsamp_encode(end, writer->tag);
-        end = pcsamp_encode(end, writer->sequence++);
-        end = pcsamp_encode(end, (done ? PCSAMP_PIECE_CONTINUED : 0U) |
-                                     (done + part < length ? PCSAMP_PIECE_MORE : 0U));
-        end = mempcpy(end, text + done, part);
-        end = pcsamp_encode_check(end, (guint32)crc32(0, (Bytef *)line, (uInt)(end - line)));
-        *end++ = '\n';
-        fwrite(line, 1, (gsize)(end - line), writer->stream);
+    for (unsigned length; (length = pcsamp_packet_next_line(&writer->encoder, line));) {
+        line[length - 2] = '\n'; /* a file needs no CR */
+        fwrite(line, 1, length - 1, writer->stream);
     }
-}
-
-static void flush_samples(CaptureWriter *writer)
-{
-    write_lines(writer, writer->samples->str, writer->samples->len);
-    g_string_truncate(writer->samples, 0);
+    writer->has_samples = false;
 }
 
 CaptureWriter *capture_writer_new(FILE *stream, guint32 tag)
 {
     CaptureWriter *writer = g_new0(CaptureWriter, 1);
+    gsize record_size = sizeof *writer->record + (2 + PCSAMP_DEPTH_MAX) * sizeof(pcsamp_word);
 
     writer->stream = stream;
-    writer->tag = tag % PCSAMP_TAG_LIMIT;
-    writer->samples = g_string_new(NULL);
+    writer->record = g_malloc(record_size);
+    writer->previous = g_malloc(record_size);
+    pcsamp_encoder_start(&writer->encoder, PCSAMP_VERSION_SAMPLER, tag);
     return writer;
 }
 
 void capture_writer_close(CaptureWriter *writer)
 {
-    flush_samples(writer);
-    g_string_free(writer->samples, TRUE);
+    write_lines(writer);
+    g_free(writer->record);
+    g_free(writer->previous);
     g_free(writer);
 }
 
 void capture_write_packet(CaptureWriter *writer, const char *text, gsize length)
 {
-    flush_samples(writer);
-    write_lines(writer, text, length);
+    struct pcsamp_encoder *encoder = &writer->encoder;
+
+    write_lines(writer);
+    pcsamp_packet_finish(encoder, mempcpy(encoder->text, text, MIN(length, PCSAMP_PACKET_MAX)));
+    write_lines(writer);
 }
 
 void capture_write_words(CaptureWriter *writer, guint32 kind, const void *words, gsize size)
 {
     g_autoptr(GString) packet = g_string_new(NULL);
+    char digits[PCSAMP_NUMBER_MAX];
 
-    append_number(packet, kind);
-    for (gsize i = 0; i < size / sizeof(guint32); i++)
-        append_number(packet, ((const guint32 *)words)[i]);
+    /* Not pcsamp_packet_words, which trusts that they fit: `pull` takes sizes from the guest. */
+    g_string_append_len(packet, digits, pcsamp_encode(digits, kind) - digits);
+    for (const guint32 *word = words; size >= sizeof *word; word++, size -= sizeof *word)
+        g_string_append_len(packet, digits, pcsamp_encode(digits, *word) - digits);
     capture_write_packet(writer, packet->str, packet->len);
 }
 
@@ -96,56 +81,35 @@ void capture_write_end(CaptureWriter *writer)
     capture_write_words(writer, PCSAMP_PACKET_END, &ending, sizeof ending);
 }
 
-static void append_callers(GString *packet, const CaptureSample *previous,
-                           const CaptureSample *sample)
+static void fill_record(struct pcsamp_record *record, const CaptureSample *sample)
 {
-    guint32 kept = 0;
+    const guint32 *fields = sample->fields;
 
-    while (kept < MIN(previous->depth, sample->depth) &&
-           previous->callers[kept] == sample->callers[kept])
-        kept++;
-    if (kept == previous->depth && kept == sample->depth)
-        return;
-    g_string_append_c(packet, PCSAMP_ITEM_CALLERS);
-    append_number(packet, kept);
-    append_number(packet, sample->depth - kept);
-    for (guint32 i = kept; i < sample->depth; i++)
-        append_number(packet, pcsamp_step(i ? sample->callers[i - 1] : 0, sample->callers[i]));
-}
-
-static void append_sample(CaptureWriter *writer, const CaptureSample *sample)
-{
-    GString *packet = writer->samples;
-
-    if (packet->len == 0) {
-        writer->previous = (CaptureSample){0};
-        append_number(packet, PCSAMP_PACKET_SAMPLES);
-        append_number(packet, sample->cpu);
-        append_number(packet, sample->index);
-    }
-    for (guint32 field = 0; field < PCSAMP_FIELD_COUNT; field++) {
-        if (sample->fields[field] != writer->previous.fields[field]) {
-            g_string_append_c(packet, PCSAMP_ITEM_FIELD);
-            append_number(packet, field);
-            append_number(packet, sample->fields[field]);
-        }
-    }
-    append_callers(packet, &writer->previous, sample);
-    append_number(packet, pcsamp_step(writer->previous.pc, sample->pc));
+    record->index = sample->index;
+    record->pc = sample->pc;
+    record->task = (guint16)fields[PCSAMP_FIELD_TASK];
+    record->mark = (guint16)fields[PCSAMP_FIELD_MARK];
+    record->flags = (guint16)(fields[PCSAMP_FIELD_FLAGS] | PCSAMP_RECORD_HAS_CODE);
+    record->depth = (guint16)sample->depth;
+    record->rest[0] = fields[PCSAMP_FIELD_EPOCH];
+    record->rest[1] = fields[PCSAMP_FIELD_WINDOWS];
+    for (guint32 i = 0; i < sample->depth; i++)
+        record->rest[2 + i] = sample->callers[sample->depth - 1 - i];
 }
 
 void capture_write_sample(CaptureWriter *writer, const CaptureSample *sample)
 {
-    if (sample->cpu != writer->previous.cpu || sample->index != writer->previous.index + 1)
-        flush_samples(writer);
+    struct pcsamp_record *record = writer->previous;
 
-    gsize before = writer->samples->len;
-    append_sample(writer, sample);
-    /* A packet keeps to one line where it can, so that a lost line costs only its own samples. */
-    if (before > 0 && writer->samples->len > BODY_MAX) {
-        g_string_truncate(writer->samples, before);
-        flush_samples(writer);
-        append_sample(writer, sample);
-    }
-    writer->previous = *sample;
+    writer->previous = writer->record;
+    writer->record = record;
+    fill_record(record, sample);
+    if (writer->has_samples && sample->cpu == writer->cpu &&
+        pcsamp_samples_add(&writer->samples, record))
+        return;
+    write_lines(writer);
+    pcsamp_samples_begin(&writer->samples, &writer->encoder, sample->cpu, sample->index);
+    pcsamp_samples_add(&writer->samples, record);
+    writer->has_samples = true;
+    writer->cpu = sample->cpu;
 }

@@ -9,6 +9,10 @@ build/fuzz/host/%.o: host/%.c
 	$(call step,CC)
 	$(Q)clang $(HOST_CPPFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
+build/fuzz/host/format/%.o: format/%.c
+	$(call step,CC)
+	$(Q)clang $(HOST_CPPFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
 $(FUZZERS:%=build/fuzz/bin/%): build/fuzz/bin/%: tests/fuzz/%.c $(FUZZ_OBJECTS)
 	$(call step,LD)
 	$(Q)clang $(HOST_CPPFLAGS) -I. $(SANITIZE) -fsanitize=fuzzer -MMD -MP $< $(FUZZ_OBJECTS) \

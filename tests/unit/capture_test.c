@@ -8,8 +8,7 @@
 
 #include "capture/reader.h"
 #include "capture/writer.h"
-#include "sampler/packet.h"
-#include "sampler/sample_packets.h"
+#include "format/sample_packets.h"
 
 enum {
     ROUNDS = 300,
@@ -72,11 +71,11 @@ static struct pcsamp_record *record_of(const CaptureSample *sample)
     return record;
 }
 
-static void send_packet(GString *log)
+static void send_packet(struct pcsamp_encoder *encoder, GString *log)
 {
     char line[PCSAMP_LINE_BYTES];
 
-    for (unsigned length; (length = pcsamp_packet_next_line(line));)
+    for (unsigned length; (length = pcsamp_packet_next_line(encoder, line));)
         g_string_append_len(log, line, length);
 }
 
@@ -85,18 +84,20 @@ static GString *written_by_target(const GArray *samples)
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
     const guint32 ending = PCSAMP_END_COMPLETE;
     GString *log = g_string_new(NULL);
+    struct pcsamp_encoder encoder;
+    struct pcsamp_samples packet;
 
     for (guint i = 0; i < samples->len; i++)
         g_ptr_array_add(records, record_of(&g_array_index(samples, CaptureSample, i)));
-    pcsamp_packets_restart(samples->len);
-    for (guint i = 0; i < samples->len; send_packet(log)) {
+    pcsamp_encoder_start(&encoder, PCSAMP_VERSION_SAMPLER, samples->len);
+    for (guint i = 0; i < samples->len; send_packet(&encoder, log)) {
         const CaptureSample *first = &g_array_index(samples, CaptureSample, i);
-        pcsamp_samples_begin(first->cpu, first->index);
-        while (i < samples->len && pcsamp_samples_add(records->pdata[i]))
+        pcsamp_samples_begin(&packet, &encoder, first->cpu, first->index);
+        while (i < samples->len && pcsamp_samples_add(&packet, records->pdata[i]))
             i++;
     }
-    pcsamp_packet_words(PCSAMP_PACKET_END, &ending, 1);
-    send_packet(log);
+    pcsamp_packet_words(&encoder, PCSAMP_PACKET_END, &ending, 1);
+    send_packet(&encoder, log);
     return log;
 }
 

@@ -1,6 +1,6 @@
 /* zlib's CRC-32. */
-#ifndef PCSAMP_CRC_H
-#define PCSAMP_CRC_H
+#ifndef FORMAT_CRC_H
+#define FORMAT_CRC_H
 
 #include "format/capture.h"
 

@@ -1,4 +1,4 @@
-#include "crc.h"
+#include "format/crc.h"
 
 #define POLYNOMIAL 0xedb88320U
 
