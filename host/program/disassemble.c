@@ -28,14 +28,28 @@ static void clear_instruction(gpointer instruction)
     g_free(((Instruction *)instruction)->text);
 }
 
-GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bits)
+GArray *instructions_new(void)
 {
     GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
+
+    g_array_set_clear_func(instructions, clear_instruction);
+    return instructions;
+}
+
+/* The mnemonic may have a prefix, as in "repz retl", and a size. */
+static bool ends_flow(const char *mnemonic)
+{
+    return strstr(mnemonic, "jmp") || strstr(mnemonic, "ret") || strstr(mnemonic, "sysexit") ||
+           g_str_has_prefix(mnemonic, "ud2");
+}
+
+void disassemble_into(GArray *instructions, const guint8 *bytes, guint32 size, Address address,
+                      guint bits)
+{
     cs_insn *decoded = cs_malloc(disassembler(bits));
     uint64_t next = address;
     size_t left = size;
 
-    g_array_set_clear_func(instructions, clear_instruction);
     while (cs_disasm_iter(disassembler(bits), &bytes, &left, &next, decoded)) {
         const char *name = decoded->mnemonic;
         char *end;
@@ -43,13 +57,23 @@ GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bi
             .address = decoded->address,
             .size = decoded->size,
             .text = g_strchomp(g_strdup_printf("%-7s %s", name, decoded->op_str)),
+            .is_call = g_str_has_prefix(name, "call"),
+            .ends_flow = ends_flow(name),
             .target = g_ascii_strtoull(decoded->op_str, &end, 0)};
 
         instruction.has_target =
-            (*name == 'j' || g_str_has_prefix(name, "call")) && end != decoded->op_str && !*end;
+            (*name == 'j' || g_str_has_prefix(name, "loop") || instruction.is_call) &&
+            end != decoded->op_str && !*end;
         g_array_append_val(instructions, instruction);
     }
     cs_free(decoded, 1);
+}
+
+GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bits)
+{
+    GArray *instructions = instructions_new();
+
+    disassemble_into(instructions, bytes, size, address, bits);
     return instructions;
 }
 
@@ -69,9 +93,4 @@ bool code_ends_with_halt(const guint8 *bytes, guint32 size, guint bits)
 bool code_ends_with_call(const guint8 *bytes, guint32 size, guint bits)
 {
     return ends_with(bytes, size, bits, "call");
-}
-
-bool ends_with_halt(const guint8 *bytes, guint32 size)
-{
-    return code_ends_with_halt(bytes, size, 32);
 }

@@ -10,16 +10,21 @@ typedef struct {
     Address address;
     guint32 size;
     char *text; /* in the GNU assembler's syntax */
+    bool is_call;
+    bool ends_flow; /* it never leads to the next: a return, or a jump with no condition */
     bool has_target;
     Address target; /* of a direct call or jump */
 } Instruction;
 
 /* An array of Instruction that covers every byte. */
 GArray *disassemble(const guint8 *bytes, guint32 size, Address address, guint bits);
+/* The same in two steps. */
+GArray *instructions_new(void);
+void disassemble_into(GArray *instructions, const guint8 *bytes, guint32 size, Address address,
+                      guint bits);
 
 /* Whether the last instruction of this code is a hlt: its byte is a common displacement too. */
 bool code_ends_with_halt(const guint8 *bytes, guint32 size, guint bits);
 bool code_ends_with_call(const guint8 *bytes, guint32 size, guint bits);
-bool ends_with_halt(const guint8 *bytes, guint32 size); /* of 32-bit code */
 
 #endif

@@ -112,6 +112,7 @@ static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_
     Elf_Data *data = elf_getdata(table, NULL);
     size_t names = gelf_getshdr(table, &(GElf_Shdr){0})->sh_link;
     const char *file = NULL;
+    guint32 unit = 0;
     GElf_Sym entry;
 
     for (int i = 0; data && data->d_buf && gelf_getsym(data, i, &entry); i++) {
@@ -121,15 +122,20 @@ static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_
                          .size = bounded_size(entry.st_size),
                          .section = NO_SECTION,
                          .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+                         .is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
+                         .is_function = type == STT_FUNC,
                          .is_label = entry.st_size == 0};
 
-        if (type == STT_FILE)
+        if (type == STT_FILE) {
             file = symbol.name && *symbol.name ? symbol.name : NULL;
+            unit++;
+        }
         if (!symbol.name || type > STT_FUNC || entry.st_shndx == SHN_UNDEF)
             continue;
         if (entry.st_shndx < section_indexes->len)
             symbol.section = g_array_index(section_indexes, guint32, entry.st_shndx);
         symbol.file = symbol.is_global ? NULL : file;
+        symbol.unit = symbol.file ? unit : 0;
         symbol.is_code =
             type == STT_FUNC || (type == STT_NOTYPE && symbol.section != NO_SECTION &&
                                  g_array_index(program->sections, Section, symbol.section).is_code);

@@ -13,6 +13,8 @@ bool read_elf(Program *program, GError **error);
 
 /* If this ELF32 file was converted from x86-64, gives it back its architecture and addresses. */
 void restore_long_mode(Program *program);
+/* Once its sections are ordered: notes the 32-bit code that an x86-64 kernel starts in. */
+void find_start_up_code(Program *program);
 
 bool is_aout(const guint8 *bytes, gsize size);
 bool read_aout(Program *program, GError **error);
@@ -31,5 +33,6 @@ void index_symbols(Program *program);
 /* Sets an error that starts with the program's path, and returns false. */
 bool reject_program(const Program *program, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+void program_warn(const Program *program, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

@@ -1,10 +1,13 @@
-/* An x86-64 kernel that was converted to ELF32 for its boot loader. The conversion calls it i386,
- * and cuts the addresses of its sections and symbols to 32 bits. */
+/* An x86-64 kernel that a 32-bit boot loader starts. It may have been converted to ELF32 for that,
+ * which calls it i386, and cuts the addresses of its sections and symbols to 32 bits. */
+#include <gelf.h>
+
+#include "program/code_mode.h"
 #include "program/debug_info.h"
-#include "program/disassemble.h"
 #include "program/formats.h"
 
 enum {
+    MULTIBOOT_SEARCH_BYTES = 32768,
     EFER_LONG_MODE_BIT = 8,
     EFER_CHANGE_BYTES = 32 /* from naming the register to writing it, at most */
 };
@@ -91,4 +94,25 @@ void restore_long_mode(Program *program)
         if (symbol->section < program->sections->len)
             symbol->address |= sections[symbol->section].address & ~(Address)G_MAXUINT32;
     }
+}
+
+static bool has_multiboot_header(const Program *program)
+{
+    static const guint32 magics[] = {0x1badb002, 0xe85250d6};
+    gsize size;
+    const guint8 *bytes = g_bytes_get_data(program->contents, &size);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(magics); i++)
+        if (memmem(bytes, MIN(size, MULTIBOOT_SEARCH_BYTES), &magics[i], sizeof magics[i]))
+            return true;
+    return false;
+}
+
+void find_start_up_code(Program *program)
+{
+    GElf_Ehdr header;
+
+    if (program->architecture == &architecture_x86_64 && gelf_getehdr(program->elf, &header) &&
+        has_multiboot_header(program))
+        trace_start_up_code(program, header.e_entry);
 }

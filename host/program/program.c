@@ -9,22 +9,12 @@
 
 #include "program/debug_info.h"
 #include "program/formats.h"
+#include "program/local_labels.h"
 #include "support/messages.h"
 
 enum {
     PIPED_PROGRAM_MAX = 64 << 20
 };
-
-bool reject_program(const Program *program, GError **error, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_set_error(error, PCSAMP_ERROR, 0, "%s: %s", program->path, cause);
-    return false;
-}
 
 /* NULL with errno set on failure. */
 static GBytes *read_pipe(int descriptor)
@@ -92,12 +82,17 @@ Program *program_parse(const char *path, GBytes *contents, GError **error)
     g_array_set_clear_func(program->sections, clear_section);
     program->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
     program->stab_lines = g_array_new(FALSE, FALSE, sizeof(StabLine));
+    program->start_up_code = g_hash_table_new(NULL, NULL);
+    program->warnings = g_ptr_array_new_with_free_func(g_free);
     program->strings = g_string_chunk_new(BUFSIZ);
     program->contents = g_bytes_ref(contents);
     if (!read_contents(program, error))
         return NULL;
     index_sections(program);
+    if (program->elf)
+        find_start_up_code(program);
     index_symbols(program);
+    join_local_labels(program);
     return g_steal_pointer(&program);
 }
 
@@ -121,6 +116,7 @@ static void read_symbols_beside(Program *program)
     if (text && read_symbol_list(program, text, NULL)) {
         program->symbols_path = g_string_chunk_insert(program->strings, is_shared ? shared : own);
         index_symbols(program);
+        join_local_labels(program);
     }
 }
 
@@ -152,6 +148,8 @@ void program_free(Program *program)
     elf_end(program->elf);
     g_bytes_unref(program->contents);
     g_string_chunk_free(program->strings);
+    g_ptr_array_unref(program->warnings);
+    g_hash_table_unref(program->start_up_code);
     g_array_unref(program->stab_lines);
     g_array_unref(program->symbols);
     g_clear_pointer(&program->by_address, g_ptr_array_unref);

@@ -7,13 +7,16 @@
 
 #include "support/architecture.h"
 
-typedef struct {
+typedef struct Symbol {
     const char *name; /* as the linker knows it */
     const char *file; /* the source or object file that a local symbol came from, or NULL */
     Address address;
     guint32 size;    /* a label reaches to the next symbol or its section's end */
     guint32 section; /* its index in Program */
-    bool is_code, is_global, is_label;
+    guint32 unit;    /* equal for the local symbols of one object file, where that is known */
+    const struct Symbol *alias; /* the next best name of a section's symbol, or NULL */
+    bool is_code, is_global, is_weak, is_label;
+    bool is_function;  /* the file says so */
     bool is_ambiguous; /* another code symbol has this name */
 } Symbol;
 
@@ -38,10 +41,12 @@ typedef struct {
     char *path;
     /* Of the code: an x86-64 kernel may have been converted to ELF32 for its boot loader. */
     const Architecture *architecture;
-    const char *symbols_path; /* the list beside it that gave its names, or NULL */
-    GArray *sections;         /* of Section: those that take memory */
-    GPtrArray *by_address;    /* the same */
-    GArray *symbols;          /* of Symbol: data too; empty if the program is stripped */
+    const char *symbols_path;  /* the list beside it that gave its names, or NULL */
+    GArray *sections;          /* of Section: those that take memory */
+    GPtrArray *by_address;     /* the same */
+    GArray *symbols;           /* of Symbol: data too; empty if the program is stripped */
+    GHashTable *start_up_code; /* the addresses of the 32-bit code in an x86-64 kernel */
+    GPtrArray *warnings;       /* of text: what could not be read; looking up lines adds to it */
     GStringChunk *strings;
     GBytes *contents;
     bool is_underscored;     /* C names start with "_", as in a.out */

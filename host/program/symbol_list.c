@@ -56,6 +56,7 @@ static void read_line(void *context, const char *line, G_GNUC_UNUSED gsize lengt
                      .size = (guint32)MIN(size, G_MAXUINT32),
                      .is_code = strchr("tTwW", type),
                      .is_global = g_ascii_isupper(type),
+                     .is_weak = g_ascii_tolower(type) == 'w',
                      .is_label = size == 0};
     if (g_str_has_suffix(line, "etext") && line[strspn(line, "_") + strlen("etext")] == '\0')
         symbol.is_code = false;

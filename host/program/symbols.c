@@ -38,30 +38,36 @@ static int compare_symbols(gconstpointer left, gconstpointer right)
     if (a->address != b->address)
         return a->address < b->address ? -1 : 1;
 
-    const int reasons[] = {a->is_label - b->is_label, is_boundary(a) - is_boundary(b),
+    const int reasons[] = {a->is_label - b->is_label,
+                           is_boundary(a) - is_boundary(b),
+                           a->is_weak - b->is_weak,
                            b->is_global - a->is_global,
-                           (int)strspn(a->name, "_") - (int)strspn(b->name, "_")};
+                           (int)strspn(a->name, "_") - (int)strspn(b->name, "_"),
+                           (int)strlen(a->name) - (int)strlen(b->name)};
     for (gsize i = 0; i < G_N_ELEMENTS(reasons); i++)
         if (reasons[i])
             return reasons[i];
     return strcmp(a->name, b->name);
 }
 
-/* Drops aliases, and labels inside functions. */
+/* Chains the aliases to the best name, and drops labels inside functions. */
 static void keep_one_for_each_address(Section *section)
 {
     Symbol **symbols = (Symbol **)section->symbols->pdata;
     Address covered_until = 0;
+    Symbol *last_name = NULL;
     guint kept = 0;
 
     g_ptr_array_sort(section->symbols, compare_symbols);
     for (guint i = 0; i < section->symbols->len; i++) {
         Symbol *symbol = symbols[i];
-        if ((kept && symbols[kept - 1]->address == symbol->address) ||
-            (symbol->is_label && symbol->address < covered_until))
-            continue;
-        covered_until = MAX(covered_until, symbol->address + symbol->size);
-        symbols[kept++] = symbol;
+        if (last_name && last_name->address == symbol->address) {
+            last_name->alias = symbol;
+            last_name = symbol;
+        } else if (!symbol->is_label || symbol->address >= covered_until) {
+            covered_until = MAX(covered_until, symbol->address + symbol->size);
+            symbols[kept++] = last_name = symbol;
+        }
     }
     g_ptr_array_set_size(section->symbols, (gint)kept);
 }

@@ -1,0 +1,12 @@
+/* Assembly code with no sizes has a symbol for each loop, and none that says where a routine ends.
+ */
+#ifndef PROGRAM_LOCAL_LABELS_H
+#define PROGRAM_LOCAL_LABELS_H
+
+#include "program/program.h"
+
+/* Takes the labels that lie inside a routine out of the sections' symbols, and extends the routine
+ * over them. The labels have their sizes. */
+void join_local_labels(Program *program);
+
+#endif
