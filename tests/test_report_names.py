@@ -191,7 +191,7 @@ def test_bad_files_are_named_with_the_cause(tmp_path):
             (["empty", log], "empty"), ([good, "empty"], "empty"),
             ([".", log], "directory"), ([good, "."], "directory"),
             ([log, good], "program first"), ([good, good], "program first"),
-            (["/bin/sh", log], "64-bit"), (["cut", log], "cut off"),
+            (["/bin/sh", log], "stripped"), (["cut", log], "cut off"),
             ([good.with_name("other.o"), log], "object file"),
             (["text", log], "not an i386 program"), ([good, "text"], "no capture"),
             ([good, "newer"], "newer"), ([good, "/dev/zero"], "too long")]:

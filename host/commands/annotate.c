@@ -35,12 +35,13 @@ static GPtrArray *codes_to_show(const CodeCounts *counts, const char *name, guin
 {
     g_autoptr(GPtrArray) functions =
         name ? functions_called(counts->profile, name) : hottest_functions(counts->profile);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GPtrArray *shown = g_ptr_array_new();
 
     for (guint i = 0; i < functions->len && shown->len <= top; i++) {
         g_autoptr(GPtrArray) codes = code_counts_codes_of(counts, functions->pdata[i]);
         for (guint j = 0; j < codes->len && shown->len <= top; j++)
-            if (!g_ptr_array_find(shown, codes->pdata[j], NULL))
+            if (g_hash_table_add(seen, codes->pdata[j]))
                 g_ptr_array_add(shown, codes->pdata[j]);
     }
     if (name && shown->len == 0)
@@ -51,36 +52,33 @@ static GPtrArray *codes_to_show(const CodeCounts *counts, const char *name, guin
 static void print_listing(const CodeCounts *counts, const Code *code)
 {
     const Function *function = code_counts_function_of(counts, code);
-    g_autoptr(Table) table = annotation_table_new();
-    guint64 samples = counts->profile->samples;
+    g_autoptr(Table) table = annotation_table(counts, &code, 1);
+    guint64 weight = counts->profile->weight;
 
     putchar('\n');
     print_coloured(stdout, COLOUR_BOLD, function->name);
-    printf(": %.2f%% self, %.2f%% total", 100 * share_of(function->self, samples),
-           100 * share_of(function->total, samples));
+    printf(": %.2f%% self, %.2f%% total", 100 * share_of(function->self, weight),
+           100 * share_of(function->total, weight));
     if (function->file)
         printf(", in %s", function->file);
     putchar('\n');
-    annotate_code(counts, code, table);
     table_print_text(table, stdout);
 }
 
 static void print_listings(const CodeCounts *counts, const GPtrArray *codes, guint top,
                            Format format)
 {
-    g_autoptr(Table) all = annotation_table_new();
+    guint count = MIN(codes->len, top);
 
-    if (format == FORMAT_TEXT)
-        account_print_text(counts->profile, stdout);
-    for (guint i = 0; i < MIN(codes->len, top); i++) {
-        if (format == FORMAT_TEXT)
-            print_listing(counts, codes->pdata[i]);
-        else
-            annotate_code(counts, codes->pdata[i], all);
-    }
-    if (format != FORMAT_TEXT)
+    if (format != FORMAT_TEXT) {
+        g_autoptr(Table) all = annotation_table(counts, (const Code *const *)codes->pdata, count);
         present(counts->profile, all, format);
-    else if (codes->len > top)
+        return;
+    }
+    account_print_text(counts->profile, stdout);
+    for (guint i = 0; i < count; i++)
+        print_listing(counts, codes->pdata[i]);
+    if (codes->len > top)
         printf("\nThese are the hottest %u; --top N shows more.\n", top);
 }
 

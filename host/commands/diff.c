@@ -9,11 +9,11 @@
 
 static bool have_the_same_samples(const Profile *old, const Profile *new)
 {
-    if (old->stacks->len != new->stacks->len || old->samples == 0)
+    if (old->stacks->len != new->stacks->len || old->weight == 0)
         return false;
     for (guint i = 0; i < old->stacks->len; i++) {
         const Stack *a = old->stacks->pdata[i], *b = new->stacks->pdata[i];
-        if (a->count != b->count || a->locations[0]->address != b->locations[0]->address)
+        if (a->weight != b->weight || a->leaf->address != b->leaf->address)
             return false;
     }
     return true;
@@ -27,8 +27,7 @@ static void print_run(const char *title, const Profile *profile)
     putchar('\n');
 }
 
-static void print_comparison(const Profile *old, const Profile *new, const Table *table,
-                             Format format)
+static void print_comparison(const Profile *old, const Profile *new, Table *table, Format format)
 {
     if (format == FORMAT_JSON) {
         json_auto_t *head =

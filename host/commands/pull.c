@@ -31,7 +31,7 @@ static guint32 address_of(const Program *program, guint32 offset, const char *na
 {
     const Symbol *symbol = program_symbol_named(program, name);
 
-    return symbol ? symbol->address + offset : 0;
+    return symbol ? (guint32)symbol->address + offset : 0;
 }
 
 /* What a sampler would have said of the code that the machine holds. */
@@ -40,8 +40,8 @@ static struct pcsamp_build describe_running_build(const Module *module)
     struct pcsamp_build build = program_describe_build(module->program);
     g_autofree guint8 *chunk = g_malloc(build.chunk_size);
 
-    build.start += module->offset;
-    build.end += module->offset;
+    build.start += (guint32)module->offset;
+    build.end += (guint32)module->offset;
     for (guint32 i = 0, at = build.start; i < PCSAMP_BUILD_CHUNKS && at != build.end; i++) {
         guint32 size = MIN(build.chunk_size, build.end - at);
 
@@ -72,7 +72,7 @@ static SamplerPlace place_sampler(const Module *module, bool force)
     SamplerPlace place = {.build = describe_running_build(module)};
 
     /* Code that has been relocated differs from its file. */
-    if (find_sampler(module->program, module->offset, force || module->offset, &place))
+    if (find_sampler(module->program, (guint32)module->offset, force || module->offset, &place))
         return place;
     if (gdb_failure(machine))
         fail("cannot read the machine's memory: %s", gdb_failure(machine));
@@ -98,7 +98,7 @@ static char *describe_stop(const Module *module)
     if (!guest_read_cpu(machine, 0, &cpu))
         return g_strdup("");
 
-    guint32 pc = (guint32)cpu.pc, address = pc - module->offset;
+    guint32 pc = (guint32)cpu.pc, address = pc - (guint32)module->offset;
     const Section *section = program_section_at(module->program, address);
     const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
     g_autofree char *name = printable(symbol ? symbol->name : "no function of the program");

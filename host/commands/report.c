@@ -29,7 +29,7 @@ static const Function *the_function_called(const Profile *profile, const char *n
 
 static Table *calls_table(const Profile *profile, const ReportOptions *options)
 {
-    if (!profile->has_callers && profile->samples)
+    if (!profile->has_callers && profile->weight)
         warn("the capture has no call stacks; use `pcsamp record`, or set PCsamp_config.depth and "
              "call PCsamp_dump");
 

@@ -113,30 +113,30 @@ static GArray *rank_functions(Top *top, const Profile *profile)
 
 static Table *build_function_table(Top *top, const Profile *profile)
 {
-    static const Column columns[] = {{NULL, "now", COLUMN_PERCENT, STYLE_HEAT},
-                                     {NULL, "samples", COLUMN_COUNT, STYLE_PLAIN},
-                                     {NULL, "overall", COLUMN_PERCENT, STYLE_PLAIN},
-                                     {NULL, "95% interval", COLUMN_NUMBER, STYLE_FAINT},
-                                     {NULL, "", COLUMN_NUMBER, STYLE_RANGE_END},
-                                     {NULL, "function", COLUMN_TEXT, STYLE_PLAIN}};
+    const Column columns[] = {{NULL, "now", COLUMN_PERCENT, STYLE_HEAT},
+                              {NULL, profile->unit->name, COLUMN_COUNT, STYLE_PLAIN},
+                              {NULL, "overall", COLUMN_PERCENT, STYLE_PLAIN},
+                              {NULL, "95% interval", COLUMN_NUMBER, STYLE_FAINT},
+                              {NULL, "", COLUMN_NUMBER, STYLE_RANGE_END},
+                              {NULL, "function", COLUMN_TEXT, STYLE_PLAIN}};
 
-    if (profile->samples < top->samples_before) { /* a new capture has begun */
+    if (profile->weight < top->samples_before) { /* a new capture has begun */
         g_hash_table_remove_all(top->counts_before);
         top->samples_before = 0;
     }
 
     g_autoptr(GArray) rows = rank_functions(top, profile);
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    guint64 recent = profile->samples - top->samples_before;
+    guint64 recent = profile->weight - top->samples_before;
 
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
 
         table_add_number(table, recent ? 100.0 * (double)row->recent / (double)recent : NAN);
-        table_add_share(table, row->function->self, profile->samples);
+        table_add_share(table, profile, row->function->self, profile->weight);
         table_add_text(table, row->function->name);
     }
-    top->samples_before = profile->samples;
+    top->samples_before = profile->weight;
     return table;
 }
 

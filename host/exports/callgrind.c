@@ -98,13 +98,13 @@ static GHashTable *add_up_costs(const Profile *profile, GHashTable *homes)
         for (guint depth = 0; depth < frames->len; caller = frames->pdata[depth++]) {
             const Function *callee = ((const Frame *)frames->pdata[depth])->function;
             Cost *call = cost_at(costs, homes, caller, callee);
-            call->seen += stack->count;
+            call->seen += stack->weight;
             /* A recursive call adds nothing to the total that the outermost call gave. */
             if (last_seen_in[callee->index] != stack)
-                call->samples += stack->count;
+                call->samples += stack->weight;
             last_seen_in[callee->index] = stack;
         }
-        cost_at(costs, homes, caller, NULL)->samples += stack->count;
+        cost_at(costs, homes, caller, NULL)->samples += stack->weight;
     }
     return costs;
 }
@@ -159,8 +159,8 @@ static void write_callgrind(const Profile *profile, FILE *stream)
 
     fprintf(stream,
             "# callgrind format\nversion: 1\ncreator: pcsamp " PCSAMP_VERSION "\ncmd: %s\n"
-            "positions: line\nevents: Samples\nsummary: %" PRIu64 "\n",
-            title, profile->samples);
+            "positions: line\nevents: %s\nsummary: %" PRIu64 "\n",
+            title, profile->unit->title, profile->weight);
     for (const GList *item = costs; item; item = item->next) {
         const Cost *cost = item->data;
         if (cost->function == &root && !needs_root)
@@ -175,7 +175,7 @@ static void write_callgrind(const Profile *profile, FILE *stream)
         }
         fprintf(stream, "%u %" PRIu64 "\n", cost->line, cost->samples);
     }
-    fprintf(stream, "\ntotals: %" PRIu64 "\n", profile->samples);
+    fprintf(stream, "\ntotals: %" PRIu64 "\n", profile->weight);
 }
 
 REGISTER_EXPORT(.name = "callgrind", .suffix = ".callgrind", .write = write_callgrind)

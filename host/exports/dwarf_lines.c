@@ -77,31 +77,25 @@ static guint file_number(LineUnit *unit, const char *file)
     return number;
 }
 
-/* A symbol can be a part of its method, and then begins in the middle of a line. */
-static void put_sequence(LineUnit *unit, const FlatSymbol *symbol)
+static void put_sequence(LineUnit *unit, const GeneratedSymbol *symbol)
 {
-    const Method *method = symbol->method;
-    const guint32 first = symbol->start - method->start, end = first + symbol->size;
-    const MethodLine *all = (MethodLine *)method->lines->data, *last = all + method->lines->len;
-    const MethodLine *line = method_line_at(method, symbol->start);
     GString *program = unit->program;
-    guint32 offset = first, number = 1;
+    guint32 offset = 0, number = 1;
 
-    line = line ? line : all;
-    if (line == last || line->offset >= end)
-        return;
     put_opcode(program, 0, 5);
     put_number(program, DW_LNE_set_address, 1);
     put_number(program, symbol->start, 4);
-    for (; line < last && line->offset < end; line++) {
-        put_opcode(program, DW_LNS_advance_pc, MAX(line->offset, first) - offset);
+    for (guint i = 0; i < symbol->lines->len; i++) {
+        const GeneratedLine *line = &g_array_index(symbol->lines, GeneratedLine, i);
+
+        put_opcode(program, DW_LNS_advance_pc, line->offset - offset);
         put_opcode(program, DW_LNS_advance_line, (gint64)line->line - number);
         put_opcode(program, DW_LNS_set_file, file_number(unit, line->file));
         put_number(program, DW_LNS_copy, 1);
-        offset = MAX(line->offset, first);
+        offset = line->offset;
         number = line->line;
     }
-    put_opcode(program, DW_LNS_advance_pc, end - offset);
+    put_opcode(program, DW_LNS_advance_pc, symbol->size - offset);
     put_opcode(program, 0, 1);
     put_number(program, DW_LNE_end_sequence, 1);
 }
@@ -118,8 +112,8 @@ static void put_line_unit(GString *section, const LineUnit *unit)
     put_with_length(section, whole);
 }
 
-static void put_entry(GString *unit, guint abbreviation, const char *name, const FlatSymbol *first,
-                      const FlatSymbol *last)
+static void put_entry(GString *unit, guint abbreviation, const char *name,
+                      const GeneratedSymbol *first, const GeneratedSymbol *last)
 {
     put_number(unit, abbreviation, 1);
     string_table_add(unit, name);
@@ -128,7 +122,7 @@ static void put_entry(GString *unit, guint abbreviation, const char *name, const
 }
 
 static void put_info_unit(const DebugSections *sections, const char *name,
-                          const FlatSymbol *symbols, guint count)
+                          const GeneratedSymbol *symbols, guint count)
 {
     GString *unit = g_string_new(NULL);
 
@@ -143,7 +137,7 @@ static void put_info_unit(const DebugSections *sections, const char *name,
     put_with_length(sections->info, unit);
 }
 
-void dwarf_add_unit(const DebugSections *sections, const FlatSymbol *symbols, guint count)
+void dwarf_add_unit(const DebugSections *sections, const GeneratedSymbol *symbols, guint count)
 {
     g_autoptr(GString) program = g_string_new(NULL);
     g_autoptr(GString) file_table = g_string_new(NULL);
@@ -151,7 +145,7 @@ void dwarf_add_unit(const DebugSections *sections, const FlatSymbol *symbols, gu
     LineUnit unit = {program, file_table, files};
 
     for (guint i = 0; i < count; i++) {
-        if (symbols[i].method->lines && symbols[i].method->lines->len)
+        if (symbols[i].lines->len)
             put_sequence(&unit, &symbols[i]);
     }
     if (!program->len)

@@ -2,13 +2,13 @@
 #ifndef EXPORTS_DWARF_LINES_H
 #define EXPORTS_DWARF_LINES_H
 
-#include "codemap/flatten.h"
+#include "profile/generated_symbols.h"
 
 typedef struct {
     GString *abbrev, *info, *line; /* the sections of those names */
 } DebugSections;
 
 /* Adds a compilation unit for a run of symbols, unless none of them has lines. */
-void dwarf_add_unit(const DebugSections *sections, const FlatSymbol *symbols, guint count);
+void dwarf_add_unit(const DebugSections *sections, const GeneratedSymbol *symbols, guint count);
 
 #endif

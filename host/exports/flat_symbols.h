@@ -2,13 +2,12 @@
 #ifndef EXPORTS_FLAT_SYMBOLS_H
 #define EXPORTS_FLAT_SYMBOLS_H
 
-#include "codemap/flatten.h"
-#include "profile/profile.h"
+#include "profile/generated_symbols.h"
 
 /* For REGISTER_EXPORT: they choose how overlaps are flattened. */
 extern const GOptionEntry flat_symbol_options[];
 
-/* Of FlatSymbol, by address. Fails if no method was live while sampling. */
+/* Of GeneratedSymbol, by address. Fails if no method was live while sampling. */
 GArray *flat_symbols(const Profile *profile);
 
 #endif

@@ -1,34 +1,34 @@
-/* gmon.out, for gprof's flat profile. It holds addresses alone, two to a bin, and gprof names them
- * from one program's symbols. Samples that it would name wrongly are moved to where it names them
- * rightly, or not at all. There are no arcs, since gprof would show them as counts of calls. */
+/* gmon.out, for gprof: a histogram of addresses, two to a bin. Only an exact profile has arcs,
+ * since gprof shows them as counts of calls. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "exports/export.h"
+#include "exports/gprof_places.h"
 #include "support/messages.h"
 
 enum {
-    BIN_BYTES = 2,
+    BIN_BYTES = GPROF_BIN_BYTES,
     WIDEST_GAP = 4096,   /* bytes without a sample, within one record */
     LONGEST_NAME = 1000, /* that gprof reads from a list of symbols */
-    TAG_HISTOGRAM = 0
+    UNIT_NAME_BYTES = 15,
+    TAG_HISTOGRAM = 0,
+    TAG_ARC = 1
 };
 
-/* A unit is its name in 15 bytes, and then its letter. */
-static const char SECONDS[16] = {'s', 'e', 'c', 'o', 'n', 'd', 's', [15] = 's'};
-static const char SAMPLES[16] = {'s', 'a', 'm', 'p', 'l', 'e', 's', [15] = '#'};
-
-/* The highest whose end still fits a word. */
-#define LAST_BIN 0xfffffffcU
-
+/* A bin's weight, or an arc's calls. */
 typedef struct {
-    guint32 address;
+    Address address, caller;
     guint64 count;
 } Hit;
 
 typedef struct {
-    guint32 start, end;
-} Span;
+    const Profile *profile;
+    FILE *stream;
+    GArray *bins, *arcs;            /* of Hit */
+    guint32 rate;                   /* counts to one of the unit */
+    char unit[UNIT_NAME_BYTES + 1]; /* its name, and then its letter */
+} Gmon;
 
 static gboolean in_seconds;
 static char *symbols_path;
@@ -39,75 +39,47 @@ static const GOptionEntry options[] = {
      "gmon: write every function's name to FILE, for gprof -SFILE", "FILE"},
     G_OPTION_ENTRY_NULL};
 
-/* gprof drops local symbols such as f.part.0, f.isra.0 and f.cold. */
-static bool gprof_keeps(const Symbol *symbol)
+static void add_to_bin(Gmon *gmon, Address address, guint64 weight)
 {
-    return symbol->is_global || !strpbrk(symbol->name, ".$") ||
-           g_regex_match_simple("^[^.$]+(\\.((clone|constprop)\\.)?[0-9]+)*$", symbol->name, 0, 0);
+    g_array_append_vals(gmon->bins, &(Hit){address - address % BIN_BYTES, 0, weight}, 1);
 }
 
-/* For gprof each symbol reaches to the next. The last gets either nothing or all above it. */
-static Span named_by_gprof(const Program *program)
+static void add_arc(Gmon *gmon, Address caller, Address callee, guint64 calls)
 {
-    Span span = {G_MAXUINT32, 0};
-
-    for (guint i = 0; i < program->symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
-        if (symbol->is_code && gprof_keeps(symbol)) {
-            span.start = MIN(span.start, symbol->address);
-            span.end = MAX(span.end, symbol->address);
-        }
-    }
-    return span;
+    g_array_append_vals(gmon->arcs, &(Hit){callee, caller, calls}, 1);
 }
 
-static bool holds(Span span, guint32 address)
+static void place_in_program(Gmon *gmon)
 {
-    return span.start <= address && address < span.end;
-}
-
-static guint32 address_for_gprof(const Module *module, Span named, const Location *location)
-{
-    const Section *section = location->code ? location->code->section : NULL;
-    guint32 nowhere = named.start >= BIN_BYTES ? 0 : LAST_BIN;
-
-    if (location->module != module || !section || section->is_overlay)
-        return nowhere;
-
-    guint32 address = location->file_address;
-    const Symbol *symbol = section_symbol_at(section, address);
-    if (symbol && !gprof_keeps(symbol)) {
-        g_autofree char *original = g_strndup(symbol->name, strcspn(symbol->name, ".$"));
-        symbol = program_symbol_named(module->program, original);
-        return symbol && symbol->is_code && !symbol->is_ambiguous ? symbol->address : nowhere;
-    }
-    /* A function that starts at an odd address takes the last byte of the one before. */
-    if (symbol && address % BIN_BYTES == 0 && address + 1 == symbol->address + symbol->size)
-        address = MAX(address - 1, symbol->address);
-    return MIN(address, LAST_BIN);
-}
-
-static void add_hit(GArray *hits, guint32 address, guint64 count)
-{
-    g_array_append_vals(hits, &(Hit){address - address % BIN_BYTES, count}, 1);
-}
-
-static void place_in_program(const Profile *profile, GArray *hits)
-{
+    const Profile *profile = gmon->profile;
     const Module *module = profile->modules->pdata[0];
-    Span named = named_by_gprof(module->program);
-    guint64 unnamed = 0;
+    g_autofree GprofPlace *places = gprof_places(profile);
+    g_autofree guint64 *weights = g_new0(guint64, profile->locations->len);
+    guint64 unnamed = 0, unnamed_calls = 0;
 
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
-        guint32 address = address_for_gprof(module, named, stack->locations[0]);
-        add_hit(hits, address, stack->count);
-        unnamed += holds(named, address) ? 0 : stack->count;
+        const GprofPlace *leaf = &places[stack->leaf->index];
+        const GprofPlace *caller = stack->caller ? &places[stack->caller->location->index] : NULL;
+
+        weights[stack->leaf->index] += stack->weight;
+        unnamed += leaf->is_named ? 0 : stack->weight;
+        if (!leaf->is_named || !caller || !caller->is_named)
+            unnamed_calls += stack->calls;
+        else if (stack->calls)
+            add_arc(gmon, caller->address, leaf->address, stack->calls);
     }
+    for (guint i = 0; i < profile->locations->len; i++)
+        if (weights[i])
+            add_to_bin(gmon, places[i].address, weights[i]);
     if (unnamed)
-        warn("gprof may show no row for %" PRIu64 " of the %" PRIu64 " samples, which it cannot "
+        warn("gprof may show no row for %" PRIu64 " of the %" PRIu64 " %s, which it cannot "
              "name from %s; --gmon-symbols names them all",
-             unnamed, profile->samples, module->name);
+             unnamed, profile->weight, profile->unit->name, module->name);
+    if (unnamed_calls)
+        warn("%" PRIu64 " calls are left out, since gprof cannot name both their ends from %s; "
+             "--gmon-symbols keeps them",
+             unnamed_calls, module->name);
 }
 
 /* Symbols of our own can lie anywhere, so each function simply gets one bin. */
@@ -116,8 +88,10 @@ static guint32 made_up_address(guint function_index)
     return (function_index + 1) * BIN_BYTES;
 }
 
-static void place_with_own_symbols(const Profile *profile, GArray *hits)
+static void place_with_own_symbols(Gmon *gmon)
 {
+    const Profile *profile = gmon->profile;
+    guint nobody = profile->functions->len, end = nobody;
     g_autoptr(GString) symbols = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
 
@@ -125,78 +99,161 @@ static void place_with_own_symbols(const Profile *profile, GArray *hits)
         const Function *function = profile->functions->pdata[i];
         g_autofree char *word = g_strdelimit(g_strndup(function->name, LONGEST_NAME), " ", '_');
         g_string_append_printf(symbols, "%08x T %s\n", made_up_address(i), word);
-        add_hit(hits, made_up_address(i), function->self);
+        add_to_bin(gmon, made_up_address(i), function->self);
     }
-    g_string_append_printf(symbols, "%08x T etext\n", made_up_address(profile->functions->len));
+    for (guint i = 0; i < profile->stacks->len; i++) {
+        const Stack *stack = profile->stacks->pdata[i];
+        guint caller = stack->caller ? stack->caller->location->frames[0].function->index : nobody;
+
+        if (stack->calls)
+            add_arc(gmon, made_up_address(caller),
+                    made_up_address(location_function(stack->leaf)->index), stack->calls);
+    }
+    if (gmon->arcs->len)
+        g_string_append_printf(symbols, "%08x T [no_caller]\n", made_up_address(end++));
+    g_string_append_printf(symbols, "%08x T etext\n", made_up_address(end));
     if (!g_file_set_contents(symbols_path, symbols->str, (gssize)symbols->len, &error))
         fail("cannot write %s: %s", symbols_path, error->message);
 }
 
-static void write_word(guint32 word, FILE *stream)
+static int compare_hits(gconstpointer first, gconstpointer second)
 {
-    word = GUINT32_TO_LE(word);
-    fwrite(&word, sizeof word, 1, stream);
+    const Hit *a = first, *b = second;
+
+    if (a->address != b->address)
+        return a->address > b->address ? 1 : -1;
+    return (a->caller > b->caller) - (a->caller < b->caller);
 }
 
-/* A bin holds 16 bits, but gprof adds up records of one range: so the record repeats until all
- * samples are in. A rate of 0 stands for plain counts. */
-static void write_histogram(const Hit *hits, guint count, guint32 rate, FILE *stream)
+static void sort_and_merge(GArray *array)
 {
-    guint32 low = hits[0].address;
-    guint32 bin_count = (hits[count - 1].address - low) / BIN_BYTES + 1;
+    guint kept = 0;
+
+    g_array_sort(array, compare_hits);
+
+    Hit *hits = (Hit *)array->data;
+    for (guint i = 0; i < array->len; i++) {
+        if (kept && compare_hits(&hits[kept - 1], &hits[i]) == 0)
+            hits[kept - 1].count += hits[i].count;
+        else
+            hits[kept++] = hits[i];
+    }
+    g_array_set_size(array, kept);
+}
+
+/* gprof adds up a bin in an int, so larger counts go in thousands, or millions. */
+static void choose_unit(Gmon *gmon)
+{
+    static const char *const prefixes[] = {"", "k ", "M ", "G ", "T "};
+    const Profile *profile = gmon->profile;
+    Hit *bins = (Hit *)gmon->bins->data;
+    guint64 most = 0, scale = 1;
+    guint power = 0;
+
+    for (guint i = 0; i < gmon->bins->len; i++)
+        most = MAX(most, bins[i].count);
+    for (; most / scale >= G_MAXINT32; power++)
+        scale *= 1000;
+    for (guint i = 0; i < gmon->bins->len; i++)
+        bins[i].count = bins[i].count / scale + (bins[i].count % scale > scale / 2);
+    if (power)
+        warn("gprof cannot hold counts this large, so they are rounded to units of %" PRIu64,
+             scale);
+
+    double rate = in_seconds ? 1 / (profile->period * (double)scale) : 1;
+    gmon->rate = (guint32)lround(CLAMP(rate, 1, G_MAXINT32));
+    g_snprintf(gmon->unit, sizeof gmon->unit, "%s%s", in_seconds ? "" : prefixes[power],
+               in_seconds ? "seconds" : profile->unit->name);
+    gmon->unit[UNIT_NAME_BYTES] = in_seconds ? 's' : '#';
+}
+
+static void write_number(const Gmon *gmon, guint64 number, gsize size)
+{
+    number = GUINT64_TO_LE(number);
+    fwrite(&number, size, 1, gmon->stream);
+}
+
+/* gprof takes the size of an address from the program's file. */
+static void write_address(const Gmon *gmon, Address address)
+{
+    const Module *module = gmon->profile->modules->pdata[0];
+
+    write_number(gmon, address, module->file_bits / 8);
+}
+
+/* A bin holds 16 bits, but gprof adds up records of one range: so the record repeats until all of
+ * the weight is in. */
+static void write_histogram(const Gmon *gmon, const Hit *hits, guint count)
+{
+    Address low = hits[0].address;
+    guint64 bin_count = (hits[count - 1].address - low) / BIN_BYTES + 1;
     g_autofree guint64 *bins = g_new0(guint64, bin_count);
 
     for (guint i = 0; i < count; i++)
-        bins[(hits[i].address - low) / BIN_BYTES] += hits[i].count;
+        bins[(hits[i].address - low) / BIN_BYTES] = hits[i].count;
 
     for (bool more = true; more;) {
-        fputc(TAG_HISTOGRAM, stream);
-        write_word(low, stream);
-        write_word(low + bin_count * BIN_BYTES, stream);
-        write_word(bin_count, stream);
-        write_word(MAX(rate, 1), stream);
-        fwrite(rate ? SECONDS : SAMPLES, sizeof SECONDS, 1, stream);
+        fputc(TAG_HISTOGRAM, gmon->stream);
+        write_address(gmon, low);
+        write_address(gmon, low + bin_count * BIN_BYTES);
+        write_number(gmon, bin_count, sizeof(guint32));
+        write_number(gmon, gmon->rate, sizeof(guint32));
+        fwrite(gmon->unit, sizeof gmon->unit, 1, gmon->stream);
         more = false;
-        for (guint32 i = 0; i < bin_count; i++) {
-            guint16 part = (guint16)MIN(bins[i], G_MAXUINT16);
-            fwrite(&(guint16){GUINT16_TO_LE(part)}, sizeof part, 1, stream);
+        for (guint64 i = 0; i < bin_count; i++) {
+            guint64 part = MIN(bins[i], G_MAXUINT16);
+            write_number(gmon, part, sizeof(guint16));
             bins[i] -= part;
             more |= bins[i] > 0;
         }
     }
 }
 
-static int compare_hits(gconstpointer first, gconstpointer second)
+/* Counts of instructions repeat a record thousands of times, so such a bin gets one to itself. */
+static bool share_a_record(const Gmon *gmon, const Hit *low, const Hit *high)
 {
-    const Hit *a = first;
-    const Hit *b = second;
+    return high->address - low->address <= WIDEST_GAP &&
+           (!gmon->profile->unit->is_exact || MAX(low->count, high->count) <= G_MAXUINT16);
+}
 
-    return (a->address > b->address) - (a->address < b->address);
+static void write_arc(const Gmon *gmon, Hit arc)
+{
+    for (guint64 part; (part = MIN(arc.count, G_MAXUINT32)) > 0; arc.count -= part) {
+        fputc(TAG_ARC, gmon->stream);
+        write_address(gmon, arc.caller);
+        write_address(gmon, arc.address);
+        write_number(gmon, part, sizeof(guint32));
+    }
 }
 
 static void write_gmon(const Profile *profile, FILE *stream)
 {
     static const char header[20] = "gmon\1"; /* the version is 1 */
-    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(Hit));
+    g_autoptr(GArray) bins = g_array_new(FALSE, FALSE, sizeof(Hit));
+    g_autoptr(GArray) arcs = g_array_new(FALSE, FALSE, sizeof(Hit));
+    Gmon gmon = {profile, stream, bins, .arcs = arcs};
 
     if (in_seconds && profile->period <= 0)
         fail("the capture does not give its rate, so seconds are unknown; drop --gmon-seconds");
     if (symbols_path)
-        place_with_own_symbols(profile, array);
+        place_with_own_symbols(&gmon);
     else
-        place_in_program(profile, array);
-    if (!array->len)
-        add_hit(array, 0, 0); /* gprof refuses a file with no histogram */
-    g_array_sort(array, compare_hits);
+        place_in_program(&gmon);
+    if (!bins->len)
+        add_to_bin(&gmon, 0, 0); /* gprof refuses a file with no histogram */
+    sort_and_merge(bins);
+    sort_and_merge(arcs);
+    choose_unit(&gmon);
 
-    const Hit *hits = &g_array_index(array, Hit, 0);
-    guint32 rate = in_seconds ? (guint32)lround(1 / profile->period) : 0;
+    const Hit *hits = (const Hit *)bins->data;
     fwrite(header, sizeof header, 1, stream);
-    for (guint first = 0, next = 1; first < array->len; first = next++) {
-        while (next < array->len && hits[next].address - hits[next - 1].address <= WIDEST_GAP)
+    for (guint first = 0, next = 1; first < bins->len; first = next++) {
+        while (next < bins->len && share_a_record(&gmon, &hits[next - 1], &hits[next]))
             next++;
-        write_histogram(hits + first, next - first, rate, stream);
+        write_histogram(&gmon, hits + first, next - first);
     }
+    for (guint i = 0; i < arcs->len; i++)
+        write_arc(&gmon, g_array_index(arcs, Hit, i));
 }
 
 REGISTER_EXPORT(.name = "gmon", .suffix = "gmon.out", .options = options, .binary = true,

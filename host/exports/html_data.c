@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "exports/export.h"
-#include "program/source_text.h"
+#include "profile/code.h"
 #include "views/account.h"
 
 enum {
@@ -76,15 +76,13 @@ static json_t *labels_of(const Profile *profile)
 
 static void add_source_around(const Profile *profile, const Frame *frame, json_t *sources)
 {
-    const Module *module =
-        frame->function->module ? frame->function->module : profile->modules->pdata[0];
     json_t *texts = json_object_get(sources, frame->file);
 
     if (!texts)
         json_object_set_new(sources, frame->file, texts = json_object());
     for (guint line = MAX(frame->line, CONTEXT_LINES + 1) - CONTEXT_LINES;
          line <= (guint64)frame->line + CONTEXT_LINES && line < G_MAXUINT; line++) {
-        const char *text = source_text(module->path, frame->file, line);
+        const char *text = profile_source_text(profile, frame->function->module, frame->file, line);
         g_autofree char *number = g_strdup_printf("%u", line);
         if (text)
             json_object_set_new(texts, number, json_string(text));
@@ -100,7 +98,7 @@ static guint *write_lines(const Profile *profile, FILE *stream)
     json_t *sources = json_object();
 
     for (guint i = 0; i < profile->stacks->len; i++) {
-        const Location *leaf = ((const Stack *)profile->stacks->pdata[i])->locations[0];
+        const Location *leaf = ((const Stack *)profile->stacks->pdata[i])->leaf;
         const Frame *frame = &leaf->frames[0];
         if (!frame->file || !frame->line || places[leaf->index])
             continue;
@@ -133,7 +131,7 @@ static void write_stacks(const Profile *profile, const guint *line_places, FILE 
         fprintf(stream, "%s[%u,%u,%u,%d,%u,[", i ? "," : "",
                 stack->task ? stack->task->index + 1 : 0, stack->mark ? stack->mark->index + 1 : 0,
                 stack->cpu, (stack->flags & PCSAMP_SAMPLE_USER) != 0,
-                line_places[stack->locations[0]->index]);
+                line_places[stack->leaf->index]);
         stack_frames(stack, frames);
         for (guint depth = 0; depth < frames->len; depth++)
             fprintf(stream, "%s%u", depth ? "," : "",
@@ -148,7 +146,7 @@ static void write_one_slice_for_all(const Profile *profile, FILE *stream)
     fputs("\"slices\":[[", stream);
     for (guint i = 0; i < profile->stacks->len; i++)
         fprintf(stream, "%s%u,%" PRIu64, i ? "," : "", i,
-                ((const Stack *)profile->stacks->pdata[i])->count);
+                ((const Stack *)profile->stacks->pdata[i])->weight);
     fputs("]]", stream);
 }
 
@@ -156,7 +154,7 @@ static void write_one_slice_for_all(const Profile *profile, FILE *stream)
 static void write_slice(const Sample *first, const Sample *end, guint64 *counts, FILE *stream)
 {
     for (const Sample *sample = first; sample < end; sample++)
-        counts[sample->stack->index]++;
+        counts[sample->stack->index] += sample->weight;
     for (const Sample *sample = first; sample < end; sample++) {
         guint stack = sample->stack->index;
         if (counts[stack])

@@ -44,7 +44,7 @@ static guint32 add_zeros(GString *bytes, gsize count)
     return (guint32)offset;
 }
 
-static void add_symbol(Image *image, const FlatSymbol *flat, guint32 section)
+static void add_symbol(Image *image, const GeneratedSymbol *flat, guint32 section)
 {
     const Elf32_Word wide_section = section < SHN_LORESERVE ? 0 : section;
     const Elf32_Sym symbol = {.st_name = string_table_add(image->symbol_names, flat->name),
@@ -57,9 +57,9 @@ static void add_symbol(Image *image, const FlatSymbol *flat, guint32 section)
     g_string_append_len(image->symbol_sections, (const char *)&wide_section, sizeof wide_section);
 }
 
-static void add_text_section(Image *image, const FlatSymbol *symbols, guint first, guint end)
+static void add_text_section(Image *image, const GeneratedSymbol *symbols, guint first, guint end)
 {
-    const FlatSymbol *last = &symbols[end - 1];
+    const GeneratedSymbol *last = &symbols[end - 1];
     const guint32 address = symbols[first].start;
     const gsize size = (gsize)last->start + last->size - address;
     g_autofree char *name = g_strdup_printf(".text.%u", first);
@@ -71,11 +71,10 @@ static void add_text_section(Image *image, const FlatSymbol *symbols, guint firs
                                .sh_size = (guint32)size,
                                .sh_addralign = 1};
 
-    for (const FlatSymbol *symbol = symbols + first; symbol <= last; symbol++) {
-        const Method *method = symbol->method;
-        if (method->bytes)
-            memcpy(image->file->str + header.sh_offset + (symbol->start - address),
-                   method->bytes + (symbol->start - method->start), symbol->size);
+    for (const GeneratedSymbol *symbol = symbols + first; symbol <= last; symbol++) {
+        if (symbol->bytes)
+            memcpy(image->file->str + header.sh_offset + (symbol->start - address), symbol->bytes,
+                   symbol->size);
         add_symbol(image, symbol, image->headers->len);
     }
     g_array_append_val(image->headers, header);
@@ -84,10 +83,10 @@ static void add_text_section(Image *image, const FlatSymbol *symbols, guint firs
 
 static void add_text_sections(Image *image, const GArray *array)
 {
-    const FlatSymbol *symbols = (const FlatSymbol *)array->data;
+    const GeneratedSymbol *symbols = (const GeneratedSymbol *)array->data;
 
     for (guint first = 0, end = 1; end <= array->len; end++) {
-        const FlatSymbol *last = &symbols[end - 1];
+        const GeneratedSymbol *last = &symbols[end - 1];
         if (end == array->len || symbols[end].start - (last->start + last->size) >= SECTION_GAP) {
             add_text_section(image, symbols, first, end);
             first = end;

@@ -7,7 +7,7 @@ static void write_perf_map(const Profile *profile, FILE *stream)
     g_autoptr(GArray) symbols = flat_symbols(profile);
 
     for (guint i = 0; i < symbols->len; i++) {
-        const FlatSymbol *symbol = &g_array_index(symbols, FlatSymbol, i);
+        const GeneratedSymbol *symbol = &g_array_index(symbols, GeneratedSymbol, i);
         fprintf(stream, "%x %x %s\n", symbol->start, symbol->size, symbol->name);
     }
 }

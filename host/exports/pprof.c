@@ -101,12 +101,13 @@ static void put_sample(Encoder *encoder, const Stack *stack, guint64 period)
     /* As text, since pprof drops a label whose number is 0. */
     g_autofree char *cpu = g_strdup_printf("%u", stack->cpu);
 
-    for (guint i = 0; i < stack->depth; i++)
-        put_varint(locations, stack->locations[i]->index + 1);
+    put_varint(locations, stack->leaf->index + 1);
+    for (const Caller *caller = stack->caller; caller; caller = caller->caller)
+        put_varint(locations, caller->location->index + 1);
     put_part(sample, SAMPLE_LOCATIONS, locations);
-    put_varint(values, stack->count);
+    put_varint(values, stack->weight);
     if (period)
-        put_varint(values, stack->count * period);
+        put_varint(values, stack->weight * period);
     put_part(sample, SAMPLE_VALUES, values);
 
     put_label(encoder, sample, "cpu", cpu);
@@ -121,25 +122,11 @@ static void put_sample(Encoder *encoder, const Stack *stack, guint64 period)
 /* Where the code lies in memory and in the file, which `pprof -disasm` needs. */
 static void put_code_range(GByteArray *mapping, const Module *module)
 {
-    const Program *program = module->program;
-    const Section *first = NULL;
-    guint64 limit = 0;
-
-    for (guint i = 0; i < program->sections->len; i++) {
-        const Section *section = &g_array_index(program->sections, Section, i);
-        if (section->is_code && (!first || section->address < first->address))
-            first = section;
-        if (section->is_code)
-            limit = MAX(limit, (guint64)section->address + section->size);
-    }
-    if (!first)
+    if (!module->code_start && !module->code_end)
         return;
-
-    guint32 start = first->address + module->offset;
-    const guint8 *file = g_bytes_get_data(program->contents, NULL);
-    put_number(mapping, MAPPING_START, start);
-    put_number(mapping, MAPPING_LIMIT, start + (limit - first->address));
-    put_number(mapping, MAPPING_OFFSET, first->bytes ? (guint64)(first->bytes - file) : 0);
+    put_number(mapping, MAPPING_START, module->code_start);
+    put_number(mapping, MAPPING_LIMIT, module->code_end);
+    put_number(mapping, MAPPING_OFFSET, module->code_file_offset);
 }
 
 static void put_mapping(Encoder *encoder, const Module *module)
@@ -215,8 +202,8 @@ static void write_pprof(const Profile *profile, FILE *stream)
     guint64 period = (guint64)llround(profile->period * NANOSECONDS);
 
     string_index(&encoder, "");
-    put_type(&encoder, PROFILE_SAMPLE_TYPE, "samples", "count");
-    put_text(&encoder, message, PROFILE_DEFAULT_TYPE, "samples");
+    put_type(&encoder, PROFILE_SAMPLE_TYPE, profile->unit->name, "count");
+    put_text(&encoder, message, PROFILE_DEFAULT_TYPE, profile->unit->name);
     if (period) {
         put_type(&encoder, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
         put_type(&encoder, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");

@@ -26,10 +26,10 @@ static GArray *stretches_of_cpu(const Profile *profile, guint cpu)
     const GArray *timeline = profile->timeline;
 
     for (guint i = 0; i < (timeline ? timeline->len : profile->stacks->len); i++) {
-        const Stack *stack =
-            timeline ? g_array_index(timeline, Sample, i).stack : profile->stacks->pdata[i];
-        if (stack->cpu == cpu)
-            add_samples(stretches, stack, timeline ? 1 : stack->count);
+        const Sample *sample = timeline ? &g_array_index(timeline, Sample, i) : NULL;
+        const Stack *stack = sample ? sample->stack : profile->stacks->pdata[i];
+        if (stack->cpu == cpu && stack->weight)
+            add_samples(stretches, stack, sample ? sample->weight : stack->weight);
     }
     return stretches;
 }
@@ -93,7 +93,7 @@ static void write_speedscope(const Profile *profile, FILE *stream)
     for (guint cpu = 0; cpu < PCSAMP_CPU_MAX; cpu++) {
         g_autoptr(GArray) stretches = stretches_of_cpu(profile, cpu);
         /* A file must have a profile, if only an empty one. */
-        if (!stretches->len && (cpu > 0 || profile->samples > 0))
+        if (!stretches->len && (cpu > 0 || profile->weight > 0))
             continue;
         if (written++)
             fputc(',', stream);

@@ -1,8 +1,8 @@
 /* A flame graph as a still picture with tooltips. It holds no script, so any page can show it. */
 #include <inttypes.h>
 
-#include "exports/call_paths.h"
 #include "exports/export.h"
+#include "profile/call_tree.h"
 #include "profile/statistics.h"
 
 /* In pixels. */
@@ -17,35 +17,30 @@ enum {
 #define NARROWEST_BOX   0.1
 
 typedef struct {
-    const Function *function; /* NULL for the box of all samples */
+    const Function *function; /* NULL for the box of the whole profile */
     guint depth;
-    guint64 offset, count; /* in samples */
+    guint64 offset, weight;
 } Box;
 
-static double pixels(const Profile *profile, guint64 count)
+static double pixels(const Profile *profile, guint64 weight)
 {
-    return share_of(count, profile->samples) * (WIDTH - 2 * MARGIN);
+    return share_of(weight, profile->weight) * (WIDTH - 2 * MARGIN);
 }
 
-/* Adds the box that these paths share, and those that rest on it. */
-static void lay_out(const Profile *profile, CallPath **paths, CallPath **end, Box box,
+/* Adds the node's box, and those that rest on it. */
+static void lay_out(const Profile *profile, const CallNode *node, guint depth, guint64 offset,
                     GArray *boxes)
 {
-    guint64 offset = box.offset;
+    g_autoptr(GPtrArray) children = call_node_children(node);
+    Box box = {node->function, depth, offset, node->total};
 
     g_array_append_val(boxes, box);
-    while (paths < end) {
-        if ((*paths)->depth == box.depth) {
-            offset += (*paths++)->count;
-            continue;
-        }
-        Box inner = {(*paths)->functions[box.depth], box.depth + 1, offset, 0};
-        CallPath **first = paths;
-        while (paths < end && (*paths)->functions[box.depth] == inner.function)
-            inner.count += (*paths++)->count;
-        if (pixels(profile, inner.count) >= NARROWEST_BOX)
-            lay_out(profile, first, paths, inner, boxes);
-        offset += inner.count;
+    offset += node->self;
+    for (guint i = 0; i < children->len; i++) {
+        const CallNode *child = children->pdata[i];
+        if (pixels(profile, child->total) >= NARROWEST_BOX)
+            lay_out(profile, child, depth + 1, offset, boxes);
+        offset += child->total;
     }
 }
 
@@ -97,11 +92,11 @@ static void draw_box(const Profile *profile, const Box *box, guint top, FILE *st
 {
     const char *name = box->function ? box->function->name : "all";
     double left = MARGIN + pixels(profile, box->offset);
-    double width = pixels(profile, box->count);
+    double width = pixels(profile, box->weight);
     g_autofree char *label = fitted(name, width);
 
-    print_escaped(stream, "<g><title>%s (%" PRIu64 " samples, %.2f%%)</title>", name, box->count,
-                  100 * share_of(box->count, profile->samples));
+    print_escaped(stream, "<g><title>%s (%" PRIu64 " %s, %.2f%%)</title>", name, box->weight,
+                  profile->unit->name, 100 * share_of(box->weight, profile->weight));
     fprintf(stream, "<rect x='%.2f' y='%u' width='%.2f' height='%d' rx='2' fill='#%06x'/>", left,
             top, MAX(width - 1, width / 2), ROW - 1, colour_of(box->function));
     if (*label)
@@ -115,11 +110,12 @@ static void draw_heading(const Profile *profile, FILE *stream)
     g_autofree char *title = export_title(profile);
 
     print_escaped(stream, "<text class='title' x='%d' y='26'>%s</text>\n", MARGIN, title);
-    fprintf(stream, "<text class='note' x='%d' y='44'>%" PRIu64 " samples", MARGIN,
-            profile->samples);
+    fprintf(stream, "<text class='note' x='%d' y='44'>%" PRIu64 " %s", MARGIN, profile->weight,
+            profile->unit->name);
     if (profile->account.rate > 0)
         fprintf(stream, " at %.0f Hz", profile->account.rate);
-    fputs(". Width is time; callers are below.</text>\n", stream);
+    fprintf(stream, ". Width is %s; callers are below.</text>\n",
+            profile->unit->is_exact ? profile->unit->name : "time");
 
     for (guint i = 0; i < profile->warnings->len; i++) {
         const char *warning = profile->warnings->pdata[i];
@@ -131,13 +127,12 @@ static void draw_heading(const Profile *profile, FILE *stream)
 
 static void write_svg(const Profile *profile, FILE *stream)
 {
-    g_autoptr(GPtrArray) paths = call_paths(profile);
+    g_autoptr(CallTree) tree = call_tree_new(profile);
     g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(Box));
     guint deepest = 0;
 
-    if (paths->len)
-        lay_out(profile, (CallPath **)paths->pdata, (CallPath **)paths->pdata + paths->len,
-                (Box){.count = profile->samples}, boxes);
+    if (profile->weight)
+        lay_out(profile, call_tree_root(tree), 0, 0, boxes);
     for (guint i = 0; i < boxes->len; i++)
         deepest = MAX(deepest, g_array_index(boxes, Box, i).depth);
 

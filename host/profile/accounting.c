@@ -11,10 +11,6 @@ enum {
 
 #define NOTABLE_SHARE 0.01
 
-/* In points: bounds on what `make bench-kernel` measures, which varies with the host. */
-#define STUB_BIAS            0.5
-#define WALL_CLOCK_STUB_BIAS 20
-
 /* Sums over the captures; each is NAN if one of them lacks it. */
 typedef struct {
     double seconds;
@@ -158,8 +154,6 @@ void account_for_captures(Profile *profile, const GPtrArray *captures)
         add_capture(account, &times, captures->pdata[i]);
         warn_about_capture(profile, captures->pdata[i], first);
     }
-    if (g_str_equal(account->clock, "gdb-stub"))
-        account->bias = account->flags & PCSAMP_RUN_WALL_CLOCK ? WALL_CLOCK_STUB_BIAS : STUB_BIAS;
     account->duration = known_or(times.seconds, 0);
     account->rate = known_or((double)account->taken / times.sampled_seconds,
                              account->taken ? 0 : first->run.millihertz / 1e3);
@@ -208,11 +202,10 @@ static void warn_about_clock(Profile *profile)
                          ? ", so that much of the run was not seen"
                          : " while interrupts were masked, and masked code is not in this profile; "
                            "an NMI clock sees it");
-    if (account->flags & PCSAMP_RUN_WALL_CLOCK && account->bias > 0)
-        profile_warn(
-            profile,
-            "the gdb stub was stopped by the host's wall clock, since the HPET or "
-            "the instruction clock could not be used: time can be credited to the wrong function");
+    if (account->flags & PCSAMP_RUN_WALL_CLOCK && g_str_equal(account->clock, "gdb-stub"))
+        profile_warn(profile, "the gdb stub stops the machine by the host's wall clock, and only "
+                              "between blocks of instructions, so a bias of many points is "
+                              "possible; --clock outside has none");
     else if (account->flags & PCSAMP_RUN_WALL_CLOCK)
         profile_warn(profile, "QEMU ran on the wall clock, where it takes interrupts only between "
                               "blocks of code: time can be credited to the wrong function");
@@ -221,19 +214,19 @@ static void warn_about_clock(Profile *profile)
 static void warn_about_samples(Profile *profile)
 {
     const Account *account = &profile->account;
-    Interval widest = wilson_interval(profile->samples / 2, profile->samples);
+    Interval widest = wilson_interval(profile->weight / 2, profile->weight);
 
     if (account->taken == 0 && account->complete)
         profile_warn(profile, "there are no samples: no tick ever came; most likely interrupts "
                               "were off or the clock masked, PCsamp_on was not called, or the run "
                               "was shorter than one period");
-    else if (profile->samples == 0)
+    else if (profile->weight == 0)
         profile_warn(profile, account->kept ? "no samples pass the filters" : "no samples arrived");
-    else if (profile->samples < ENOUGH_SAMPLES)
+    else if (profile->weight < ENOUGH_SAMPLES)
         profile_warn(profile,
                      "too few samples (%" G_GUINT64_FORMAT "): a share can be off by %.0f points; "
                      "run for longer, or raise the rate",
-                     profile->samples, 50 * (widest.high - widest.low));
+                     profile->weight, 50 * (widest.high - widest.low));
 }
 
 void warn_about_profile(Profile *profile)
@@ -247,7 +240,7 @@ void warn_about_profile(Profile *profile)
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
         if (function->kind == FUNCTION_UNKNOWN && !g_str_equal(function->name, USER_CODE_NAME) &&
-            function->self > profile->samples / 2)
+            function->self > profile->weight / 2)
             profile_warn(profile, "most samples have no name; is this the program that ran?");
     }
 }

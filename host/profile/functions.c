@@ -37,7 +37,7 @@ char *readable_name(const Program *program, const char *symbol)
 }
 
 /* `distinction` keeps apart functions that are alike in all else. */
-static Entry *find_or_add(Functions *functions, Function function, guint32 distinction)
+static Entry *find_or_add(Functions *functions, Function function, guint64 distinction)
 {
     Profile *profile = functions->profile;
     const Identity identity = {profile_text(profile, *function.name ? function.name : "[unnamed]"),

@@ -6,7 +6,7 @@
 
 #include "capture/reader.h"
 #include "profile/accounting.h"
-#include "profile/choice.h"
+#include "profile/capture_choice.h"
 #include "profile/filters.h"
 #include "profile/remap_summary.h"
 #include "profile/stacks.h"

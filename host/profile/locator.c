@@ -1,8 +1,10 @@
 #include "profile/locator.h"
 
 #include "format/capture.h"
+#include "profile/code.h"
 #include "profile/functions.h"
 #include "profile/load.h"
+#include "profile/word_set.h"
 #include "program/disassemble.h"
 
 enum {
@@ -102,11 +104,12 @@ static KnownCode *shared_code(Locator *locator, gconstpointer key, Code code)
     return known;
 }
 
-static const Code *add_method_frame(Locator *locator, const Method *method, guint32 address)
+static const Code *add_method_frame(Locator *locator, const Method *method, Address address)
 {
-    const MethodLine *line = method_line_at(method, address);
-    KnownCode *known = shared_code(
-        locator, method, (Code){method->start, method->size, method->bytes, .method = method});
+    const MethodLine *line = method_line_at(method, (guint32)address);
+    KnownCode *known = shared_code(locator, method,
+                                   (Code){method->start, method->size, architecture_i386.bits,
+                                          method->bytes, .origin = method});
 
     if (!known->function)
         known->function =
@@ -116,7 +119,7 @@ static const Code *add_method_frame(Locator *locator, const Method *method, guin
 }
 
 static const Code *add_symbol_frames(Locator *locator, const Place *place, const Symbol *symbol,
-                                     guint32 address)
+                                     Address address)
 {
     GArray *frames = locator->source_frames;
 
@@ -130,24 +133,21 @@ static const Code *add_symbol_frames(Locator *locator, const Place *place, const
                 : function_of_symbol(locator->functions, place->module, symbol, frame->definition);
         add_frame(locator, function, frame->position.file, frame->position.line);
     }
-    return &shared_code(locator, symbol,
-                        (Code){symbol->address, symbol->size,
-                               section_bytes(place->section, symbol->address, symbol->size),
-                               place->module, place->section, NULL})
+    return &shared_code(locator, symbol, code_of_symbol(place->module, place->section, symbol))
                 ->code;
 }
 
 /* The bytes from the start of the place's function up to `end`, in its file's terms; or NULL. */
-static const guint8 *code_before(const Place *place, guint32 end, guint32 *size)
+static const guint8 *code_before(const Place *place, Address end, guint32 *size)
 {
     if (place->kind == PLACE_METHOD) {
-        *size = end - place->method->start;
+        *size = (guint32)(end - place->method->start);
         return place->method->bytes;
     }
 
     const Symbol *symbol =
         place->kind == PLACE_MODULE ? section_symbol_at(place->section, end - 1) : NULL;
-    *size = symbol ? end - symbol->address : 0;
+    *size = symbol ? (guint32)(end - symbol->address) : 0;
     return symbol ? section_bytes(place->section, symbol->address, *size) : NULL;
 }
 
@@ -165,7 +165,7 @@ static bool is_stale_caller(Locator *locator, const Place *place)
 {
     if (place->kind != PLACE_MODULE ||
         (!place->section->is_overlay &&
-         place->address == place->file_address + place->module->offset))
+         place->file_address == file_address_of(place->module, place->address)))
         return false;
 
     guint32 size;
@@ -185,7 +185,7 @@ static void add_location(Locator *locator, const Place *place)
 {
     Location head = {locator->profile->locations->len, place->address, place->file_address,
                      place->module, .idle = is_idle(place)};
-    guint32 address = place->file_address - head.idle;
+    Address address = place->file_address - head.idle;
     const Symbol *symbol =
         place->kind == PLACE_MODULE ? section_symbol_at(place->section, address) : NULL;
 
@@ -212,7 +212,8 @@ static guint32 hash_place(const Place *place)
 {
     const guint64 neighbourhood[] = {(guintptr)place->section, place->address / NEIGHBOUR_BYTES};
 
-    return hash_words(neighbourhood, sizeof neighbourhood) + place->address % NEIGHBOUR_BYTES;
+    return hash_words(neighbourhood, sizeof neighbourhood) +
+           (guint32)(place->address % NEIGHBOUR_BYTES);
 }
 
 static const Location *location_of(Locator *locator, const Place *place)
@@ -224,9 +225,9 @@ static const Location *location_of(Locator *locator, const Place *place)
     return locator->profile->locations->pdata[index];
 }
 
-const Location *locate_pc(Locator *locator, const Circumstances *circumstances)
+const Location *locate_pc(Locator *locator, const AddressSpace *space, Address pc)
 {
-    Place place = find_place(locator->profile, circumstances, circumstances->stack->pc);
+    Place place = find_place(locator->profile, space, pc);
 
     place.is_pc = true;
     if (place.kind == PLACE_METHOD && locator->profile->options->functions_only && !is_idle(&place))
@@ -234,16 +235,16 @@ const Location *locate_pc(Locator *locator, const Circumstances *circumstances)
     return location_of(locator, &place);
 }
 
-const Location *locate_caller(Locator *locator, const Circumstances *circumstances,
-                              guint32 return_address)
+const Location *locate_caller(Locator *locator, const AddressSpace *space, Address return_address)
 {
     /* A call can be its function's last instruction. */
-    Place place = find_place(locator->profile, circumstances, return_address - 1);
+    Address address = (return_address - 1) & locator->profile->architecture->last_address;
+    Place place = find_place(locator->profile, space, address);
 
-    if (circumstances->map && is_stale_caller(locator, &place)) {
-        Circumstances earlier = *circumstances;
+    if (space->map && is_stale_caller(locator, &place)) {
+        AddressSpace earlier = *space;
         earlier.windows |= PCSAMP_WINDOWS_CHANGING;
-        place = find_place(locator->profile, &earlier, return_address - 1);
+        place = find_place(locator->profile, &earlier, address);
     }
     return location_of(locator, &place);
 }

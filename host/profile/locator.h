@@ -10,9 +10,8 @@ Locator *locator_new(Profile *profile);
 /* Gives the profile's functions their final names, and frees the locator. */
 void locator_finish(Locator *locator);
 
-const Location *locate_pc(Locator *locator, const Circumstances *circumstances);
-const Location *locate_caller(Locator *locator, const Circumstances *circumstances,
-                              guint32 return_address);
+const Location *locate_pc(Locator *locator, const AddressSpace *space, Address pc);
+const Location *locate_caller(Locator *locator, const AddressSpace *space, Address return_address);
 /* A location with no address. The name must be a literal. */
 const Location *locate_marker(Locator *locator, const char *name);
 

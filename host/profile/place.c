@@ -2,24 +2,29 @@
 
 #include "profile/functions.h"
 
-static Place place_in_section(const Module *module, const Section *section, guint32 address,
-                              guint32 file_address)
+Address file_address_of(const Module *module, Address address)
+{
+    return (address - module->offset) & module->program->architecture->last_address;
+}
+
+static Place place_in_section(const Module *module, const Section *section, Address address,
+                              Address file_address)
 {
     return (Place){PLACE_MODULE, false, address, file_address, module, {section}};
 }
 
 /* Code wins over data: one program's data can lie where another has code. */
-static Place place_in_modules(const Circumstances *circumstances, guint32 address)
+static Place place_in_modules(const AddressSpace *space, Address address)
 {
-    bool is_user = circumstances->stack->fields[PCSAMP_FIELD_FLAGS] & PCSAMP_SAMPLE_USER;
-    Place place = {is_user ? PLACE_USER_SPACE : PLACE_NOWHERE, .address = address,
+    Place place = {space->is_user ? PLACE_USER_SPACE : PLACE_NOWHERE, .address = address,
                    .file_address = address};
 
-    for (guint i = 0; i < circumstances->modules->len; i++) {
-        const Module *module = circumstances->modules->pdata[i];
-        const Section *section = program_section_at(module->program, address - module->offset);
+    for (guint i = 0; i < space->modules->len; i++) {
+        const Module *module = space->modules->pdata[i];
+        Address in_file = file_address_of(module, address);
+        const Section *section = program_section_at(module->program, in_file);
         if (section && (section->is_code || place.kind != PLACE_MODULE))
-            place = place_in_section(module, section, address, address - module->offset);
+            place = place_in_section(module, section, address, in_file);
         if (section && section->is_code)
             break;
     }
@@ -27,32 +32,31 @@ static Place place_in_modules(const Circumstances *circumstances, guint32 addres
 }
 
 /* A source that is no load address is taken as an ordinary one, as a higher-half kernel has it. */
-static Place place_of_source(const Circumstances *circumstances, guint32 address, guint32 source)
+static Place place_of_source(const AddressSpace *space, Address address, Address source)
 {
-    for (guint i = 0; i < circumstances->modules->len; i++) {
-        const Module *module = circumstances->modules->pdata[i];
-        guint32 in_file = source - module->offset;
+    for (guint i = 0; i < space->modules->len; i++) {
+        const Module *module = space->modules->pdata[i];
+        Address in_file = file_address_of(module, source);
         const Section *section = program_section_loaded_at(module->program, in_file);
         if (section)
             return place_in_section(module, section, address,
                                     in_file - section->load_address + section->address);
     }
 
-    Place place = place_in_modules(circumstances, source);
+    Place place = place_in_modules(space, source);
     place.address = address;
     return place;
 }
 
-static Place place_of_occupant(const Circumstances *circumstances, guint32 address,
-                               const Occupant *occupant)
+static Place place_of_occupant(const AddressSpace *space, Address address, const Occupant *occupant)
 {
     switch (occupant->kind) {
     case OCCUPANT_PROGRAM:
-        return place_in_modules(circumstances, address);
+        return place_in_modules(space, address);
     case OCCUPANT_METHOD:
         return (Place){PLACE_METHOD, false, address, address, .method = occupant->method};
     case OCCUPANT_SOURCE:
-        return place_of_source(circumstances, address, occupant->source);
+        return place_of_source(space, address, occupant->source);
     default:
         return (Place){PLACE_UNCERTAIN, false, address, address, .name = UNCERTAIN_NAME};
     }
@@ -96,22 +100,20 @@ static void add_candidate_names(GPtrArray *names, const Place *place, const Occu
     }
 }
 
-Place find_place(Profile *profile, const Circumstances *circumstances, guint32 address)
+Place find_place(Profile *profile, const AddressSpace *space, Address address)
 {
-    const guint32 *fields = circumstances->stack->fields;
     CodeAnswer answer = {1, {{OCCUPANT_PROGRAM, 0, NULL}}};
 
-    if (circumstances->map)
-        answer = code_map_resolve(circumstances->map, address, fields[PCSAMP_FIELD_EPOCH],
-                                  circumstances->windows);
+    if (space->map)
+        answer = code_map_resolve(space->map, (guint32)address, space->epoch, space->windows);
 
-    Place place = place_of_occupant(circumstances, address, &answer.candidates[0]);
+    Place place = place_of_occupant(space, address, &answer.candidates[0]);
     if (answer.count == 1 && !is_in_overlays(&place, &answer.candidates[0]))
         return place;
 
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < answer.count; i++) {
-        place = place_of_occupant(circumstances, address, &answer.candidates[i]);
+        place = place_of_occupant(space, address, &answer.candidates[i]);
         add_candidate_names(names, &place, &answer.candidates[i]);
     }
     g_ptr_array_add(names, NULL);

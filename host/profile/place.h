@@ -2,15 +2,16 @@
 #ifndef PROFILE_PLACE_H
 #define PROFILE_PLACE_H
 
+#include "codemap/code_map.h"
 #include "profile/profile.h"
-#include "profile/tally.h"
 
+/* What addresses meant when a sample was taken. */
 typedef struct {
-    const RawStack *stack;
     const GPtrArray *modules; /* to search, in order */
-    const CodeMap *map;       /* or NULL */
-    guint32 windows;          /* the stack's, to begin with */
-} Circumstances;
+    bool is_user;
+    const CodeMap *map; /* or NULL */
+    guint32 epoch, windows;
+} AddressSpace;
 
 typedef enum {
     PLACE_NOWHERE,
@@ -25,7 +26,7 @@ typedef enum {
 typedef struct {
     PlaceKind kind;
     gboolean is_pc; /* and not a caller */
-    guint32 address, file_address;
+    Address address, file_address;
     const Module *module;
     union {
         const Section *section;
@@ -34,6 +35,7 @@ typedef struct {
     };
 } Place;
 
-Place find_place(Profile *profile, const Circumstances *circumstances, guint32 address);
+Address file_address_of(const Module *module, Address address);
+Place find_place(Profile *profile, const AddressSpace *space, Address address);
 
 #endif

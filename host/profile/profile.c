@@ -2,21 +2,24 @@
 
 #include <stdio.h>
 
+#include "profile/code_history.h"
 #include "support/messages.h"
 
 enum {
     BLOCK_BYTES = 1 << 20
 };
 
-static void clear_history(gpointer history)
+static void free_history(gpointer history)
 {
     g_hash_table_unref(((CodeHistory *)history)->tasks);
+    g_free(history);
 }
 
 Profile *profile_new(void)
 {
     Profile *profile = g_new0(Profile, 1);
-    GPtrArray **in_memory[] = {&profile->functions, &profile->locations, &profile->stacks};
+    GPtrArray **in_memory[] = {&profile->functions, &profile->locations, &profile->callers,
+                               &profile->stacks};
     GPtrArray **owning[] = {&profile->modules, &profile->tasks, &profile->marks,
                             &profile->warnings};
 
@@ -25,8 +28,8 @@ Profile *profile_new(void)
         *in_memory[i] = g_ptr_array_new();
     for (gsize i = 0; i < G_N_ELEMENTS(owning); i++)
         *owning[i] = g_ptr_array_new_with_free_func(g_free);
-    profile->histories = g_array_new(FALSE, FALSE, sizeof(CodeHistory));
-    g_array_set_clear_func(profile->histories, clear_history);
+    profile->unit = &unit_samples;
+    profile->histories = g_ptr_array_new_with_free_func(free_history);
     profile->strings = g_string_chunk_new(BUFSIZ);
     profile->short_paths = g_hash_table_new(NULL, NULL);
     return profile;
@@ -34,13 +37,13 @@ Profile *profile_new(void)
 
 void profile_free(Profile *profile)
 {
-    GPtrArray *lists[] = {profile->modules, profile->functions, profile->locations, profile->stacks,
+    GPtrArray *lists[] = {profile->modules, profile->functions, profile->locations,
+                          profile->callers, profile->stacks,    profile->histories,
                           profile->tasks,   profile->marks,     profile->warnings};
 
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_clear_pointer(&profile->timeline, g_array_unref);
-    g_array_unref(profile->histories);
     g_string_chunk_free(profile->strings);
     g_hash_table_unref(profile->short_paths);
     obstack_free(&profile->memory, NULL);
@@ -87,10 +90,21 @@ const char *profile_short_path(const Profile *profile, const char *file)
     return g_hash_table_lookup(profile->short_paths, file);
 }
 
+static void add_frames(GPtrArray *frames, const Location *location)
+{
+    for (guint i = 0; i < location->frame_count; i++)
+        g_ptr_array_add(frames, (gpointer)&location->frames[i]);
+}
+
 void stack_frames(const Stack *stack, GPtrArray *frames)
 {
     g_ptr_array_set_size(frames, 0);
-    for (guint i = stack->depth; i-- > 0;)
-        for (guint j = stack->locations[i]->frame_count; j-- > 0;)
-            g_ptr_array_add(frames, (gpointer)&stack->locations[i]->frames[j]);
+    add_frames(frames, stack->leaf);
+    for (const Caller *caller = stack->caller; caller; caller = caller->caller)
+        add_frames(frames, caller->location);
+    for (guint low = 0, high = frames->len - 1; low < high; low++, high--) {
+        gpointer inner = frames->pdata[low];
+        frames->pdata[low] = frames->pdata[high];
+        frames->pdata[high] = inner;
+    }
 }

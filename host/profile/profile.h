@@ -1,4 +1,4 @@
-/* The profile: named stacks with their counts, and an account of the run.
+/* The profile: named stacks with their weights, and an account of the run.
  * Every view and export reads this and nothing else. All of its text is valid UTF-8 with no control
  * characters. An `index` is the item's place in its array in Profile. */
 #ifndef PROFILE_PROFILE_H
@@ -9,14 +9,20 @@
 #include <stdbool.h>
 
 #include "format/capture.h"
+#include "profile/unit.h"
 #include "program/program.h"
 
 typedef struct {
     guint index;
     const char *path;
     const char *name; /* the path's last part */
-    guint32 offset;   /* the address at run time less the address in the file */
-    const Program *program;
+    Address offset;   /* the address at run time less the address in the file */
+    guint file_bits;  /* of the addresses in its file, which may have been converted to ELF32 */
+    bool has_lines, is_named_from_list;
+    /* Where its code lies at run time, and where that begins in the file. All 0 if it has none. */
+    Address code_start, code_end;
+    guint64 code_file_offset;
+    const Program *program; /* for the model's own files */
 } Module;
 
 typedef enum {
@@ -37,7 +43,8 @@ typedef struct {
     const char *file;       /* or NULL; equal paths are one pointer */
     guint line;             /* of its definition, or 0 */
     bool only_inlined;      /* it was never seen as a function of its own */
-    guint64 self, total;    /* samples; a function counts once a sample in `total` */
+    guint64 self, total;    /* weights; a stack counts once in `total`, however it recurses */
+    guint64 calls;          /* in an exact profile */
 } Function;
 
 typedef struct {
@@ -48,18 +55,21 @@ typedef struct {
 
 /* A piece of machine code with a name: a symbol, or one load of a generated method. */
 typedef struct {
-    guint32 address, size;  /* the address is in the file's terms, if it has a module */
-    const guint8 *bytes;    /* or NULL */
-    const Module *module;   /* NULL for generated code */
-    const Section *section; /* likewise */
-    const void *method;     /* the code map's own, for generated code */
+    Address address; /* in the file's terms, if it has a module */
+    guint32 size;
+    guint bits;           /* the mode that it runs in: 16, 32 or 64 */
+    const guint8 *bytes;  /* or NULL */
+    const Module *module; /* NULL for generated code */
+    const char *symbol;   /* likewise; as the file spells it, so not always printable */
+    bool is_global, is_overlay;
+    const void *origin; /* its Symbol or Method, for the model's own files */
 } Code;
 
 /* Locations share an address when different code was there. */
 typedef struct {
     guint index;
-    guint32 address;      /* at run time: a sampled PC, or a return address less one */
-    guint32 file_address; /* the same byte in its module's file, or in its Code */
+    Address address;      /* at run time: a sampled PC, or a return address less one */
+    Address file_address; /* the same byte in its module's file, or in its Code */
     const Module *module; /* or NULL */
     const Code *code;     /* or NULL */
     bool idle;            /* just after a hlt; then frames[0] is "[idle]" */
@@ -80,20 +90,30 @@ typedef struct {
 /* The function that stands for user programs whose files were not given. */
 #define USER_CODE_NAME "[unknown: user code]"
 
-/* No two stacks are alike in all but their counts; several may have the same locations. */
+/* A call that was under way. Stacks share their outer callers, and so form a tree. */
+typedef struct Caller {
+    guint index;
+    const Location *location;
+    const struct Caller *caller; /* NULL for the outermost; otherwise its index is lower */
+} Caller;
+
+/* No two stacks are alike in all but their weights and calls. */
 typedef struct {
     guint index;
-    guint cpu;
-    guint flags; /* enum pcsamp_sample_flag, but never _UNORDERED */
-    guint depth; /* at least 1 */
-    guint64 count;
-    const Label *task, *mark;    /* or NULL */
-    const Location *locations[]; /* the leaf first */
+    guint16 cpu;
+    guint16 flags; /* enum pcsamp_sample_flag, but never _UNORDERED */
+    guint64 weight;
+    guint64 calls;            /* in an exact profile: how often the caller called the leaf */
+    const Label *task, *mark; /* or NULL */
+    const Location *leaf;
+    const Caller *caller; /* or NULL */
 } Stack;
 
+/* A stack's part of the timeline: one sample, or what an exact profile counted in an interval. */
 typedef struct {
     double time; /* seconds of sampling before it; sample periods if the rate is unknown */
     const Stack *stack;
+    guint64 weight;
 } Sample;
 
 /* Of the whole run, whatever the filters. taken = kept + overwritten + dropped + lost. */
@@ -105,38 +125,34 @@ typedef struct {
     double duration; /* seconds; 0 if unknown */
     double overhead; /* the sampler's share of that, from 0 to 1; negative if unknown */
     double sending;  /* the part of that share that went on sending a stream */
-    double bias;     /* of sampling through the gdb stub, in points of a share; otherwise 0 */
     guint64 taken, kept, overwritten, dropped, lost;
     gint64 missed; /* ticks that never came; negative if unknown */
     guint64 damaged_lines;
-    guint64 idle, approximate, cut, corrupt; /* among the samples that passed the filters */
+    guint64 idle, approximate, cut, corrupt; /* weights, of what passed the filters */
     bool complete;
     bool from_histogram;
     guint captures_in_log, captures_taken;
     guint capture_number; /* of the first that was taken, from 1 */
 } Account;
 
-/* One capture's history of generated code and remaps. */
-typedef struct {
-    struct CodeMap *map;
-    GHashTable *tasks; /* its label numbers to Label */
-} CodeHistory;
-
 typedef struct {
     Account account;
-    guint64 samples;  /* that passed the filters: the sum of the stacks' counts */
-    double period;    /* the seconds that one sample stands for; 0 if unknown */
+    const Architecture *architecture;
+    const Unit *unit;
+    guint64 weight;   /* of all stacks, which are those that passed the filters */
+    double period;    /* the seconds that a weight of one stands for; 0 if unknown */
     bool has_callers; /* some stack has one */
     const struct ProfileOptions *options;
 
     GPtrArray *modules;   /* of Module; the program is the first */
     GPtrArray *functions; /* of Function: only those on some stack */
     GPtrArray *locations; /* of Location: likewise */
+    GPtrArray *callers;   /* of Caller */
     GPtrArray *stacks;    /* of Stack */
     GPtrArray *tasks;     /* of Label */
     GPtrArray *marks;     /* of Label */
     GArray *timeline;     /* of Sample, by time; NULL unless asked for, and for a histogram */
-    GArray *histories;    /* of CodeHistory, for each capture that has one */
+    GPtrArray *histories; /* of CodeHistory, for each capture that has one */
     GPtrArray *warnings;  /* of text: why to trust it less */
 
     GStringChunk *strings;
@@ -156,6 +172,12 @@ void profile_warn(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3)
 
 /* The shortest end of a frame's or a function's file that no other has: mostly its last part. */
 const char *profile_short_path(const Profile *profile, const char *file);
+
+/* The function that holds the location's code, and any that is inlined there. */
+static inline const Function *location_function(const Location *location)
+{
+    return location->frames[location->frame_count - 1].function;
+}
 
 /* Sets `frames`, an array of const Frame *, to all of the stack's, the outermost first. */
 void stack_frames(const Stack *stack, GPtrArray *frames);

@@ -1,5 +1,8 @@
 #include "profile/programs.h"
 
+#include <errno.h>
+#include <gelf.h>
+
 #include "profile/filters.h"
 #include "program/identity.h"
 #include "support/command.h"
@@ -13,7 +16,7 @@ enum {
 typedef struct {
     Program *program;
     char *task; /* NULL for any */
-    guint32 offset;
+    Address offset;
     bool has_offset;
 } Placement;
 
@@ -22,13 +25,19 @@ struct Programs {
     Program *loader;    /* NULL until a capture needs it; its module is the last */
 };
 
-static bool parse_offset(const char *text, guint32 *offset)
+/* A negative offset wraps around. */
+static bool parse_offset(const char *text, Address *offset)
 {
     char *end;
-    gint64 value = g_ascii_strtoll(text, &end, 0);
 
-    *offset = (guint32)value;
-    return end != text && !*end && ABS(value / 2) <= G_MAXINT32;
+    errno = 0;
+    *offset = g_ascii_strtoull(text, &end, 0);
+    return end != text && !*end && !errno;
+}
+
+static void fail_offset(const char *text)
+{
+    fail_usage("'%s' is not an offset; write FILE@0x400000 or FILE@-0xc0000000", text);
 }
 
 /* A file that exists is taken at its word, whatever signs are in its name. */
@@ -41,13 +50,18 @@ static Placement open_placement(const char *text, const char *task, bool force)
 
     if (at && !strchr(at, '/') && !g_file_test(path, G_FILE_TEST_EXISTS)) {
         if (!parse_offset(at + 1, &placement.offset))
-            fail_usage("'%s' is not an offset; write FILE@0x400000 or FILE@-0xc0000000", at + 1);
+            fail_offset(at + 1);
         placement.has_offset = true;
         *at = '\0';
     }
-    placement.program = program_open_i386(path, &error);
+    placement.program = program_open(path, &error);
     if (!placement.program)
         fail("%s", error->message);
+
+    Address last = placement.program->architecture->last_address;
+    if (placement.has_offset && placement.offset > last && -placement.offset > last)
+        fail_offset(at + 1);
+    placement.offset &= last;
     if (placement.program->symbols->len == 0 && !force)
         fail("%s: it is stripped, and has no symbols; give the file from before it was stripped, "
              "or the output of `nm -n` for that, or use --force for bare addresses",
@@ -93,7 +107,7 @@ static guint32 anchor_offset(const Program *program, const struct pcsamp_build *
 {
     const Symbol *anchor = program_symbol_named(program, BUILD_ANCHOR);
 
-    return anchor && build->anchor ? build->anchor - anchor->address : 0;
+    return anchor && build->anchor ? build->anchor - (guint32)anchor->address : 0;
 }
 
 static MemoryState memory_state(const Capture *capture)
@@ -115,8 +129,9 @@ static BuildMatch match_placement(Placement *placement, const Capture *capture)
 
     /* Code that runs away from its link address may still describe itself by that address. */
     if (placement->has_offset)
-        return match == BUILD_SAME ? match
-                                   : program_match_build(program, placement->offset, build, memory);
+        return match == BUILD_SAME
+                   ? match
+                   : program_match_build(program, (guint32)placement->offset, build, memory);
     /* A kernel whose bytes are the same at another address has only been moved. */
     if (match == BUILD_SAME)
         placement->offset = moved_by;
@@ -162,12 +177,44 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
     return true;
 }
 
-static void add_module(Profile *profile, const Program *program, guint32 offset)
+static void find_code_range(Module *module)
+{
+    const Program *program = module->program;
+    const guint8 *file = g_bytes_get_data(program->contents, NULL);
+    const Section *first = NULL;
+    Address end = 0;
+
+    for (guint i = 0; i < program->sections->len; i++) {
+        const Section *section = &g_array_index(program->sections, Section, i);
+        if (section->is_code && (!first || section->address < first->address))
+            first = section;
+        if (section->is_code)
+            end = MAX(end, section->address + section->size);
+    }
+    if (!first)
+        return;
+    module->code_start = (first->address + module->offset) & program->architecture->last_address;
+    module->code_end = module->code_start + (end - first->address);
+    module->code_file_offset = first->bytes ? (guint64)(first->bytes - file) : 0;
+}
+
+static void add_module(Profile *profile, const Program *program, Address offset)
 {
     g_autofree char *name = g_path_get_basename(program->path);
-    Module module = {profile->modules->len, profile_text(profile, program->path),
-                     profile_text(profile, name), offset, program};
+    Module module = {.index = profile->modules->len,
+                     .path = profile_text(profile, program->path),
+                     .name = profile_text(profile, name),
+                     .offset = offset,
+                     .file_bits = program->elf && gelf_getclass(program->elf) == ELFCLASS32
+                                      ? 32
+                                      : program->architecture->bits,
+                     .has_lines = program->dwarf || program->stab_lines->len > 0,
+                     .is_named_from_list = program->symbols_path != NULL,
+                     .program = program};
 
+    find_code_range(&module);
+    if (!profile->architecture || program->architecture->bits > profile->architecture->bits)
+        profile->architecture = program->architecture;
     g_ptr_array_add(profile->modules, g_memdup2(&module, sizeof module));
 }
 

@@ -2,16 +2,15 @@
 
 #include <math.h>
 
-#include "codemap/code_map.h"
+#include "profile/code_history.h"
 #include "profile/filters.h"
 
 #define COSTLY_SHARE 0.10
 
-static void add_cost(RemapCost *sum, const RemapCost *more)
+static void add_cost(RemapTotal *sum, const RemapTotal *more)
 {
     sum->count += more->count;
     sum->seconds += more->seconds;
-    sum->measuring += more->measuring;
 }
 
 static void add_to_sums(GArray *sums, const RemapSum *more)
@@ -26,10 +25,10 @@ static void add_to_sums(GArray *sums, const RemapSum *more)
     g_array_append_vals(sums, more, 1);
 }
 
-static int dearest_first(const void *one_sum, const void *other_sum)
+static int costliest_first(const void *one_sum, const void *other_sum)
 {
-    const RemapCost *one = &((const RemapSum *)one_sum)->cost;
-    const RemapCost *other = &((const RemapSum *)other_sum)->cost;
+    const RemapTotal *one = &((const RemapSum *)one_sum)->cost;
+    const RemapTotal *other = &((const RemapSum *)other_sum)->cost;
 
     if (islessgreater(one->seconds, other->seconds))
         return one->seconds > other->seconds ? -1 : 1;
@@ -42,12 +41,13 @@ static void add_history(RemapSummary *summary, const Profile *profile, const Cod
 
     for (guint i = 0; i < G_N_ELEMENTS(remaps->tallies); i++) {
         const struct pcsamp_remaps *tally = &remaps->tallies[i];
-        const RemapCost cost = remaps_cost(remaps, tally);
+        const RemapCost measured = remaps_cost(remaps, tally);
+        const RemapTotal cost = {measured.count, measured.seconds};
         const Label *task = g_hash_table_lookup(history->tasks, GUINT_TO_POINTER(tally->task));
 
         if (!cost.count)
             continue;
-        summary->measuring += cost.measuring;
+        summary->measuring += measured.measuring;
         if (!filters_keep_task(profile->options, task))
             continue;
         add_cost(&summary->total, &cost);
@@ -63,9 +63,9 @@ RemapSummary remap_summary(const Profile *profile)
                             .tasks = g_array_new(FALSE, FALSE, sizeof(RemapSum))};
 
     for (guint i = 0; i < profile->histories->len; i++)
-        add_history(&summary, profile, &g_array_index(profile->histories, CodeHistory, i));
-    g_array_sort(summary.windows, dearest_first);
-    g_array_sort(summary.tasks, dearest_first);
+        add_history(&summary, profile, profile->histories->pdata[i]);
+    g_array_sort(summary.windows, costliest_first);
+    g_array_sort(summary.tasks, costliest_first);
 
     double run = account->duration * MAX(account->cpus, 1) * (1 - MAX(account->overhead, 0));
     summary.run = run > summary.measuring ? run - summary.measuring : NAN;
@@ -78,7 +78,7 @@ void remap_summary_clear(RemapSummary *summary)
     g_array_unref(summary->tasks);
 }
 
-double remap_share(const RemapSummary *summary, const RemapCost *cost)
+double remap_share(const RemapSummary *summary, const RemapTotal *cost)
 {
     double share = cost->seconds / summary->run;
 

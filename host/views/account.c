@@ -22,8 +22,8 @@ static void print_program(const Profile *profile, FILE *stream)
     begin_line(stream, "Program");
     fputs(module->path, stream);
     if (module->offset)
-        fprintf(stream, " at offset 0x%x", module->offset);
-    if (module->program->symbols_path)
+        fprintf(stream, " at offset 0x%" ADDRESS_HEX, module->offset);
+    if (module->is_named_from_list)
         fputs(", named from the symbol list beside it", stream);
     if (account->captures_taken > 1)
         fprintf(stream, ", %u captures merged", account->captures_taken);
@@ -73,8 +73,8 @@ static void print_samples(const Profile *profile, FILE *stream)
         fputs("ticks missed unknown\n", stream);
     if (*filters) {
         begin_line(stream, "Filter");
-        fprintf(stream, "%s: " COUNT " samples, %.2f%% of those kept\n", filters, profile->samples,
-                100 * share_of(profile->samples, account->kept));
+        fprintf(stream, "%s: " COUNT " samples, %.2f%% of those kept\n", filters, profile->weight,
+                100 * share_of(profile->weight, account->kept));
     }
 }
 
@@ -84,7 +84,7 @@ static void print_time(const Profile *profile, FILE *stream)
 
     begin_line(stream, "Time");
     if (account->idle)
-        fprintf(stream, "idle %.2f%%, ", 100 * share_of(account->idle, profile->samples));
+        fprintf(stream, "idle %.2f%%, ", 100 * share_of(account->idle, profile->weight));
     if (account->overhead >= 0)
         fprintf(stream, "sampler's overhead %.2f%%", 100 * account->overhead);
     else
@@ -109,7 +109,7 @@ static void print_stacks(const Profile *profile, FILE *stream)
     for (gsize i = 0; i < G_N_ELEMENTS(flaws); i++)
         if (flaws[i].count)
             fprintf(stream, ", " COUNT " %s (%.1f%%)", flaws[i].count, flaws[i].what,
-                    100 * share_of(flaws[i].count, profile->samples));
+                    100 * share_of(flaws[i].count, profile->weight));
     fputs(account->approximate || account->cut || account->corrupt ? "\n" : ", all whole\n",
           stream);
 }
@@ -120,17 +120,16 @@ void account_print_text(const Profile *profile, FILE *stream)
 
     print_program(profile, stream);
     print_clock(account, stream);
-    if (account->bias > 0) {
+    if (g_str_equal(account->clock, "gdb-stub")) {
         begin_line(stream, "Method");
-        fprintf(stream,
-                "sampled from outside, through QEMU's gdb stub; measured bias: up to %g points for "
-                "a function\n",
-                account->bias);
+        fputs(
+            "sampled from outside, through QEMU's gdb stub, with a bias that no run can measure\n",
+            stream);
     }
     print_samples(profile, stream);
     if (account->idle || !account->from_histogram)
         print_time(profile, stream);
-    if (account->depth && profile->samples)
+    if (account->depth && profile->weight)
         print_stacks(profile, stream);
 }
 
@@ -152,6 +151,7 @@ json_t *account_to_json(const Profile *profile)
         json_t *value;
     } fields[] = {
         {"program", json_string(((const Module *)profile->modules->pdata[0])->path)},
+        {"unit", json_string(profile->unit->name)},
         {"clock", json_string(account->clock)},
         {"fixed_period", json_boolean(account->flags & PCSAMP_RUN_FIXED_PERIOD)},
         {"rate", real_if(account->rate > 0, account->rate)},
@@ -173,7 +173,7 @@ json_t *account_to_json(const Profile *profile)
         {"corrupt", count(account->corrupt)},
         {"overhead", real_if(account->overhead >= 0, 100 * account->overhead)},
         {"sending", real_if(account->overhead >= 0, 100 * account->sending)},
-        {"bias_points", real_if(account->bias > 0, account->bias)},
+        {"bias_points", json_null()},
         {"complete", json_boolean(account->complete)},
         {"clock_taken", json_boolean(account->flags & PCSAMP_RUN_CLOCK_TAKEN)},
         {"capture", count(account->capture_number)},

@@ -2,12 +2,8 @@
 
 #include <math.h>
 
-#include "codemap/method.h"
-#include "profile/functions.h"
-#include "profile/load.h"
+#include "profile/code.h"
 #include "profile/statistics.h"
-#include "program/disassemble.h"
-#include "program/source_text.h"
 #include "support/messages.h"
 
 enum {
@@ -15,8 +11,8 @@ enum {
 };
 
 typedef struct {
-    const Instruction *instruction;
-    SourceLine position;
+    const CodeInstruction *instruction;
+    CodePosition position;
     guint64 self, in_calls;
 } Row;
 
@@ -25,35 +21,26 @@ typedef struct {
     bool shown;
 } LineShare;
 
-static SourceLine position_at(const CodeCounts *counts, const Code *code, guint32 address)
-{
-    if (code->method) {
-        const MethodLine *line = method_line_at(code->method, address);
-        return line ? (SourceLine){line->file, line->line} : (SourceLine){0};
-    }
-
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(SourceFrame));
-    program_source_frames(code->module->program, section_symbol_at(code->section, code->address),
-                          address, frames);
-    return g_array_index(frames, SourceFrame,
-                         counts->profile->options->no_inline ? frames->len - 1 : 0)
-        .position;
-}
+typedef struct {
+    const CodeCounts *counts;
+    const Code *const *codes;
+    guint code_count;
+} Listings;
 
 /* Time spent idle belongs to the hlt, not to the instruction after it. */
-static guint32 charged_address(const Location *location)
+static Address charged_address(const Location *location)
 {
     return location->file_address - location->idle;
 }
 
-static GArray *instructions_of(const Code *code, const GPtrArray *locations)
+static GArray *instructions_of(const Code *code, const GPtrArray *locations, GStringChunk *texts)
 {
     if (code->bytes)
-        return disassemble(code->bytes, code->size, code->address, 32);
+        return code_instructions(code, texts);
 
-    GArray *stand_ins = g_array_new(FALSE, FALSE, sizeof(Instruction));
+    GArray *stand_ins = g_array_new(FALSE, FALSE, sizeof(CodeInstruction));
     for (guint i = 0; i < locations->len; i++) {
-        Instruction stand_in = {charged_address(locations->pdata[i]), .size = 1};
+        CodeInstruction stand_in = {charged_address(locations->pdata[i]), .size = 1};
         if (i == 0 || stand_in.address != charged_address(locations->pdata[i - 1]))
             g_array_append_val(stand_ins, stand_in);
     }
@@ -66,9 +53,10 @@ static GArray *rows_of(const CodeCounts *counts, const Code *code, const GArray 
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
 
     for (guint i = 0, next = 0; i < instructions->len; i++) {
-        const Instruction *instruction = &g_array_index(instructions, Instruction, i);
-        Row row = {instruction, position_at(counts, code, instruction->address), 0, 0};
-        guint64 end = (guint64)instruction->address + instruction->size;
+        const CodeInstruction *instruction = &g_array_index(instructions, CodeInstruction, i);
+        Row row = {instruction, code_position_at(counts->profile, code, instruction->address), 0,
+                   0};
+        Address end = instruction->address + instruction->size;
 
         for (; next < locations->len && charged_address(locations->pdata[next]) < end; next++) {
             guint index = ((const Location *)locations->pdata[next])->index;
@@ -80,31 +68,26 @@ static GArray *rows_of(const CodeCounts *counts, const Code *code, const GArray 
     return rows;
 }
 
-Table *annotation_table_new(void)
-{
-    static const Column columns[] = {
-        {"function", NULL, COLUMN_TEXT, STYLE_PLAIN},
-        {"file", NULL, COLUMN_TEXT, STYLE_PLAIN},
-        {"line", NULL, COLUMN_COUNT, STYLE_PLAIN},
-        {"source", NULL, COLUMN_TEXT, STYLE_PLAIN},
-        {"line_self", NULL, COLUMN_COUNT, STYLE_PLAIN},
-        {NULL, "share", COLUMN_PERCENT, STYLE_HEAT},
-        {NULL, "line", COLUMN_TEXT, STYLE_FAINT},
-        {NULL, "source", COLUMN_TEXT, STYLE_PLAIN},
-        {"self", NULL, COLUMN_COUNT, STYLE_PLAIN},
-        {"in_calls", NULL, COLUMN_COUNT, STYLE_PLAIN},
-        {NULL, "self", COLUMN_PERCENT, STYLE_HEAT},
-        {NULL, "in calls", COLUMN_PERCENT, STYLE_PLAIN},
-        {"address", "address", COLUMN_TEXT, STYLE_FAINT},
-        {"instruction", "instruction", COLUMN_TEXT, STYLE_PLAIN},
-    };
-
-    return table_new(columns, G_N_ELEMENTS(columns));
-}
+static const Column columns[] = {
+    {"function", NULL, COLUMN_TEXT, STYLE_PLAIN},
+    {"file", NULL, COLUMN_TEXT, STYLE_PLAIN},
+    {"line", NULL, COLUMN_COUNT, STYLE_PLAIN},
+    {"source", NULL, COLUMN_TEXT, STYLE_PLAIN},
+    {"line_self", NULL, COLUMN_COUNT, STYLE_PLAIN},
+    {NULL, "share", COLUMN_PERCENT, STYLE_HEAT},
+    {NULL, "line", COLUMN_TEXT, STYLE_FAINT},
+    {NULL, "source", COLUMN_TEXT, STYLE_PLAIN},
+    {"self", NULL, COLUMN_COUNT, STYLE_PLAIN},
+    {"in_calls", NULL, COLUMN_COUNT, STYLE_PLAIN},
+    {NULL, "self", COLUMN_PERCENT, STYLE_HEAT},
+    {NULL, "in calls", COLUMN_PERCENT, STYLE_PLAIN},
+    {"address", "address", COLUMN_TEXT, STYLE_FAINT},
+    {"instruction", "instruction", COLUMN_TEXT, STYLE_PLAIN},
+};
 
 static double percent_if_any(const Profile *profile, guint64 count)
 {
-    return count ? 100 * share_of(count, profile->samples) : NAN;
+    return count ? 100 * share_of(count, profile->weight) : NAN;
 }
 
 static void add_safe_text(Table *table, const char *text)
@@ -115,12 +98,11 @@ static void add_safe_text(Table *table, const char *text)
 }
 
 /* In text, a line is shown where it begins, and its share only the first time. */
-static void add_source_cells(Table *table, const Profile *profile, const Row *row,
+static void add_source_cells(Table *table, const Profile *profile, const Code *code, const Row *row,
                              const LineShare *share, bool begins)
 {
-    const Module *main_module = profile->modules->pdata[0];
-    SourceLine position = row->position;
-    const char *text = source_text(main_module->path, position.file, position.line);
+    CodePosition position = row->position;
+    const char *text = profile_source_text(profile, code->module, position.file, position.line);
     g_autofree char *name = position.file ? g_path_get_basename(position.file) : NULL;
     g_autofree char *label = g_strdup_printf("%s:%u", name ? name : "", position.line);
 
@@ -139,32 +121,17 @@ static void add_source_cells(Table *table, const Profile *profile, const Row *ro
         table_add_text(table, begins ? text : NULL);
 }
 
-static void add_instruction_cells(Table *table, const Profile *profile, const Code *code,
-                                  const Row *row)
+static void add_instruction_cells(Table *table, const Profile *profile, const Row *row)
 {
-    const Instruction *instruction = row->instruction;
-    const Program *program = code->module ? code->module->program : NULL;
-    const Section *section = program && instruction->has_target
-                                 ? program_section_at(program, instruction->target)
-                                 : NULL;
-    const Symbol *callee =
-        section && !section->is_overlay ? section_symbol_at(section, instruction->target) : NULL;
-
     table_add_number(table, (double)row->self);
     table_add_number(table, (double)row->in_calls);
     table_add_number(table, percent_if_any(profile, row->self));
     table_add_number(table, percent_if_any(profile, row->in_calls));
-    table_add_format(table, "0x%08" ADDRESS_HEX, instruction->address);
-    if (callee && callee->address != code->address) {
-        g_autofree char *name = readable_name(program, callee->name);
-        g_autofree char *text = g_strdup_printf("%s <%s>", instruction->text, name);
-        add_safe_text(table, text);
-    } else {
-        table_add_text(table, instruction->text);
-    }
+    table_add_address(table, profile, row->instruction->address);
+    table_add_text(table, row->instruction->text);
 }
 
-static LineShare *share_of_line(GHashTable *shares, SourceLine position)
+static LineShare *share_of_line(GHashTable *shares, CodePosition position)
 {
     char *key = g_strdup_printf("%u %s", position.line, position.file ? position.file : "");
     LineShare *share = g_hash_table_lookup(shares, key);
@@ -176,10 +143,11 @@ static LineShare *share_of_line(GHashTable *shares, SourceLine position)
     return share;
 }
 
-void annotate_code(const CodeCounts *counts, const Code *code, Table *table)
+static void add_listing(Table *table, const CodeCounts *counts, const Code *code)
 {
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
     g_autoptr(GArray) instructions =
-        instructions_of(code, g_hash_table_lookup(counts->locations, code));
+        instructions_of(code, g_hash_table_lookup(counts->locations, code), texts);
     g_autoptr(GArray) rows = rows_of(counts, code, instructions);
     g_autoptr(GHashTable) shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     const LineShare none = {0}, *previous = &none;
@@ -193,12 +161,28 @@ void annotate_code(const CodeCounts *counts, const Code *code, Table *table)
         LineShare *share = share_of_line(shares, row->position);
 
         table_add_text(table, code_counts_function_of(counts, code)->name);
-        add_source_cells(table, counts->profile, row, share, share != previous);
-        add_instruction_cells(table, counts->profile, code, row);
+        add_source_cells(table, counts->profile, code, row, share, share != previous);
+        add_instruction_cells(table, counts->profile, row);
         share->shown = true;
         previous = share;
     }
     if (!code->bytes)
         table_add_footnote(table, "The code's bytes are not known, so only sampled addresses are "
                                   "listed.");
+}
+
+static void add_listings(Table *table, void *context)
+{
+    const Listings *listings = context;
+
+    for (guint i = 0; i < listings->code_count; i++)
+        add_listing(table, listings->counts, listings->codes[i]);
+}
+
+Table *annotation_table(const CodeCounts *counts, const Code *const *codes, guint code_count)
+{
+    const Listings listings = {counts, codes, code_count};
+
+    return table_new_lazy(columns, G_N_ELEMENTS(columns), add_listings,
+                          g_memdup2(&listings, sizeof listings), g_free);
 }

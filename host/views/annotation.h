@@ -5,8 +5,8 @@
 #include "views/code_counts.h"
 #include "views/table.h"
 
-Table *annotation_table_new(void);
-/* A row for each instruction; or for each sampled address, if the code's bytes are not known. */
-void annotate_code(const CodeCounts *counts, const Code *code, Table *table);
+/* A row for each instruction of each Code; or for each sampled address, where the bytes are not
+ * known. The arguments must outlive the table. */
+Table *annotation_table(const CodeCounts *counts, const Code *const *codes, guint code_count);
 
 #endif

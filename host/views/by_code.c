@@ -63,13 +63,13 @@ static Table *by_function(const Profile *profile)
     static const Column columns[] = {{NULL, "source", COLUMN_TEXT, STYLE_FAINT},
                                      {"inlined", NULL, COLUMN_FLAG, STYLE_PLAIN},
                                      SOURCE_COLUMNS};
-    static const Grouping grouping = {"function", .describe = describe_function, .columns = columns,
-                                      .column_count = G_N_ELEMENTS(columns)};
+    static const Grouping grouping = {"function", .has_calls = true, .describe = describe_function,
+                                      .columns = columns, .column_count = G_N_ELEMENTS(columns)};
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
 
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
-        Group group = {function, function->self, function->total};
+        Group group = {function, function->self, function->total, function->calls};
         g_array_append_val(groups, group);
     }
     return explain_unknown(groups_table(profile, &grouping, groups), profile);
@@ -110,7 +110,7 @@ static Table *explain_missing_lines(Table *table, const Profile *profile)
 {
     for (guint i = 0; i < profile->modules->len; i++) {
         const Module *module = profile->modules->pdata[i];
-        if (!module->program->dwarf && module->program->stab_lines->len == 0)
+        if (!module->has_lines)
             table_add_footnote(table, "%s has no debug information; build it with -g for lines",
                                module->name);
     }
@@ -121,9 +121,9 @@ static Table *by_line(const Profile *profile)
 {
     static const Column columns[] = {{"function", "function", COLUMN_TEXT, STYLE_FAINT},
                                      SOURCE_COLUMNS};
-    static const Grouping grouping = {
-        "line",       NULL,          the_frame, hash_line,
-        is_same_line, describe_line, columns,   G_N_ELEMENTS(columns)};
+    static const Grouping grouping = {"line",       NULL,          the_frame, hash_line,
+                                      is_same_line, describe_line, columns,   G_N_ELEMENTS(columns),
+                                      false};
 
     return explain_missing_lines(grouping_table(profile, &grouping), profile);
 }
@@ -138,16 +138,16 @@ static gconstpointer the_location(const Location *location, G_GNUC_UNUSED const 
 static void describe_address(Table *table, const Profile *profile, gconstpointer subject)
 {
     const Location *location = subject;
-    const Function *holder = location->frames[location->frame_count - 1].function;
+    const Function *holder = location_function(location);
     const Frame *frame = &location->frames[location->idle];
     g_autofree char *position = short_position(profile, frame);
 
     if (holder->kind == FUNCTION_MARKER)
         table_add_text(table, holder->name);
     else
-        table_add_format(table, "0x%08x", location->address);
+        table_add_address(table, profile, location->address);
     if (location->code)
-        table_add_format(table, "%s+0x%x%s", holder->name,
+        table_add_format(table, "%s+0x%" ADDRESS_HEX "%s", holder->name,
                          location->file_address - location->code->address,
                          location->idle ? " [idle]" : "");
     else

@@ -14,11 +14,25 @@ static void count_locations(CodeCounts *counts)
 
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
-        counts->self[stack->locations[0]->index] += stack->count;
-        for (guint depth = 1; depth < stack->depth; depth++) {
-            guint index = stack->locations[depth]->index;
-            counts->in_calls[index] += counted_in[index] != stack ? stack->count : 0;
+        counts->self[stack->leaf->index] += stack->weight;
+        for (const Caller *caller = stack->caller; caller; caller = caller->caller) {
+            guint index = caller->location->index;
+            counts->in_calls[index] += counted_in[index] != stack ? stack->weight : 0;
             counted_in[index] = stack;
+        }
+    }
+}
+
+static void list_by_function(CodeCounts *counts)
+{
+    const GPtrArray *locations = counts->profile->locations;
+
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        for (guint j = 0; location->code && j < location->frame_count; j++) {
+            GPtrArray **own = &counts->by_function[location->frames[j].function->index];
+            *own = *own ? *own : g_ptr_array_new();
+            g_ptr_array_add(*own, locations->pdata[i]);
         }
     }
 }
@@ -30,8 +44,10 @@ CodeCounts *code_counts_new(const Profile *profile)
 
     *counts = (CodeCounts){
         profile, g_new0(guint64, profile->locations->len), g_new0(guint64, profile->locations->len),
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        g_new0(GPtrArray *, profile->functions->len)};
     count_locations(counts);
+    list_by_function(counts);
     g_ptr_array_extend(sorted, profile->locations, NULL, NULL);
     g_ptr_array_sort(sorted, compare_addresses);
     for (guint i = 0; i < sorted->len; i++) {
@@ -47,6 +63,9 @@ CodeCounts *code_counts_new(const Profile *profile)
 
 void code_counts_free(CodeCounts *counts)
 {
+    for (guint i = 0; i < counts->profile->functions->len; i++)
+        g_clear_pointer(&counts->by_function[i], g_ptr_array_unref);
+    g_free(counts->by_function);
     g_hash_table_unref(counts->locations);
     g_free(counts->self);
     g_free(counts->in_calls);
@@ -65,18 +84,15 @@ GPtrArray *code_counts_codes_of(const CodeCounts *counts, const Function *functi
 {
     g_autoptr(GHashTable) heat = g_hash_table_new(NULL, NULL);
     GPtrArray *codes = g_ptr_array_new();
+    const GPtrArray *locations = counts->by_function[function->index];
 
-    for (guint i = 0; i < counts->profile->locations->len; i++) {
-        const Location *location = counts->profile->locations->pdata[i];
-        for (guint j = 0; location->code && j < location->frame_count; j++) {
-            if (location->frames[j].function != function)
-                continue;
+    for (guint i = 0; locations && i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        gsize sum = GPOINTER_TO_SIZE(g_hash_table_lookup(heat, location->code));
 
-            gsize sum = GPOINTER_TO_SIZE(g_hash_table_lookup(heat, location->code));
-            if (g_hash_table_insert(heat, (gpointer)location->code,
-                                    GSIZE_TO_POINTER(sum + counts->self[i])))
-                g_ptr_array_add(codes, (gpointer)location->code);
-        }
+        if (g_hash_table_insert(heat, (gpointer)location->code,
+                                GSIZE_TO_POINTER(sum + counts->self[location->index])))
+            g_ptr_array_add(codes, (gpointer)location->code);
     }
     g_ptr_array_sort_with_data(codes, compare_heat, heat);
     return codes;
@@ -85,7 +101,6 @@ GPtrArray *code_counts_codes_of(const CodeCounts *counts, const Function *functi
 const Function *code_counts_function_of(const CodeCounts *counts, const Code *code)
 {
     const GPtrArray *locations = g_hash_table_lookup(counts->locations, code);
-    const Location *location = locations->pdata[0];
 
-    return location->frames[location->frame_count - 1].function;
+    return location_function(locations->pdata[0]);
 }

@@ -1,4 +1,4 @@
-/* A profile's samples, by piece of code and by address in it. */
+/* A profile's weights, by piece of code and by address in it. */
 #ifndef VIEWS_CODE_COUNTS_H
 #define VIEWS_CODE_COUNTS_H
 
@@ -8,6 +8,7 @@ typedef struct {
     const Profile *profile;
     guint64 *self, *in_calls; /* by location */
     GHashTable *locations;    /* a Code to a GPtrArray of its own, by address */
+    GPtrArray **by_function;  /* its locations that have a Code; NULL if none */
 } CodeCounts;
 
 CodeCounts *code_counts_new(const Profile *profile);

@@ -87,7 +87,7 @@ static void add_change(GArray *changes, const Comparison *comparison, const char
     guint64 samples[RUNS];
 
     for (guint run = OLD; run < RUNS; run++) {
-        samples[run] = comparison->profiles[run]->samples;
+        samples[run] = comparison->profiles[run]->weight;
         if (functions[run])
             change.counts[run] =
                 comparison->by_total ? functions[run]->total : functions[run]->self;
@@ -158,7 +158,7 @@ static void add_row(Table *table, const Comparison *comparison, const Change *ch
         for (guint run = OLD; run < RUNS; run++)
             table_add_number(
                 table, measure == SHARE
-                           ? 100 * share_of(change->counts[run], comparison->profiles[run]->samples)
+                           ? 100 * share_of(change->counts[run], comparison->profiles[run]->weight)
                            : (double)change->counts[run] * comparison->periods[run]);
         table_add_number(table, change->changes[measure]);
         table_add_number(table,

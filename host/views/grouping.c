@@ -15,7 +15,7 @@ static void count(Counter *counter, gconstpointer subject, const Stack *stack, b
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(counter->numbers, subject));
 
     if (!number) {
-        Group group = {subject, 0, 0};
+        Group group = {.subject = subject};
         g_array_append_val(counter->groups, group);
         g_ptr_array_add(counter->counted_in, NULL);
         number = counter->groups->len;
@@ -23,9 +23,17 @@ static void count(Counter *counter, gconstpointer subject, const Stack *stack, b
     }
 
     Group *group = &g_array_index(counter->groups, Group, number - 1);
-    group->self += is_self ? stack->count : 0;
-    group->total += counter->counted_in->pdata[number - 1] != stack ? stack->count : 0;
+    group->self += is_self ? stack->weight : 0;
+    group->total += counter->counted_in->pdata[number - 1] != stack ? stack->weight : 0;
     counter->counted_in->pdata[number - 1] = (gpointer)stack;
+}
+
+static void count_frames(Counter *counter, const Grouping *grouping, const Stack *stack,
+                         const Location *location, bool is_leaf)
+{
+    for (guint i = 0; i < location->frame_count; i++)
+        count(counter, grouping->of_frame(location, &location->frames[i]), stack,
+              is_leaf && i == 0);
 }
 
 Table *grouping_table(const Profile *profile, const Grouping *grouping)
@@ -37,14 +45,13 @@ Table *grouping_table(const Profile *profile, const Grouping *grouping)
 
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
-        if (grouping->of_stack)
+        if (grouping->of_stack) {
             count(&counter, grouping->of_stack(stack), stack, true);
-        for (guint depth = 0; grouping->of_frame && depth < stack->depth; depth++) {
-            const Location *location = stack->locations[depth];
-            for (guint j = 0; j < location->frame_count; j++)
-                count(&counter, grouping->of_frame(location, &location->frames[j]), stack,
-                      depth == 0 && j == 0);
+            continue;
         }
+        count_frames(&counter, grouping, stack, stack->leaf, true);
+        for (const Caller *caller = stack->caller; caller; caller = caller->caller)
+            count_frames(&counter, grouping, stack, caller->location, false);
     }
     return groups_table(profile, grouping, groups);
 }
@@ -58,10 +65,10 @@ static int compare_groups(gconstpointer left, gconstpointer right)
     return (a->total < b->total) - (a->total > b->total);
 }
 
-static Table *new_table(const Grouping *grouping)
+static Table *new_table(const Profile *profile, const Grouping *grouping)
 {
     const Column first[] = {
-        {"self", "samples", COLUMN_COUNT, STYLE_PLAIN},
+        {"self", profile->unit->name, COLUMN_COUNT, STYLE_PLAIN},
         {"self_percent", "self", COLUMN_PERCENT, STYLE_HEAT},
         {"low", "95% interval", COLUMN_NUMBER, STYLE_FAINT},
         {"high", "", COLUMN_NUMBER, STYLE_RANGE_END},
@@ -70,6 +77,7 @@ static Table *new_table(const Grouping *grouping)
         {"total_low", NULL, COLUMN_NUMBER, STYLE_PLAIN},
         {"total_high", NULL, COLUMN_NUMBER, STYLE_PLAIN},
         {NULL, "total", COLUMN_PERCENT, STYLE_PLAIN},
+        calls_column(profile->unit->is_exact && grouping->has_calls),
         {"name", grouping->heading, COLUMN_TEXT, STYLE_PLAIN},
     };
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
@@ -81,7 +89,7 @@ static Table *new_table(const Grouping *grouping)
 
 Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *groups)
 {
-    Table *table = new_table(grouping);
+    Table *table = new_table(profile, grouping);
     bool totals_differ = false;
 
     g_array_sort(groups, compare_groups);
@@ -90,10 +98,11 @@ Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *gr
             g_array_index(groups, Group, i).total > g_array_index(groups, Group, i).self;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
-        table_add_share(table, group->self, profile->samples);
-        table_add_share(table, group->total, profile->samples);
+        table_add_share(table, profile, group->self, profile->weight);
+        table_add_share(table, profile, group->total, profile->weight);
         table_add_number(table,
-                         totals_differ ? 100 * share_of(group->total, profile->samples) : NAN);
+                         totals_differ ? 100 * share_of(group->total, profile->weight) : NAN);
+        table_add_number(table, (double)group->calls);
         grouping->describe(table, profile, group->subject);
     }
     return table;

@@ -17,11 +17,12 @@ typedef struct {
     void (*describe)(Table *table, const Profile *profile, gconstpointer subject);
     const Column *columns;
     guint column_count;
+    bool has_calls; /* an exact profile then gets a column for them */
 } Grouping;
 
 typedef struct {
     gconstpointer subject;
-    guint64 self, total;
+    guint64 self, total, calls;
 } Group;
 
 /* The hottest row first. */

@@ -13,8 +13,8 @@ typedef struct {
 
 static bool are_alike(const Stack *a, const Stack *b)
 {
-    return a->locations[0]->frames[0].function == b->locations[0]->frames[0].function &&
-           a->task == b->task && a->mark == b->mark;
+    return a->leaf->frames[0].function == b->leaf->frames[0].function && a->task == b->task &&
+           a->mark == b->mark;
 }
 
 /* The latest first. */
@@ -39,14 +39,14 @@ static GArray *find_stretches(const GArray *timeline, guint most)
     return stretches;
 }
 
-static void add_place(Table *table, const Stack *stack)
+static void add_place(Table *table, const Profile *profile, const Stack *stack)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     g_autoptr(GString) names = g_string_new("");
-    const Frame *leaf = &stack->locations[0]->frames[0];
+    const Frame *leaf = &stack->leaf->frames[0];
     g_autofree char *file = leaf->file ? g_path_get_basename(leaf->file) : NULL;
 
-    table_add_format(table, "0x%08x", stack->locations[0]->address);
+    table_add_address(table, profile, stack->leaf->address);
     if (file)
         table_add_format(table, "%s:%u", file, leaf->line);
     else
@@ -80,7 +80,7 @@ Table *latest_samples_table(const Profile *profile, guint rows)
         table_add_number(table, profile->account.cpus > 1 ? (double)stack->cpu : NAN);
         table_add_text(table, stack->task ? stack->task->name : NULL);
         table_add_text(table, stack->mark ? stack->mark->name : NULL);
-        add_place(table, stack);
+        add_place(table, profile, stack);
     }
     return table;
 }

@@ -21,10 +21,10 @@ json_t *profile_to_json(const Profile *profile)
     for (guint i = 0; i < profile->warnings->len; i++)
         json_array_append_new(warnings, json_string(profile->warnings->pdata[i]));
     return json_pack("{s:o, s:I, s:o}", "account", account_to_json(profile), "samples",
-                     (json_int_t)profile->samples, "warnings", warnings);
+                     (json_int_t)profile->weight, "warnings", warnings);
 }
 
-void print_json_document(const json_t *head, const Table *table)
+void print_json_document(const json_t *head, Table *table)
 {
     const char *key;
     json_t *value;
@@ -41,7 +41,7 @@ void print_json_document(const json_t *head, const Table *table)
     puts("\n}");
 }
 
-void present(const Profile *profile, const Table *table, Format format)
+void present(const Profile *profile, Table *table, Format format)
 {
     if (format == FORMAT_JSON) {
         json_auto_t *head = profile_to_json(profile);

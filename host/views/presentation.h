@@ -24,9 +24,9 @@ Format format_named(const char *name);
 /* An object with the account, the number of samples and the warnings. */
 json_t *profile_to_json(const Profile *profile);
 /* To standard output: the members of `head`, and then the table as "rows". */
-void print_json_document(const json_t *head, const Table *table);
+void print_json_document(const json_t *head, Table *table);
 /* To standard output, after the account where the format has room for one. */
-void present(const Profile *profile, const Table *table, Format format);
+void present(const Profile *profile, Table *table, Format format);
 
 /* Of Function: those that go by this name, with or without qualifier and parameters. Fails if there
  * is none. */

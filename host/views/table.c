@@ -4,23 +4,81 @@
 #include "profile/statistics.h"
 #include "views/table_cells.h"
 
+enum {
+    ROWS_IN_BATCH = 256
+};
+
 Table *table_new(const Column *columns, guint column_count)
 {
     Table *table = g_new(Table, 1);
 
     *table = (Table){g_memdup2(columns, column_count * sizeof *columns), column_count,
                      g_array_new(FALSE, FALSE, sizeof(Cell)), g_string_chunk_new(BUFSIZ),
-                     g_ptr_array_new_with_free_func(g_free)};
+                     .footnotes = g_ptr_array_new_with_free_func(g_free)};
+    return table;
+}
+
+Table *table_new_lazy(const Column *columns, guint column_count,
+                      void (*add_rows)(Table *table, void *context), void *context,
+                      GDestroyNotify free_context)
+{
+    Table *table = table_new(columns, column_count);
+
+    table->add_rows = add_rows;
+    table->context = context;
+    table->free_context = free_context;
     return table;
 }
 
 void table_free(Table *table)
 {
+    if (table->free_context)
+        table->free_context(table->context);
     g_free(table->columns);
     g_array_unref(table->cells);
     g_string_chunk_free(table->texts);
     g_ptr_array_unref(table->footnotes);
     g_free(table);
+}
+
+void table_fill(Table *table)
+{
+    if (table->add_rows)
+        table->add_rows(table, table->context);
+    table->add_rows = NULL;
+}
+
+bool table_is_for_text(const Table *table)
+{
+    return !table->print_rows;
+}
+
+static void print_and_drop_rows(Table *table)
+{
+    guint rows = table_row_count(table);
+
+    if (table->top)
+        rows = (guint)MIN(rows, table->top - table->rows_printed);
+    table->print_rows(table, rows, table->stream);
+    table->rows_printed += rows;
+    g_array_set_size(table->cells, 0);
+    g_string_chunk_clear(table->texts);
+}
+
+static void print_all_rows(Table *table, void (*print_rows)(const Table *, guint, FILE *),
+                           FILE *stream)
+{
+    table->print_rows = print_rows;
+    table->stream = stream;
+    table_fill(table);
+    print_and_drop_rows(table);
+}
+
+static void add_cell(Table *table, Cell cell)
+{
+    g_array_append_val(table->cells, cell);
+    if (table->print_rows && table->cells->len == ROWS_IN_BATCH * table->column_count)
+        print_and_drop_rows(table);
 }
 
 void table_add_text(Table *table, const char *text)
@@ -33,7 +91,7 @@ void table_add_text(Table *table, const char *text)
         cell = g_array_index(cells, Cell, cells->len - table->column_count);
     if (g_strcmp0(cell.text, text) != 0)
         cell.text = text ? g_string_chunk_insert(table->texts, text) : NULL;
-    g_array_append_val(table->cells, cell);
+    add_cell(table, cell);
 }
 
 void table_add_format(Table *table, const char *format, ...)
@@ -48,17 +106,21 @@ void table_add_format(Table *table, const char *format, ...)
 
 void table_add_number(Table *table, double number)
 {
-    Cell cell = {.number = number};
-
-    g_array_append_val(table->cells, cell);
+    add_cell(table, (Cell){.number = number});
 }
 
-void table_add_share(Table *table, guint64 count, guint64 samples)
+void table_add_address(Table *table, const Profile *profile, Address address)
 {
-    Interval interval = wilson_interval(count, samples);
+    table_add_format(table, "0x%0*" ADDRESS_HEX, profile->architecture->address_digits, address);
+}
 
-    table_add_number(table, (double)count);
-    table_add_number(table, 100 * share_of(count, samples));
+void table_add_share(Table *table, const Profile *profile, guint64 weight, guint64 whole)
+{
+    Interval interval =
+        profile->unit->is_exact ? (Interval){NAN, NAN} : wilson_interval(weight, whole);
+
+    table_add_number(table, (double)weight);
+    table_add_number(table, 100 * share_of(weight, whole));
     table_add_number(table, 100 * interval.low);
     table_add_number(table, 100 * interval.high);
 }
@@ -74,12 +136,7 @@ void table_add_footnote(Table *table, const char *format, ...)
 
 void table_keep_top(Table *table, guint rows)
 {
-    guint all = table_row_count(table);
-
-    if (rows == 0 || rows >= all)
-        return;
-    g_array_set_size(table->cells, rows * table->column_count);
-    g_ptr_array_insert(table->footnotes, 0, g_strdup_printf("... and %u more", all - rows));
+    table->top = rows;
 }
 
 bool cell_is_known(const Column *column, Cell cell)
@@ -127,12 +184,11 @@ static char *csv_text(const Column *column, Cell cell)
     return g_strconcat(quote, guard, text->str, quote, NULL);
 }
 
-void table_print_csv(const Table *table, FILE *stream)
+static void print_csv_rows(const Table *table, guint rows, FILE *stream)
 {
     CellCache *caches = g_new0(CellCache, table->column_count);
 
-    /* Row -1 is that of the keys. */
-    for (gint64 row = -1; row < table_row_count(table); row++) {
+    for (guint row = 0; row < rows; row++) {
         const char *separator = "";
 
         for (guint i = 0; i < table->column_count; i++) {
@@ -140,15 +196,22 @@ void table_print_csv(const Table *table, FILE *stream)
             if (!column->key)
                 continue;
             fputs_unlocked(separator, stream);
-            fputs_unlocked(row < 0 ? column->key
-                                   : cached_cell_text(&caches[i], column,
-                                                      table_cell(table, (guint)row, i), csv_text),
-                           stream);
+            fputs_unlocked(
+                cached_cell_text(&caches[i], column, table_cell(table, row, i), csv_text), stream);
             separator = ",";
         }
         fputc('\n', stream);
     }
     cell_caches_free(table, caches);
+}
+
+void table_print_csv(Table *table, FILE *stream)
+{
+    for (guint i = 0, printed = 0; i < table->column_count; i++)
+        if (table->columns[i].key)
+            fprintf(stream, "%s%s", printed++ ? "," : "", table->columns[i].key);
+    fputc('\n', stream);
+    print_all_rows(table, print_csv_rows, stream);
 }
 
 static char *json_member(const Column *column, Cell cell)
@@ -166,14 +229,12 @@ static char *json_member(const Column *column, Cell cell)
     return g_strconcat("\"", column->key, "\": ", value, NULL);
 }
 
-/* A row at a time, since a table can have millions. */
-void table_print_json(const Table *table, FILE *stream)
+static void print_json_rows(const Table *table, guint rows, FILE *stream)
 {
     CellCache *caches = g_new0(CellCache, table->column_count);
 
-    fputc('[', stream);
-    for (guint row = 0; row < table_row_count(table); row++) {
-        const char *separator = row ? ",\n    {" : "\n    {";
+    for (guint row = 0; row < rows; row++) {
+        const char *separator = row || table->rows_printed ? ",\n    {" : "\n    {";
 
         for (guint i = 0; i < table->column_count; i++) {
             if (!table->columns[i].key)
@@ -186,6 +247,12 @@ void table_print_json(const Table *table, FILE *stream)
         }
         fputc('}', stream);
     }
-    fputs(table_row_count(table) ? "\n  ]" : "]", stream);
     cell_caches_free(table, caches);
+}
+
+void table_print_json(Table *table, FILE *stream)
+{
+    fputc('[', stream);
+    print_all_rows(table, print_json_rows, stream);
+    fputs(table->rows_printed ? "\n  ]" : "]", stream);
 }

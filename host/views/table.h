@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "profile/profile.h"
+
 typedef enum {
     COLUMN_TEXT,
     COLUMN_COUNT,
@@ -28,9 +30,21 @@ typedef struct {
     } style;
 } Column;
 
+/* The number of calls, which only an exact profile has. Unless shown, it is in no format. */
+static inline Column calls_column(bool is_shown)
+{
+    return (Column){is_shown ? "calls" : NULL, is_shown ? "calls" : NULL, COLUMN_COUNT,
+                    STYLE_PLAIN};
+}
+
 typedef struct Table Table;
 
 Table *table_new(const Column *columns, guint column_count);
+/* A table whose rows are added only when it is printed. As JSON or CSV it then holds few of them at
+ * a time. `free_context` may be NULL. */
+Table *table_new_lazy(const Column *columns, guint column_count,
+                      void (*add_rows)(Table *table, void *context), void *context,
+                      GDestroyNotify free_context);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
@@ -39,17 +53,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 void table_add_text(Table *table, const char *text);
 void table_add_format(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_add_number(Table *table, double number);
-/* Four cells: the count, its percentage, and the ends of that one's 95% interval. */
-void table_add_share(Table *table, guint64 count, guint64 samples);
+void table_add_address(Table *table, const Profile *profile, Address address);
+/* Four cells: the weight, its percentage of the whole, and the ends of that one's 95% interval,
+ * which an exact profile does not have. */
+void table_add_share(Table *table, const Profile *profile, guint64 weight, guint64 whole);
+/* Whether the columns that only text has will be printed. */
+bool table_is_for_text(const Table *table);
 
 /* A line under the rows, in text only. */
 void table_add_footnote(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Drops all rows after these, and says so in a footnote. 0 keeps all. */
 void table_keep_top(Table *table, guint rows);
 
-void table_print_text(const Table *table, FILE *stream);
-void table_print_csv(const Table *table, FILE *stream);
+void table_print_text(Table *table, FILE *stream);
+void table_print_csv(Table *table, FILE *stream);
 /* An array of objects. */
-void table_print_json(const Table *table, FILE *stream);
+void table_print_json(Table *table, FILE *stream);
 
 #endif

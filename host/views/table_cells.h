@@ -16,6 +16,17 @@ struct Table {
     GArray *cells; /* row by row */
     GStringChunk *texts;
     GPtrArray *footnotes;
+    guint top;            /* how many rows to keep; 0 is all */
+    guint64 rows_printed; /* and then dropped from the cells */
+
+    /* Of a lazy table, until it is printed. */
+    void (*add_rows)(Table *table, void *context);
+    void *context;
+    GDestroyNotify free_context;
+
+    /* While it is printed as JSON or CSV. */
+    void (*print_rows)(const Table *table, guint rows, FILE *stream);
+    FILE *stream;
 };
 
 static inline guint table_row_count(const Table *table)
@@ -27,6 +38,9 @@ static inline Cell table_cell(const Table *table, guint row, guint column)
 {
     return g_array_index(table->cells, Cell, row * table->column_count + column);
 }
+
+/* Adds the rows of a lazy table. */
+void table_fill(Table *table);
 
 bool cell_is_known(const Column *column, Cell cell);
 

@@ -133,11 +133,17 @@ static void print_row(const Table *table, guint row, const guint *widths, CellCa
     fputc('\n', stream);
 }
 
-void table_print_text(const Table *table, FILE *stream)
+void table_print_text(Table *table, FILE *stream)
 {
     g_autofree guint *widths = g_new0(guint, table->column_count);
     CellCache *caches = g_new0(CellCache, table->column_count);
 
+    table_fill(table);
+    if (table->top && table->top < table_row_count(table)) {
+        g_ptr_array_insert(table->footnotes, 0,
+                           g_strdup_printf("... and %u more", table_row_count(table) - table->top));
+        g_array_set_size(table->cells, table->top * table->column_count);
+    }
     for (guint i = 0; i < table->column_count; i++)
         widths[i] = measure(table, i, &caches[i]);
     if (table_row_count(table))

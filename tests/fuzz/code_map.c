@@ -2,17 +2,18 @@
  */
 #include <stdint.h>
 
-#include "codemap/code_map.h"
 #include "exports/dwarf_lines.h"
+#include "profile/code_history.h"
 
-static void export(GArray *(*flatten)(GArray *), const CodeMap *map)
+static void export(CodeMap *map, bool join)
 {
-    g_autoptr(GArray) lifetimes = g_array_new(FALSE, FALSE, sizeof(Lifetime));
+    g_autoptr(GPtrArray) histories = g_ptr_array_new();
     g_autoptr(GString) sections = g_string_new(NULL);
+    CodeHistory history = {map, NULL};
 
-    generated_lifetimes(map->generated, 0, lifetimes);
-    g_autoptr(GArray) symbols = flatten(lifetimes);
-    dwarf_add_unit(&(DebugSections){sections, sections, sections}, (FlatSymbol *)symbols->data,
+    g_ptr_array_add(histories, &history);
+    g_autoptr(GArray) symbols = generated_symbols(&(Profile){.histories = histories}, join);
+    dwarf_add_unit(&(DebugSections){sections, sections, sections}, (GeneratedSymbol *)symbols->data,
                    symbols->len);
 }
 
@@ -56,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     code_map_prepare(map);
     read_packets(map, (const char *)data, (const char *)data + size, true);
     code_map_warnings(map, warnings);
-    export(flatten_by_lifetime, map);
-    export(flatten_by_joining, map);
+    export(map, false);
+    export(map, true);
     return 0;
 }

@@ -107,7 +107,6 @@ function accountEntries(account) {
     ["Missed", known(account.missed)],
     ["Overhead", known(account.overhead, (points) => percent(points / 100))],
     ["Stacks", stacksText(account)],
-    ...(account.bias_points ? [["Measured bias", `up to ${account.bias_points} points`]] : []),
     ["Capture", account.complete ? "complete" : "incomplete"],
   ];
 }

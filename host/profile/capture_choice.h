@@ -1,6 +1,6 @@
 /* Which of a log's captures go into the profile. */
-#ifndef PROFILE_CHOICE_H
-#define PROFILE_CHOICE_H
+#ifndef PROFILE_CAPTURE_CHOICE_H
+#define PROFILE_CAPTURE_CHOICE_H
 
 #include "profile/load.h"
 

@@ -1,4 +1,4 @@
-#include "profile/choice.h"
+#include "profile/capture_choice.h"
 
 #include "profile/tally.h"
 #include "support/messages.h"

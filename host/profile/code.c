@@ -1,0 +1,98 @@
+#include "profile/code.h"
+
+#include "codemap/method.h"
+#include "profile/functions.h"
+#include "profile/load.h"
+#include "program/disassemble.h"
+#include "program/source_text.h"
+#include "support/messages.h"
+
+Code code_of_symbol(const Module *module, const Section *section, const Symbol *symbol)
+{
+    return (Code){.address = symbol->address,
+                  .size = symbol->size,
+                  .bits = module->program->architecture->bits,
+                  .bytes = section_bytes(section, symbol->address, symbol->size),
+                  .module = module,
+                  .symbol = symbol->name,
+                  .is_global = symbol->is_global,
+                  .is_overlay = section->is_overlay,
+                  .origin = symbol};
+}
+
+GArray *module_all_code(const Module *module)
+{
+    const Program *program = module->program;
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Code));
+
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
+        if (!symbol->is_code)
+            continue;
+
+        Code code = code_of_symbol(
+            module, &g_array_index(program->sections, Section, symbol->section), symbol);
+        g_array_append_val(all, code);
+    }
+    return all;
+}
+
+static const Symbol *other_function_at(const Code *code, Address target)
+{
+    const Section *section =
+        code->module ? program_section_at(code->module->program, target) : NULL;
+    const Symbol *symbol =
+        section && !section->is_overlay ? section_symbol_at(section, target) : NULL;
+
+    return symbol && symbol->address != code->address ? symbol : NULL;
+}
+
+static const char *instruction_text(const Code *code, const Instruction *instruction,
+                                    GStringChunk *texts)
+{
+    const Symbol *callee =
+        instruction->has_target ? other_function_at(code, instruction->target) : NULL;
+
+    if (!callee)
+        return g_string_chunk_insert(texts, instruction->text);
+
+    g_autofree char *name = readable_name(code->module->program, callee->name);
+    g_autofree char *text = g_strdup_printf("%s <%s>", instruction->text, name);
+    g_autofree char *safe = printable(text);
+    return g_string_chunk_insert(texts, safe);
+}
+
+GArray *code_instructions(const Code *code, GStringChunk *texts)
+{
+    g_autoptr(GArray) decoded = disassemble(code->bytes, code->size, code->address, code->bits);
+    GArray *instructions = g_array_sized_new(FALSE, FALSE, sizeof(CodeInstruction), decoded->len);
+
+    for (guint i = 0; i < decoded->len; i++) {
+        const Instruction *from = &g_array_index(decoded, Instruction, i);
+        CodeInstruction to = {from->address, from->size, instruction_text(code, from, texts)};
+        g_array_append_val(instructions, to);
+    }
+    return instructions;
+}
+
+CodePosition code_position_at(const Profile *profile, const Code *code, Address address)
+{
+    if (!code->module) {
+        const MethodLine *line = method_line_at(code->origin, (guint32)address);
+        return line ? (CodePosition){line->file, line->line} : (CodePosition){0};
+    }
+
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(SourceFrame));
+    program_source_frames(code->module->program, code->origin, address, frames);
+
+    guint shown = profile->options->no_inline ? frames->len - 1 : 0;
+    SourceLine position = g_array_index(frames, SourceFrame, shown).position;
+    return (CodePosition){position.file, position.line};
+}
+
+const char *profile_source_text(const Profile *profile, const Module *module, const char *file,
+                                guint line)
+{
+    module = module ? module : profile->modules->pdata[0];
+    return source_text(module->path, file, line);
+}

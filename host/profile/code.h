@@ -1,0 +1,34 @@
+/* What lies behind a profile's code: its instructions, source lines and neighbouring symbols. */
+#ifndef PROFILE_CODE_H
+#define PROFILE_CODE_H
+
+#include "profile/profile.h"
+
+typedef struct {
+    Address address; /* in the same terms as its Code's */
+    guint32 size;
+    const char *text; /* with the name of another function that it calls or jumps to */
+} CodeInstruction;
+
+/* Of CodeInstruction, over all of the code's bytes, which must be known. The texts last as long as
+ * `texts`. */
+GArray *code_instructions(const Code *code, GStringChunk *texts);
+
+typedef struct {
+    const char *file; /* or NULL; as the program spells it, so not always printable */
+    guint line;       /* or 0 */
+} CodePosition;
+
+CodePosition code_position_at(const Profile *profile, const Code *code, Address address);
+
+/* Printable, with no line end; NULL if there is no such file or line. The module may be NULL. */
+const char *profile_source_text(const Profile *profile, const Module *module, const char *file,
+                                guint line);
+
+/* Of Code: every function of the module, whether or not it ran. */
+GArray *module_all_code(const Module *module);
+
+/* For the model's own files. */
+Code code_of_symbol(const Module *module, const Section *section, const Symbol *symbol);
+
+#endif
