@@ -3,9 +3,9 @@
 ORACLE := build/bench/oracle.so
 BENCH_TOOLS := $(ORACLE) build/bench/samples
 
-$(ORACLE): bench/host/oracle.c
+$(ORACLE): bench/host/oracle.c bench/host/qemu_versions.c $(wildcard bench/host/qemu_*.h)
 	$(call step,CC)
-	$(Q)$(CC) $(HOST_CPPFLAGS) -O2 -g $(WARNINGS) -shared -fPIC -MMD -MP $< -lglib-2.0 -o $@
+	$(Q)$(CC) $(HOST_CPPFLAGS) -O2 -g $(WARNINGS) -shared -fPIC $(filter %.c,$^) -lglib-2.0 -o $@
 
 build/bench/samples: bench/host/samples.c $(filter-out %/main.o,$(HOST_OBJECTS))
 	$(call step,LD)

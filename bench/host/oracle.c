@@ -12,14 +12,13 @@
  *   from=HEX      counts and stacks start at this function,
  *   to=HEX        and end at this one
  *
- * All but `counts` assume one CPU and one stack. */
+ * All but `counts` assume one CPU and one stack. From QEMU 8.2, code that is mapped twice counts at
+ * the address where it first ran. */
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "qemu_plugin.h"
-
-int qemu_plugin_version = QEMU_PLUGIN_VERSION;
+#include "qemu_versions.h"
 
 typedef enum {
     PLAIN,
@@ -34,7 +33,7 @@ typedef enum {
 typedef struct {
     uint32_t address;
     Role role;
-    uint64_t runs;
+    Counter runs;
     bool ran_in_tick; /* known only where a block begins */
 } Site;
 
@@ -43,13 +42,15 @@ typedef struct {
     uint32_t value; /* its number, or a return address */
 } Frame;
 
+static QemuInfo qemu;
 static GHashTable *sites;
 static GArray *shadow; /* of Frame, outermost first */
 static FILE *counts_file, *totals_file, *stacks_file;
 static bool has_interrupts, in_tick, is_counting = true, is_over;
 static uint32_t interrupts; /* numbers given out */
 static uint32_t resuming;   /* the interrupt that has just returned, or 0 */
-static uint64_t instructions, instructions_at_tick;
+static Counter instructions;
+static uint64_t instructions_at_tick;
 static uint64_t ticks, tick_instructions, tick_ports;
 
 static Site *site_at(uint64_t address)
@@ -66,16 +67,17 @@ static Site *site_at(uint64_t address)
 
 static void forget_site(G_GNUC_UNUSED gpointer key, gpointer site, G_GNUC_UNUSED gpointer data)
 {
-    ((Site *)site)->runs = 0;
+    counter_reset(&((Site *)site)->runs);
     ((Site *)site)->ran_in_tick = false;
 }
 
 static void write_site(G_GNUC_UNUSED gpointer key, gpointer value, gpointer file)
 {
     const Site *site = value;
+    uint64_t runs = counter_read(&site->runs);
 
-    if (site->runs)
-        fprintf(file, "%08x %" G_GUINT64_FORMAT "%s\n", site->address, site->runs,
+    if (runs)
+        fprintf(file, "%08x %" G_GUINT64_FORMAT "%s\n", site->address, runs,
                 site->ran_in_tick ? " tick" : "");
 }
 
@@ -91,7 +93,7 @@ static void write_results(void)
         fprintf(totals_file,
                 "instructions %" G_GUINT64_FORMAT "\nticks %" G_GUINT64_FORMAT
                 "\ntick_instructions %" G_GUINT64_FORMAT "\ntick_ports %" G_GUINT64_FORMAT "\n",
-                instructions, ticks, tick_instructions, tick_ports);
+                counter_read(&instructions), ticks, tick_instructions, tick_ports);
 }
 
 static void write_stack(void)
@@ -114,7 +116,7 @@ static void enter_interrupt(Role role)
     if (role != SAMPLER)
         return;
     in_tick = true;
-    instructions_at_tick = instructions;
+    instructions_at_tick = counter_read(&instructions);
     ticks++;
     if (stacks_file && is_counting)
         write_stack();
@@ -135,7 +137,8 @@ static void on_block(G_GNUC_UNUSED unsigned cpu, void *first_site)
     } else if (site->role == FROM) {
         g_hash_table_foreach(sites, forget_site, NULL);
         is_counting = true;
-        instructions = ticks = tick_instructions = tick_ports = 0;
+        counter_reset(&instructions);
+        ticks = tick_instructions = tick_ports = 0;
     } else if (site->role == TO) {
         write_results();
     }
@@ -164,7 +167,7 @@ static void on_iret(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED void *data)
     resuming = frame.value;
     if (frame.role == SAMPLER) {
         in_tick = false;
-        tick_instructions += instructions - instructions_at_tick;
+        tick_instructions += counter_read(&instructions) - instructions_at_tick;
     }
 }
 
@@ -207,12 +210,13 @@ static void instrument(struct qemu_plugin_insn *instruction)
 {
     Site *site = site_at(qemu_plugin_insn_vaddr(instruction));
     size_t size = qemu_plugin_insn_size(instruction);
-    QemuCallback *callback = callback_for(qemu_plugin_insn_data(instruction), size);
+    uint8_t code[LONGEST_INSTRUCTION] = {0};
 
-    qemu_plugin_register_vcpu_insn_exec_inline(instruction, QEMU_PLUGIN_INLINE_ADD_U64, &site->runs,
-                                               1);
-    qemu_plugin_register_vcpu_insn_exec_inline(instruction, QEMU_PLUGIN_INLINE_ADD_U64,
-                                               &instructions, 1);
+    counter_attach(&site->runs, instruction);
+    counter_attach(&instructions, instruction);
+    copy_instruction(&qemu, instruction, code);
+
+    QemuCallback *callback = callback_for(code, size);
     if (callback && has_interrupts)
         qemu_plugin_register_vcpu_insn_exec_cb(instruction, callback, QEMU_PLUGIN_CB_NO_REGS,
                                                GUINT_TO_POINTER(site->address + size));
@@ -260,8 +264,9 @@ static bool take_option(const char *name, const char *value)
     return false;
 }
 
-int qemu_plugin_install(uint64_t id, G_GNUC_UNUSED const void *info, int argc, char **argv)
+int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv)
 {
+    qemu = *info;
     sites = g_hash_table_new(NULL, NULL);
     shadow = g_array_new(FALSE, FALSE, sizeof(Frame));
     for (int i = 0; i < argc; i++) {

@@ -1,4 +1,5 @@
-/* The part of QEMU 7.2's plugin interface that the oracle uses. Debian ships no header for it. */
+/* The part of QEMU's plugin interface that the oracle uses, from 7.2 to 10. Debian ships no header
+ * for it. Calls that only some versions have are weak. */
 #ifndef QEMU_PLUGIN_H
 #define QEMU_PLUGIN_H
 
@@ -7,16 +8,32 @@
 
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
+struct qemu_plugin_scoreboard;
 
 enum {
-    QEMU_PLUGIN_VERSION = 1,
     QEMU_PLUGIN_CB_NO_REGS = 0,
     QEMU_PLUGIN_INLINE_ADD_U64 = 0
 };
 
+enum {
+    QEMU_VERSION_WITH_PLAIN_COUNTERS = 1,
+    QEMU_VERSION_WITH_SCOREBOARDS = 2,
+    QEMU_VERSION_THAT_COPIES_CODE = 3
+};
+
+typedef struct {
+    const char *target_name;
+    int oldest_version, version;
+} QemuInfo;
+
+typedef struct {
+    struct qemu_plugin_scoreboard *board;
+    size_t offset;
+} QemuScore;
+
 typedef void QemuCallback(unsigned cpu, void *data);
 
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
+int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv);
 
 void qemu_plugin_register_atexit_cb(uint64_t id, void (*callback)(uint64_t, void *), void *data);
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
@@ -25,13 +42,21 @@ void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block, QemuCall
                                           int flags, void *data);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *instruction,
                                             QemuCallback *callback, int flags, void *data);
-void qemu_plugin_register_vcpu_insn_exec_inline(struct qemu_plugin_insn *instruction, int operation,
-                                                void *counter, uint64_t amount);
+
+__attribute__((weak)) void
+qemu_plugin_register_vcpu_insn_exec_inline(struct qemu_plugin_insn *instruction, int operation,
+                                           void *counter, uint64_t amount);
+__attribute__((weak)) void qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
+    struct qemu_plugin_insn *instruction, int operation, QemuScore score, uint64_t amount);
+__attribute__((weak)) struct qemu_plugin_scoreboard *qemu_plugin_scoreboard_new(size_t size);
+__attribute__((weak)) uint64_t qemu_plugin_u64_sum(QemuScore score);
 
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
 struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *instruction);
 size_t qemu_plugin_insn_size(const struct qemu_plugin_insn *instruction);
-const void *qemu_plugin_insn_data(const struct qemu_plugin_insn *instruction);
+/* Before QEMU_VERSION_THAT_COPIES_CODE it ignores the buffer, and returns the code's address. */
+const void *qemu_plugin_insn_data(const struct qemu_plugin_insn *instruction, void *buffer,
+                                  size_t size);
 
 #endif
