@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # What the wrappers share: the way to the real tools.
 
+bin=$(dirname "$0")
+
 # Wrappers leave the path, so that none finds itself or another installation's.
 path='' rest=$PATH:
 while [ -n "$rest" ]; do
@@ -27,8 +29,18 @@ find_cross() {
 # Prints the options that make the given gcc accept what the lab's compilers did.
 lenient_options() {
     version=$("$1" -dumpversion)
-    echo -fcommon
+    echo -fcommon -fno-pie -fcf-protection=none
     [ "${version%%[!0-9]*}" -lt 14 ] || echo -fpermissive
+}
+
+# Prints the option for the C of the lab's time, unless the arguments name a source in C++.
+dialect_option() {
+    for word; do
+        case $word in
+        *.cc | *.cpp | *.cxx | *.C | c++ | -xc++) return ;;
+        esac
+    done
+    echo -std=gnu11
 }
 
 parses() {
@@ -46,4 +58,44 @@ exec_compiler() {
         fi
     done
     exec "$@"
+}
+
+# Prints the name of the file to assemble in place of the given one, which may be that one.
+in_todays_syntax() {
+    aout=0 copy=$(mktemp "$scratch/XXXXXX.s")
+    if [ "$generation" = aout ]; then
+        aout=1
+        if grep -q -e '\.ident.*"GCC: (' -e '\.note\.GNU-stack' -- "$1"; then aout=2; fi
+    fi
+    if SOURCE=${2-$1} LC_ALL=C awk -v aout=$aout -f "$bin/old-syntax.awk" <"$1" >"$copy" ||
+        [ $# = 2 ]; then
+        echo "$copy"
+    else
+        echo "$1"
+    fi
+}
+
+# assemble aout|elf AS ARGUMENT...: runs the assembler on sources of that generation.
+assemble() {
+    generation=$1 assembler=$2 previous='' has_source=''
+    shift 2
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    for word; do
+        shift
+        case $previous:$word in
+        -o:* | -I:* | --defsym:* | --MD:* | *:-?*) ;;
+        *)
+            has_source=yes
+            [ ! -f "$word" ] || word=$(in_todays_syntax "$word")
+            ;;
+        esac
+        set -- "$@" "$word"
+        previous=$word
+    done
+    if [ -z "$has_source" ]; then
+        cat >"$scratch/input"
+        set -- "$@" "$(in_todays_syntax "$scratch/input" '{standard input}')"
+    fi
+    "$assembler" "$@"
 }
