@@ -47,8 +47,8 @@ sapc_copy = $(Q)mkdir -p $(@D) && cp $< $@
 SAPC_STARTUPS := $(foreach name,startup0 startup startup1,$(name).o $(name).opc)
 SAPC_SCRIPTS := $(patsubst sapc/%,$(SAPC)/%,$(wildcard sapc/bin/*))
 SAPC_BINUTILS := $(addprefix $(SAPC)/bin/i386-,ar objcopy objdump ranlib size strip)
-SAPC_EXAMPLES := $(patsubst examples/lab/%,$(SAPC)/examples/%, \
-    $(wildcard $(addprefix examples/lab/,makefile *.[chs] */makefile */*.[chs])))
+SAPC_EXAMPLES := $(SAPC)/examples/pctest.c $(patsubst examples/lab/%,$(SAPC)/examples/%, \
+    $(wildcard $(addprefix examples/lab/,makefile *.[chs] *.script */makefile */*.[chs])))
 
 $(SAPC_HEADERS) $(SAPC_SCRIPTS): $(SAPC)/%: sapc/%
 	$(sapc_copy)
@@ -63,6 +63,8 @@ $(SAPC_STARTUPS:%=$(SAPC)/libc/%): $(SAPC)/libc/%: build/sapc/lib/start/%
 $(SAPC)/src/%: sapc/lib/%
 	$(sapc_copy)
 $(SAPC)/examples/%: examples/lab/%
+	$(sapc_copy)
+$(SAPC)/examples/pctest.c: pctest.c
 	$(sapc_copy)
 
 PRODUCT += $(SAPC_HEADERS) $(SAPC_LIBC) $(SAPC_AOUT_LIBC) $(SAPC_SCRIPTS) $(SAPC_BINUTILS) \
