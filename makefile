@@ -16,14 +16,14 @@ $(OTHER_GOALS): setup
 else
 
 include mk/tools.mk
-include $(wildcard host/rules.mk sapc/rules.mk sampler/rules.mk startup/rules.mk)
+include $(wildcard host/rules.mk sapc/rules.mk sampler/rules.mk startup/rules.mk standard/rules.mk)
 include $(wildcard examples/*/rules.mk tests/rules.mk tests/*/rules.mk bench/rules.mk)
 include $(wildcard packaging/rules.mk)
 include mk/pctest.mk mk/lint.mk
 
 .PHONY: all product clean help
 
-all: product ## build pcsamp, pctest.lnx and its syms
+all: product ## build pcsamp, the standard C library, pctest.lnx and its syms
 product: $(PRODUCT)
 
 clean: ## remove what was built

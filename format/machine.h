@@ -13,6 +13,10 @@
 #define PROGRAM_ENTRY      0x100100
 #define PROGRAM_END        0x400000
 
+/* Where Tutor leaves two addresses for a program that has all memory. */
+#define TUTOR_HEAP_END  0x55108
+#define TUTOR_STACK_END 0x5510c
+
 #define TUTOR_EXIT_PORT  0xf4  /* an isa-debug-exit */
 #define TUTOR_EVENT_PORT 0x5ea /* an isa-debugcon, which takes struct tutor_event */
 
@@ -63,9 +67,10 @@ static inline const char *tutor_exception_name(tutor_word vector)
 /* How the machine differs from one program to the next. A page at 0 is none. */
 struct tutor_layout {
     tutor_word entry;
-    tutor_word guard_page;   /* read-only, to stop a runaway stack */
-    tutor_word code_end;     /* data follows it in the same page: see paging.c */
-    tutor_word silent_exits; /* only a fault or a bare `int $3` prints the Exception line */
+    tutor_word guard_page;     /* read-only, to stop a runaway stack */
+    tutor_word code_end;       /* data follows it in the same page: see paging.c */
+    tutor_word silent_exits;   /* only a fault or a bare `int $3` prints the Exception line */
+    tutor_word has_all_memory; /* and not just the lab's 4 MiB: a standard C program */
 };
 
 /* The loader's one Multiboot module: this, the unwind table, and memory from PROGRAM_START on. */

@@ -14,7 +14,7 @@ build/syms: build/pctest.lnx
 pctest.lnx syms: %: build/%
 	$(Q)ln -sf $< $@
 
-run: all ## boot pctest: its histogram, its functions and its flame graph
+run: pctest.lnx syms ## boot pctest: its histogram, its functions and its flame graph
 	$(Q)$(PCSAMP) run --timeout 60 pctest.lnx </dev/null >build/pctest.log; \
 	    status=$$?; cat build/pctest.log; exit $$status
 	@echo
@@ -26,5 +26,5 @@ run: all ## boot pctest: its histogram, its functions and its flame graph
 	@echo
 	@echo "Flame graph, from a second run with call stacks: build/pctest.html, build/pctest.svg"
 
-debug: all ## gdb on pctest, stopped at main
+debug: pctest.lnx syms ## gdb on pctest, stopped at main
 	$(Q)$(PCSAMP) debug pctest.lnx

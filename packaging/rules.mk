@@ -6,7 +6,7 @@ COMPLETION := build/share/bash-completion/completions/pcsamp
 LICENCE := build/share/doc/pcsampler/copyright
 PKG_CONFIG_FILE := build/lib/pkgconfig/pcsampler.pc
 PACKAGED := $(MANUAL) $(COMPLETION) $(LICENCE) $(PKG_CONFIG_FILE)
-INSTALLED := $(patsubst build/%,%,$(PCSAMP) $(RUNTIME) $(PACKAGED))
+INSTALLED := $(patsubst build/%,%,$(PCSAMP) $(RUNTIME) $(PACKAGED) $(NEWLIB_LICENCE))
 PRODUCT += $(PACKAGED)
 
 $(MANUAL): packaging/manual.awk docs/command.md makefile
@@ -28,11 +28,11 @@ $(COMPLETION) $(LICENCE):
 # The path goes through the environment, where spaces and quotes need no escaping.
 install uninstall: export DESTINATION = $(DESTDIR)$(PREFIX)
 
-install: product ## install under PREFIX (default /usr/local), within DESTDIR if given
+install: product standard-c ## install under PREFIX (default /usr/local), within DESTDIR if given
 	$(Q)packaging/install copy "$$DESTINATION" $(INSTALLED)
 
 uninstall: ## remove what install put under PREFIX
 	$(Q)packaging/install remove "$$DESTINATION" $(INSTALLED)
 
-deb: product ## make a Debian package in build/
+deb: product standard-c ## make a Debian package in build/
 	$(Q)packaging/deb $(VERSION) $(INSTALLED)

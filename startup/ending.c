@@ -81,9 +81,7 @@ static _Noreturn void finish(enum tutor_event_kind kind, tutor_word value, tutor
 
 static bool stack_overflowed(const struct trap_frame *frame)
 {
-    tutor_word guard = tutor_layout.guard_page;
-
-    return guard && frame->vector == DOUBLE_FAULT && read_cr2() - guard < PAGE_BYTES;
+    return frame->vector == DOUBLE_FAULT && paging_is_stack_guard(read_cr2());
 }
 
 void tutor_fault(const struct trap_frame *frame)

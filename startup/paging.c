@@ -1,4 +1,5 @@
 /* Maps the first 4 MiB at 0 and at KERNEL_BASE_LA, and the APICs and the HPET where they are.
+ * A standard C program has the rest of memory too.
  *
  * QEMU is very slow to store into a page that it has run code from, and `ld -N` puts data in the
  * last page of code. For such a program, CS is based at KERNEL_BASE_LA, as it was in the lab, and
@@ -13,6 +14,7 @@ enum {
     MEMORY_TABLE = PAGE_DIRECTORY + PAGE_BYTES, /* where the lab's programs expect it */
     DEVICE_TABLE = MEMORY_TABLE + PAGE_BYTES,
     CODE_TABLE = DEVICE_TABLE + PAGE_BYTES,
+    GUARD_TABLE = CODE_TABLE, /* no program needs both */
     CODE_COPY = TUTOR_START,
     TABLE_ENTRIES = 1024,
     TABLE_SPAN = TABLE_ENTRIES * PAGE_BYTES,
@@ -21,7 +23,12 @@ enum {
     PAGE_WRITABLE = 2,
     PAGE_USER = 4,
     PAGE_UNCACHED = 0x18,
+    PAGE_LARGE = 0x80,
     PAGE_OPEN = PAGE_PRESENT | PAGE_WRITABLE | PAGE_USER,
+
+    CR4_LARGE_PAGES = 0x10,
+    STACK_SHARE = 32, /* of all memory: 8 MiB of 256 */
+    WIDE_GUARD_BYTES = 256 * 1024,
 
     BREAKPOINT_INSTRUCTION = 0xcc
 };
@@ -87,13 +94,44 @@ bool paging_code_was_changed(void)
     return false;
 }
 
-void paging_init(void)
+/* The stack is at the top, above a gap. Page 0 is absent, so that a null pointer faults. */
+static void map_all_memory(tutor_word end)
+{
+    tutor_word cr4;
+
+    end = end < KERNEL_BASE_LA ? end / PAGE_BYTES * PAGE_BYTES : KERNEL_BASE_LA;
+    for (tutor_word address = TABLE_SPAN; address < end; address += TABLE_SPAN)
+        ((tutor_word *)PAGE_DIRECTORY)[address / TABLE_SPAN] = address | PAGE_LARGE | PAGE_OPEN;
+    __asm__ volatile("movl %%cr4, %0" : "=r"(cr4));
+    __asm__ volatile("movl %0, %%cr4" : : "r"(cr4 | CR4_LARGE_PAGES));
+
+    tutor_word guard = ((end - end / STACK_SHARE) / WIDE_GUARD_BYTES - 1) * WIDE_GUARD_BYTES;
+    map_table(guard, GUARD_TABLE, guard / TABLE_SPAN * TABLE_SPAN, PAGE_OPEN);
+    for (tutor_word offset = 0; offset < WIDE_GUARD_BYTES; offset += PAGE_BYTES)
+        map_page(GUARD_TABLE, guard + offset, 0, 0);
+    map_page(MEMORY_TABLE, 0, 0, 0);
+
+    tutor_layout.guard_page = guard;
+    *(tutor_word *)TUTOR_HEAP_END = guard;
+    *(tutor_word *)TUTOR_STACK_END = end;
+}
+
+bool paging_is_stack_guard(tutor_word address)
+{
+    tutor_word size = tutor_layout.has_all_memory ? WIDE_GUARD_BYTES : PAGE_BYTES;
+
+    return tutor_layout.guard_page && address - tutor_layout.guard_page < size;
+}
+
+void paging_init(tutor_word memory_end)
 {
     map_table(0, MEMORY_TABLE, 0, PAGE_OPEN);
     map_table(KERNEL_BASE_LA, MEMORY_TABLE, 0, PAGE_OPEN);
     map_table(DEVICES_START, DEVICE_TABLE, DEVICES_START,
               PAGE_PRESENT | PAGE_WRITABLE | PAGE_UNCACHED);
-    if (tutor_layout.guard_page)
+    if (tutor_layout.has_all_memory)
+        map_all_memory(memory_end);
+    else if (tutor_layout.guard_page)
         map_page(MEMORY_TABLE, tutor_layout.guard_page, tutor_layout.guard_page, PAGE_PRESENT);
     if (tutor_layout.code_end)
         split_code_from_data();

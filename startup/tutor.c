@@ -13,6 +13,7 @@ enum {
 
 struct tutor_layout tutor_layout;
 
+static tutor_word memory_end;
 static int console = COM1;
 static int baud_rate = DEFAULT_BAUDRATE;
 
@@ -37,6 +38,7 @@ static int parse_decimal(const char *digits)
 /* The boot loader's command line can say console=com1|com2|kbmon, and baud=N. */
 void tutor_read_options(const struct multiboot_info *boot)
 {
+    memory_end = PROGRAM_START + boot->upper_memory * 1024;
     if (!(boot->flags & MULTIBOOT_HAS_COMMAND_LINE))
         return;
     for (const char *next = boot->command_line; *next; next++) {
@@ -64,7 +66,7 @@ static void trap_null_calls(void)
 void tutor_run(void)
 {
     trap_null_calls();
-    paging_init();
+    paging_init(memory_end);
     segments_init();
     __asm__ volatile("fninit");
     pic_init();

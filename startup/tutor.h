@@ -63,7 +63,8 @@ void tutor_show_gdb(const struct trap_frame *frame);
 
 /* segments.c, paging.c, pic.c */
 void segments_init(void);
-void paging_init(void);
+void paging_init(tutor_word memory_end);
+bool paging_is_stack_guard(tutor_word address);
 bool paging_rejoin_code(tutor_word eip);
 bool paging_lend_devices(tutor_word address);
 bool paging_code_was_changed(void);

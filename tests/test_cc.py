@@ -74,7 +74,7 @@ def test_a_script_can_add_overlays(tmp_path, script):
                                           ("char big[3 << 20]; int main(void) {}", "4 MiB")])
 def test_a_failed_build_says_why_and_keeps_the_old_program(tmp_path, text, reason):
     source, old = write(tmp_path, a_c=text, a_lnx="old")
-    assert reason in pcsamp("cc", source, "-o", old, status=1).stderr
+    assert reason in pcsamp("cc", "--libc=sapc", source, "-o", old, status=1).stderr
     assert old.read_text() == "old\n"
 
 

@@ -17,7 +17,8 @@ def make(*arguments, **options):
     """Runs a goal on what is built already, so that it cannot disturb other tests."""
     environment = {name: value for name, value in os.environ.items()
                    if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
-    return run("make", "-C", ROOT, "--assume-old=product", *arguments, env=environment, **options)
+    return run("make", "-C", ROOT, "--assume-old=product", "--assume-old=standard-c", *arguments,
+               env=environment, **options)
 
 
 def files_under(folder):
@@ -29,6 +30,8 @@ def check_that_it_records(prefix, folder):
     (folder / "prog.c").write_text(PROGRAM)
     result = run(prefix / "bin/pcsamp", "record", "prog.c", cwd=folder)
     assert "work" in result.stdout
+    (folder / "prog.c").write_text("#include <time.h>\nint main(void) { return time(0) ? 7 : 0; }")
+    run(prefix / "bin/pcsamp", "run", "prog.c", cwd=folder, status=7)
 
 
 def test_an_installed_copy_records_after_it_has_been_moved(tmp_path):
@@ -58,7 +61,8 @@ def test_destdir_gets_every_part_and_uninstall_takes_only_those(tmp_path):
     assert files_under(prefix) >= {
         "bin/pcsamp", "lib/pcsampler/libpcsampler.a", "lib/pcsampler/include/pcsampler.h",
         "lib/pkgconfig/pcsampler.pc", "share/man/man1/pcsamp.1",
-        "share/bash-completion/completions/pcsamp", "share/doc/pcsampler/copyright"}
+        "share/bash-completion/completions/pcsamp", "share/doc/pcsampler/copyright",
+        "share/doc/pcsampler/COPYING.NEWLIB"}
     assert all(path.stat().st_mode & stat.S_IROTH for path in (prefix / "lib").rglob("*"))
 
     make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/pcs")

@@ -2,7 +2,7 @@
 #include "support/command.h"
 #include "support/messages.h"
 #include "support/output.h"
-#include "toolchain/compile.h"
+#include "toolchain/build.h"
 
 static void copy_program(const char *from, const char *to)
 {
@@ -23,17 +23,17 @@ static int cc(int argc, char **argv)
     if (argc < 2)
         fail_usage("no input file given");
     if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h"))
-        command_parse(&argc, &argv, NULL);
+        command_parse(&argc, &argv, (const GOptionEntry *const[]){libc_options, NULL});
 
     g_autoptr(GccArguments) arguments = gcc_arguments_parse(argc - 1, argv + 1);
     const char *output = arguments->output ? arguments->output : "a.out";
 
     if (!gcc_arguments_link(arguments)) {
-        compile_without_linking(arguments);
+        build_without_linking(arguments);
         return 0;
     }
     gcc_arguments_protect_inputs(arguments, output);
-    copy_program(compile_and_link(arguments), output);
+    copy_program(build_program(arguments), output);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "qemu/options.h"
 #include "qemu/qemu.h"
 #include "support/command.h"
+#include "toolchain/build.h"
 
 /* pcsamp's own options are long, apart from these. */
 static bool is_for_gcc(const char *word)
@@ -23,8 +24,23 @@ static bool takes_value(const char *word, const GOptionEntry *const *tables)
     return false;
 }
 
-GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *tables)
+/* The first of those given that only a standard C program can use, or NULL. */
+static const char *option_for_standard_c(void)
 {
+    if (machine_options.arguments || machine_options.files)
+        return machine_options.arguments ? "--arg" : "--file";
+    return machine_options.memory ? "--memory" : NULL;
+}
+
+GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *own_tables)
+{
+    g_autoptr(GPtrArray) all_tables = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+    for (; *own_tables; own_tables++)
+        g_ptr_array_add(all_tables, (void *)*own_tables);
+    g_ptr_array_add(all_tables, (void *)libc_options);
+
+    const GOptionEntry *const *tables = (const GOptionEntry *const *)all_tables->pdata;
     g_autoptr(GPtrArray) ours = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     g_autoptr(GPtrArray) theirs = g_ptr_array_new();
 
@@ -50,6 +66,10 @@ GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *t
                    (char *)operands->options->pdata[0]);
     if (!gcc_arguments_link(operands))
         fail_usage("with these options gcc makes no program; use `pcsamp cc` for that");
+    if (libc_option)
+        operands->libc = libc_named(libc_option);
+    else if (operands_are_sources(operands) && option_for_standard_c())
+        operands->libc = LIBC_STANDARD;
     return operands;
 }
 
@@ -59,12 +79,30 @@ bool operands_are_sources(const GccArguments *operands)
            !g_str_equal(operands->languages->pdata[0], "none");
 }
 
+static Image *check_options(Image *image, const GccArguments *operands)
+{
+    const char *option = option_for_standard_c();
+    bool is_standard = image_is_standard(image);
+
+    if (libc_option && (operands->libc == LIBC_STANDARD) != is_standard)
+        fail_usage("%s was not built with --libc=%s; give its sources, or leave the option out",
+                   image->path, libc_option);
+    if (option && machine_options.own_qemu)
+        fail_usage("%s does not go with --with, whose command describes the machine", option);
+    if (option && !is_standard && image_is_sapc(image))
+        fail_usage("%s is for standard C programs; build this one with --libc=standard", option);
+    if (!is_standard && (machine_options.arguments || machine_options.files))
+        fail_usage("%s is for standard C programs; a kernel's command line goes after -- -append",
+                   option);
+    return image;
+}
+
 Image *operands_image(const GccArguments *operands)
 {
     if (!machine_options.own_qemu)
         g_free(qemu_find(&architecture_i386)); /* before any file is made or gdb is started */
     if (operands_are_sources(operands))
-        return image_open(compile_and_link(operands));
+        return check_options(image_open(build_program(operands)), operands);
 
     const char *path = operands->inputs->pdata[0];
     Image *image = machine_options.own_qemu ? image_open_for_names(path) : image_open(path);
@@ -72,5 +110,5 @@ Image *operands_image(const GccArguments *operands)
         fail_usage("give one program, or sources");
     if (operands->inputs->len == 2)
         image_find_program(image, operands->inputs->pdata[1]);
-    return image;
+    return check_options(image, operands);
 }

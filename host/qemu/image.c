@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "format/machine.h"
+#include "format/process.h"
 #include "qemu/elf_beside.h"
 #include "support/messages.h"
 
@@ -189,6 +190,16 @@ const Architecture *image_architecture(const Image *image)
 bool image_is_sapc(const Image *image)
 {
     return image->kind == IMAGE_SELF_BOOTING || image->kind == IMAGE_LAB_PROGRAM;
+}
+
+bool image_is_standard(const Image *image)
+{
+    const GArray *sections = image->program ? image->program->sections : NULL;
+
+    for (guint i = 0; sections && i < sections->len; i++)
+        if (g_str_equal(g_array_index(sections, Section, i).name, PROCESS_SECTION))
+            return true;
+    return false;
 }
 
 static const Symbol *find_symbol(const Image *image, const char *name)

@@ -36,6 +36,8 @@ bool image_find_program(Image *image, const char *elf_path);
 const Architecture *image_architecture(const Image *image);
 /* Whether it runs on Tutor, and not on tables and drivers of its own. */
 bool image_is_sapc(const Image *image);
+/* Whether it was linked with the standard C library. */
+bool image_is_standard(const Image *image);
 /* Whether the program has a symbol of that name, as C spells it. */
 bool image_defines(const Image *image, const char *name);
 /* 0 if it has none. */

@@ -24,7 +24,7 @@ static void check_fits(const Image *image, const Section *section)
 {
     Address end = section->load_address + section->size;
 
-    if (section->load_address >= PROGRAM_START && end <= PROGRAM_END)
+    if (section->load_address >= PROGRAM_START && (end <= PROGRAM_END || image_is_standard(image)))
         return;
     fail("%s cannot be loaded: its %s, at 0x%" ADDRESS_HEX "-0x%" ADDRESS_HEX
          ", %s.\nAn SAPC program "
@@ -122,9 +122,10 @@ const char *loader_write_module(const Image *image, LoaderSettings settings)
     g_autoptr(GByteArray) memory = lay_out_memory(image);
     struct loader_module header = {
         .layout.entry = find_entry(image),
-        .layout.guard_page = image_address_of(image, "tutor_guard_page"),
+        .layout.guard_page = (guint32)image_address_of(image, "tutor_guard_page"),
         .layout.code_end = settings.may_split_page ? shared_page_code_end(image->program) : 0,
         .layout.silent_exits = image->kind == IMAGE_SELF_BOOTING,
+        .layout.has_all_memory = image_is_standard(image),
         .is_sampled = settings.is_sampled,
         .memory_size = memory->len,
     };

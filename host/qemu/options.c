@@ -5,6 +5,11 @@
 
 #include "support/command.h"
 
+enum {
+    MIN_MEMORY_MIB = 8,
+    MAX_MEMORY_MIB = 3072
+};
+
 MachineOptions machine_options;
 
 static gboolean set_timeout(const char *option, const char *value, void *data G_GNUC_UNUSED,
@@ -30,6 +35,18 @@ static gboolean set_console(const char *option, const char *value, void *data G_
     return TRUE;
 }
 
+static gboolean set_memory(const char *option, const char *value, void *data G_GNUC_UNUSED,
+                           GError **error G_GNUC_UNUSED)
+{
+    guint64 size;
+
+    if (!g_ascii_string_to_unsigned(value, 10, MIN_MEMORY_MIB, MAX_MEMORY_MIB, &size, NULL))
+        fail_usage("%s takes a number of MiB from %d to %d, not '%s'", option, MIN_MEMORY_MIB,
+                   MAX_MEMORY_MIB, value);
+    machine_options.memory = (guint)size;
+    return TRUE;
+}
+
 const GOptionEntry machine_option_entries[] = {
     {"timeout", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_timeout,
      "Stop after this much wall-clock time, and exit 124", "SECONDS"},
@@ -39,6 +56,12 @@ const GOptionEntry machine_option_entries[] = {
      "Run on the wall clock instead of the instruction clock; this distorts profiles", NULL},
     {"no-split", 0, 0, G_OPTION_ARG_NONE, &machine_options.no_split,
      "Let a program linked with -N rewrite its last page of code; its globals may be slow", NULL},
+    {"arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &machine_options.arguments,
+     "The next argument of a standard C program; may be repeated", "WORD"},
+    {"file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &machine_options.files,
+     "Let it read this file, or the files in this folder; may be repeated", "PATH"},
+    {"memory", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_memory,
+     "The machine's memory (default: 256 for a standard C program, else 128)", "MIB"},
     G_OPTION_ENTRY_NULL,
 };
 

@@ -8,7 +8,9 @@ typedef struct {
     double timeout; /* wall-clock seconds; 0 for none */
     gboolean realtime;
     gboolean no_split;
-    int console; /* 1 or 2, for COM1 or COM2; 0 for the image's own */
+    int console;               /* 1 or 2, for COM1 or COM2; 0 for the image's own */
+    guint memory;              /* MiB; 0 for the default */
+    char **arguments, **files; /* for a standard C program; NULL if none were given */
     Words *qemu_arguments;
     /* With --with: the QEMU that the user's command asked for, and the folder it did so in. The
      * arguments then describe the whole machine, and the console is QEMU's own affair. */

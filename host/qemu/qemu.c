@@ -163,6 +163,22 @@ static void add_session_and_stub(Words *command, const Boot *boot)
     }
 }
 
+static void add_memory_and_process(Words *command, const Image *image, Qemu *qemu)
+{
+    guint memory = machine_options.memory;
+
+    if (image_is_standard(image)) {
+        memory = memory ? memory : STANDARD_MEMORY_MIB;
+        words_add(command, "-fw_cfg", NULL);
+        words_add_printf(command, "name=%s,file=%s", PROCESS_FILE,
+                         standard_program_prepare(image, memory, &qemu->input_kind));
+    }
+    if (memory) {
+        words_add(command, "-m", NULL);
+        words_add_printf(command, "%u", memory);
+    }
+}
+
 static Words *describe_our_machine(const Boot *boot, Qemu *qemu)
 {
     Words *command = words_new();
@@ -177,6 +193,7 @@ static Words *describe_our_machine(const Boot *boot, Qemu *qemu)
     qemu->lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
     add_serial_ports(command, qemu);
     add_image(command, boot, qemu->console);
+    add_memory_and_process(command, boot->image, qemu);
     return command;
 }
 

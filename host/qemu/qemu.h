@@ -5,6 +5,7 @@
 #include "format/capture.h"
 #include "qemu/debugger.h"
 #include "qemu/image.h"
+#include "qemu/standard_program.h"
 #include "support/process.h"
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     int human_monitor;     /* and one with the "(qemu)" prompt */
     int lines[LINE_COUNT]; /* to read, without blocking */
     int console_input;
+    InputKind input_kind;
     int console; /* 1 or 2 */
 } Qemu;
 

@@ -56,6 +56,7 @@ Typist *typist_new(const Qemu *qemu, Monitor *monitor)
     *typist = (Typist){.qemu = qemu,
                        .monitor = monitor,
                        .started = g_get_monotonic_time(),
+                       .input_has_ended = qemu->input_kind == INPUT_GIVEN,
                        .patience = LONG_PATIENCE,
                        .key_taken = -1};
     return typist;
@@ -79,11 +80,13 @@ bool typist_wants_keys(const Typist *typist)
 
 void typist_read_keys(Typist *typist)
 {
-    ssize_t count = read(STDIN_FILENO, typist->keys, sizeof typist->keys);
+    char bytes[sizeof typist->keys / 2];
+    ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
 
     typist->next_key = 0;
-    typist->key_count = (size_t)MAX(count, 0);
     typist->input_has_ended = count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+    typist->key_count = input_encode(typist->qemu->input_kind, bytes, (size_t)MAX(count, 0),
+                                     typist->input_has_ended, typist->keys);
 }
 
 void typist_saw_output(Typist *typist)

@@ -84,14 +84,36 @@ int process_wait(GPid process)
     return status;
 }
 
-void process_run(const Words *command)
+static int run_keeping_messages(const Words *command, GString *messages)
 {
-    int status = process_wait(process_start(command, PROCESS_FOREGROUND));
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN;
+    ProcessPlace place = PROCESS_FOREGROUND;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *said = NULL;
+    int status;
+
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, prepare_child, &place, NULL,
+                      &said, &status, &error))
+        fail("%s", error->message);
+    g_string_append(messages, said);
+    return status;
+}
+
+gboolean process_try(const Words *command, GString *messages)
+{
+    int status = messages ? run_keeping_messages(command, messages)
+                          : process_wait(process_start(command, PROCESS_FOREGROUND));
 
     if (WIFSIGNALED(status))
         fail("%s was ended by a signal: %s", (char *)command->pdata[0],
              g_strsignal(WTERMSIG(status)));
-    if (status != 0)
+    return status == 0;
+}
+
+void process_run(const Words *command)
+{
+    if (!process_try(command, NULL))
         exit(EXIT_FAILURE);
 }
 

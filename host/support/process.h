@@ -27,6 +27,8 @@ GPid process_start_in(const char *folder, const Words *command, ProcessPlace pla
 int process_wait(GPid process);
 /* Runs a tool that explains its own failures, and exits 1 if it fails. */
 void process_run(const Words *command);
+/* The same, but returns whether it succeeded. With `messages`, its standard error goes there. */
+gboolean process_try(const Words *command, GString *messages);
 /* Runs a tool with no input, and drops its output. */
 gboolean process_succeeds(const Words *command);
 

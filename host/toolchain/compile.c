@@ -3,7 +3,6 @@
 #include "support/command.h"
 #include "support/output.h"
 #include "support/workspace.h"
-#include "toolchain/link.h"
 #include "toolchain/toolchain.h"
 
 static const char *const c_suffixes[] = {".c", ".i", ".s", ".S", ".sx", NULL};
@@ -52,12 +51,12 @@ GccArguments *gcc_arguments_parse(int count, char *const *words)
     GccArguments *arguments = g_new(GccArguments, 1);
     const char *language = "none";
 
-    *arguments = (GccArguments){words_new(), words_new(), words_new(), NULL};
+    *arguments = (GccArguments){words_new(), words_new(), words_new(), NULL, LIBC_UNCHOSEN};
     for (int i = 0; i < count; i++) {
         const char *word = words[i];
         const char *value = NULL;
 
-        if (gcc_option_takes_value(word)) {
+        if (gcc_option_takes_value(word) || g_str_equal(word, "--libc")) {
             if (++i == count)
                 fail_usage("%s needs a value", word);
             value = words[i];
@@ -65,6 +64,8 @@ GccArguments *gcc_arguments_parse(int count, char *const *words)
         if (g_str_has_prefix(word, "-o")) {
             g_free(arguments->output);
             arguments->output = g_strdup(value ? value : word + 2);
+        } else if (g_str_equal(word, "--libc") || g_str_has_prefix(word, "--libc=")) {
+            arguments->libc = libc_named(value ? value : strchr(word, '=') + 1);
         } else if (g_str_has_prefix(word, "-x")) {
             language = value ? value : word + 2;
         } else if (g_str_has_prefix(word, "-l")) {
@@ -105,7 +106,7 @@ void gcc_arguments_protect_inputs(const GccArguments *arguments, const char *out
         output_protect_input(output, arguments->inputs->pdata[i]);
 }
 
-static bool is_source(const GccArguments *arguments, guint input)
+bool gcc_arguments_is_source(const GccArguments *arguments, guint input)
 {
     const char *path = arguments->inputs->pdata[input];
 
@@ -133,53 +134,45 @@ static void yield_to_own_declarations(Words *command, const char *path)
 }
 
 /* One input to a run of gcc, since C and C++ take different flags. */
-static Words *compiler_for(const GccArguments *arguments, guint input)
+static Words *compiler_for(const GccArguments *arguments, guint input, Libc libc)
 {
     const char *path = arguments->inputs->pdata[input];
     const char *language = arguments->languages->pdata[input];
     bool is_cxx = g_str_equal(language, "none") ? has_suffix(path, cxx_suffixes)
                                                 : g_str_has_prefix(language, "c++");
-    Words *command = toolchain_compiler(is_cxx ? LANGUAGE_CXX : LANGUAGE_C, arguments->options);
+    Words *command =
+        toolchain_compiler(is_cxx ? LANGUAGE_CXX : LANGUAGE_C, libc, arguments->options);
 
     words_add(command, "-x", language, path, NULL);
-    yield_to_own_declarations(command, path);
+    if (libc == LIBC_SAPC)
+        yield_to_own_declarations(command, path);
     return command;
 }
 
-void compile_without_linking(const GccArguments *arguments)
+bool compile_without_linking(const GccArguments *arguments, guint input, Libc libc)
 {
-    if (arguments->inputs->len == 0) {
-        g_autoptr(Words) question = toolchain_compiler(LANGUAGE_C, arguments->options);
-        process_run(question);
-    }
-    if (arguments->output && arguments->inputs->len > 1)
-        fail_usage("without linking, -o takes one input file");
-    for (guint i = 0; i < arguments->inputs->len; i++) {
-        g_autoptr(Words) command = compiler_for(arguments, i);
+    g_autoptr(Words) command = compiler_for(arguments, input, libc);
 
-        if (arguments->output)
-            words_add(command, "-o", arguments->output, NULL);
-        process_run(command);
-    }
+    if (arguments->output)
+        words_add(command, "-o", arguments->output, NULL);
+    return process_try(command, NULL);
 }
 
-const char *compile_and_link(const GccArguments *arguments)
+const char *compile_to_object(const GccArguments *arguments, guint input, Libc libc,
+                              GString *messages)
 {
-    g_autoptr(Words) objects = words_new();
+    g_autoptr(Words) command = compiler_for(arguments, input, libc);
+    g_autofree char *source_name = g_path_get_basename(arguments->inputs->pdata[input]);
+    g_autofree char *name = g_strdup_printf("%u-%.200s.o", input + 1, source_name);
+    const char *object = workspace_path(name);
 
-    for (guint i = 0; i < arguments->inputs->len; i++) {
-        if (!is_source(arguments, i)) {
-            words_add(objects, arguments->inputs->pdata[i], NULL);
-            continue;
-        }
-        g_autoptr(Words) command = compiler_for(arguments, i);
-        g_autofree char *source_name = g_path_get_basename(arguments->inputs->pdata[i]);
-        g_autofree char *name = g_strdup_printf("%u-%.200s.o", i + 1, source_name);
-        const char *object = workspace_path(name);
+    words_add(command, "-c", "-o", object, NULL);
+    return process_try(command, messages) ? object : NULL;
+}
 
-        words_add(command, "-c", "-o", object, NULL);
-        process_run(command);
-        words_add(objects, object, NULL);
-    }
-    return link_program(objects, arguments->options);
+bool compile_would_succeed(const GccArguments *arguments, guint input, Libc libc)
+{
+    g_autoptr(Words) command = compiler_for(arguments, input, libc);
+
+    return parses(command, NULL);
 }

@@ -5,12 +5,14 @@
 #include <stdbool.h>
 
 #include "support/process.h"
+#include "toolchain/libc.h"
 
 typedef struct {
-    Words *options;   /* all but the inputs, -x and -o */
+    Words *options;   /* all but the inputs, -x, -o and --libc */
     Words *inputs;    /* files and -l libraries, in their order */
     Words *languages; /* for each input, what -x said, or "none" */
     char *output;     /* NULL without -o */
+    Libc libc;
 } GccArguments;
 
 /* Exits with a usage error if an option lacks its value. */
@@ -28,9 +30,14 @@ bool gcc_arguments_link(const GccArguments *arguments);
 /* Exits with a usage error if writing that file would destroy an input. */
 void gcc_arguments_protect_inputs(const GccArguments *arguments, const char *output);
 
-/* These exit 1 after the compiler's own messages. */
-void compile_without_linking(const GccArguments *arguments);
-/* Returns the program's path in the workspace. */
-const char *compile_and_link(const GccArguments *arguments);
+bool gcc_arguments_is_source(const GccArguments *arguments, guint input);
+
+/* These take one input. */
+bool compile_without_linking(const GccArguments *arguments, guint input, Libc libc);
+/* Returns the object's path in the workspace, or NULL. `messages` is as for process_try. */
+const char *compile_to_object(const GccArguments *arguments, guint input, Libc libc,
+                              GString *messages);
+/* Whether it would compile. Nothing is written or shown. */
+bool compile_would_succeed(const GccArguments *arguments, guint input, Libc libc);
 
 #endif

@@ -1,7 +1,5 @@
 #include "toolchain/link.h"
 
-#include <stdbool.h>
-
 #include "program/program.h"
 #include "support/installed.h"
 #include "support/messages.h"
@@ -10,13 +8,15 @@
 #include "toolchain/underscores.h"
 #include "unwind/table.h"
 
+#define PROGRAM_NAME "program.lnx"
+
 static void add_installed(Words *command, const char *name)
 {
     g_ptr_array_add(command, installed_path(name));
 }
 
 /* A script that inserts its sections adds to ours. Any other takes its place. */
-static bool has_own_layout(const Words *options)
+bool has_own_layout(const Words *options)
 {
     g_autofree char *joined = g_strjoinv("\n", (char **)options->pdata);
     g_autoptr(GRegex) script_option =
@@ -36,18 +36,8 @@ static bool has_own_layout(const Words *options)
     return false;
 }
 
-static void link_once(const Words *objects, const Words *options, const char *program)
+static void add_sapc_libraries(Words *command, const Words *options)
 {
-    g_autoptr(Words) command = toolchain_command("gcc");
-
-    words_add(command, "-m32", "-nostdlib", "-static", "-no-pie", "-Wl,--build-id=none",
-              "-Wl,-z,noexecstack", "-o", program, NULL);
-    add_installed(command, "startup/sapc-start.o");
-    words_add_all(command, options);
-    for (guint i = 0; i < objects->len; i++)
-        if (!g_str_equal(objects->pdata[i], "-lm") && !g_str_equal(objects->pdata[i], "-lc"))
-            words_add(command, objects->pdata[i], NULL);
-
     words_add(command, "-Wl,--start-group", NULL);
     add_installed(command, "libpcsampler-sapc.a");
     words_add(command, "-lgcc", NULL);
@@ -60,7 +50,45 @@ static void link_once(const Words *objects, const Words *options, const char *pr
         words_add(command, "-T", NULL);
         add_installed(command, "startup/sapc.ld");
     }
-    process_run(command);
+}
+
+/* The sampler is the one for any kernel, which calls nothing in a C library. */
+static void add_standard_libraries(Words *command)
+{
+    words_add(command, "-Wl,--start-group", NULL);
+    add_installed(command, "libpcsampler.a");
+    add_installed(command, "newlib/lib/libm.a");
+    add_installed(command, "newlib/lib/libc.a");
+    add_installed(command, "standard/libsystem.a");
+    words_add(command, "-lgcc", "-Wl,--end-group", NULL);
+    add_installed(command, "startup/sapc-tutor.o");
+    words_add(command, "-T", NULL);
+    add_installed(command, "standard/standard.ld");
+}
+
+static bool is_part_of_libc(const char *input, Libc libc)
+{
+    return g_str_equal(input, "-lm") || g_str_equal(input, "-lc") ||
+           (libc == LIBC_STANDARD && (g_str_equal(input, "-lrt") || g_str_equal(input, "-ldl")));
+}
+
+static bool link_once(const Words *objects, const Words *options, Libc libc, GString *messages)
+{
+    g_autoptr(Words) command = toolchain_command("gcc");
+
+    words_add(command, "-m32", "-nostdlib", "-static", "-no-pie", "-Wl,--build-id=none",
+              "-Wl,-z,noexecstack", "-o", workspace_path(PROGRAM_NAME), NULL);
+    add_installed(command,
+                  libc == LIBC_STANDARD ? "standard/standard-start.o" : "startup/sapc-start.o");
+    words_add_all(command, options);
+    for (guint i = 0; i < objects->len; i++)
+        if (!is_part_of_libc(objects->pdata[i], libc))
+            words_add(command, objects->pdata[i], NULL);
+    if (libc == LIBC_STANDARD)
+        add_standard_libraries(command);
+    else
+        add_sapc_libraries(command, options);
+    return process_try(command, messages);
 }
 
 /* A program with the core alone stays that small: record samples it from the loader. */
@@ -82,21 +110,23 @@ static const char *make_unwind_object(const char *program)
     return workspace_write("unwind.o", g_bytes_get_data(object, NULL), g_bytes_get_size(object));
 }
 
-const char *link_program(const Words *objects, const Words *options)
+const char *link_program(const Words *objects, const Words *options, Libc libc, GString *messages)
 {
-    const char *program = workspace_path("program.lnx");
+    const char *program = workspace_path(PROGRAM_NAME);
     g_autoptr(Words) inputs = words_new();
 
     words_add_all(inputs, objects);
-    underscores_remove(inputs);
-    link_once(inputs, options, program);
+    if (libc == LIBC_SAPC)
+        underscores_remove(inputs);
+    if (!link_once(inputs, options, libc, messages))
+        return NULL;
     if (!has_sampler(program))
         return program;
 
     /* The table describes all the code, the session's too, and moves none of it. */
     add_installed(inputs, "startup/sapc-session.o");
-    link_once(inputs, options, program);
+    if (!link_once(inputs, options, libc, messages))
+        return NULL;
     words_add(inputs, make_unwind_object(program), NULL);
-    link_once(inputs, options, program);
-    return program;
+    return link_once(inputs, options, libc, messages) ? program : NULL;
 }

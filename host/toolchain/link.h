@@ -2,10 +2,16 @@
 #ifndef TOOLCHAIN_LINK_H
 #define TOOLCHAIN_LINK_H
 
-#include "support/process.h"
+#include <stdbool.h>
 
-/* `options` are gcc's. Returns the program's path in the workspace, or exits 1 after the linker's
- * own messages. */
-const char *link_program(const Words *objects, const Words *options);
+#include "support/process.h"
+#include "toolchain/libc.h"
+
+/* `options` are gcc's, and `messages` is as for process_try. Returns the program's path in the
+ * workspace, or NULL. */
+const char *link_program(const Words *objects, const Words *options, Libc libc, GString *messages);
+
+/* Whether the options name a linker script that takes the place of ours. */
+bool has_own_layout(const Words *options);
 
 #endif

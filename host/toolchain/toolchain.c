@@ -1,6 +1,7 @@
 #include "toolchain/toolchain.h"
 
 #include <stdbool.h>
+#include <unistd.h>
 
 #include "support/installed.h"
 #include "support/messages.h"
@@ -38,17 +39,40 @@ Words *toolchain_command(const char *tool)
     return command;
 }
 
-Words *toolchain_compiler(Language language, const Words *options)
+static void add_headers(Words *command, const char *folder)
 {
-    g_autofree char *sapc_headers = installed_path("sapc/include");
-    g_autofree char *sampler_headers = installed_path("include");
+    words_add(command, "-isystem", NULL);
+    g_ptr_array_add(command, installed_path(folder));
+}
+
+static void add_library(Words *command, Libc libc)
+{
+    if (libc == LIBC_STANDARD) {
+        /* A compiler for Linux must not make the program take this for Linux. */
+        words_add(command, "-U__linux__", "-U__linux", "-Ulinux", "-U__gnu_linux__", "-U__unix__",
+                  "-U__unix", "-Uunix", "-U_FORTIFY_SOURCE",
+                  "-Wa,--defsym," STANDARD_OBJECT_MARK "=1", NULL);
+        add_headers(command, "standard/include");
+        add_headers(command, "newlib/include");
+    } else {
+        words_add(command, "-fno-builtin", "-DSAPC", NULL);
+        add_headers(command, "sapc/include");
+    }
+}
+
+Words *toolchain_compiler(Language language, Libc libc, const Words *options)
+{
     Words *command = toolchain_command("gcc");
 
-    words_add(command, "-m32", "-march=i486", "-mtune=generic", "-g", "-fno-builtin", "-fno-pie",
+    words_add(command, "-m32", "-march=i486", "-mtune=generic", "-g", "-fno-pie",
               "-fno-stack-protector", "-fcf-protection=none", "-fasynchronous-unwind-tables",
-              "-Wa,--noexecstack", "-DSAPC", NULL);
-    words_add(command, "-nostdinc", "-isystem", sapc_headers, "-isystem", sampler_headers,
-              "-iwithprefix", "include", NULL);
+              "-Wa,--noexecstack", "-nostdinc", NULL);
+    /* gcc's messages may reach the terminal by way of pcsamp. */
+    if (isatty(STDERR_FILENO) && g_getenv("TERM") && !g_str_equal(g_getenv("TERM"), "dumb"))
+        words_add(command, "-fdiagnostics-color", NULL);
+    add_library(command, libc);
+    add_headers(command, "include");
+    words_add(command, "-iwithprefix", "include", NULL);
     if (language == LANGUAGE_CXX) {
         words_add(command, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", NULL);
     } else {

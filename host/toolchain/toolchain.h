@@ -3,6 +3,7 @@
 #define TOOLCHAIN_TOOLCHAIN_H
 
 #include "support/process.h"
+#include "toolchain/libc.h"
 
 /* A command line that starts with gcc, objcopy or the like. Fails if there is no compiler. */
 Words *toolchain_command(const char *tool);
@@ -12,7 +13,7 @@ typedef enum {
     LANGUAGE_CXX
 } Language;
 
-/* gcc with the SAPC's headers and dialect, and then the user's options, which override them. */
-Words *toolchain_compiler(Language language, const Words *options);
+/* gcc with that library's headers and dialect, and then the user's options, which override them. */
+Words *toolchain_compiler(Language language, Libc libc, const Words *options);
 
 #endif

@@ -1,66 +1,15 @@
 #include "toolchain/underscores.h"
 
-#include <libelf.h>
 #include <stdbool.h>
 
 #include "support/workspace.h"
+#include "toolchain/object.h"
 #include "toolchain/toolchain.h"
 
 typedef struct {
     GHashTable *known_to_c; /* names that compiled objects define or use */
     GHashTable *defined;    /* by any object */
 } Names;
-
-typedef struct {
-    Words *used, *defined; /* global names; the used include the defined */
-    bool is_compiled;      /* compilers sign their work, in .comment */
-} Object;
-
-static void read_symbols(Object *object, Elf *elf, Elf_Scn *section, const Elf32_Shdr *header)
-{
-    const Elf_Data *data = elf_getdata(section, NULL);
-
-    for (size_t i = header->sh_info; data && i < data->d_size / sizeof(Elf32_Sym); i++) {
-        const Elf32_Sym *symbol = (const Elf32_Sym *)data->d_buf + i;
-        const char *name = elf_strptr(elf, header->sh_link, symbol->st_name);
-
-        words_add(object->used, name, NULL);
-        if (symbol->st_shndx != SHN_UNDEF)
-            words_add(object->defined, name, NULL);
-    }
-}
-
-/* Anything but an object has no names: the linker will say what is wrong with it. */
-static Object read_object(const char *path)
-{
-    Object object = {words_new(), words_new(), false};
-    g_autofree char *bytes = NULL;
-    gsize size;
-
-    if (!g_file_get_contents(path, &bytes, &size, NULL))
-        return object;
-    elf_version(EV_CURRENT);
-
-    Elf *elf = elf_memory(bytes, size);
-    const Elf32_Ehdr *file = elf32_getehdr(elf);
-    for (Elf_Scn *section = NULL; file && (section = elf_nextscn(elf, section));) {
-        const Elf32_Shdr *header = elf32_getshdr(section);
-
-        if (header && header->sh_type == SHT_SYMTAB)
-            read_symbols(&object, elf, section, header);
-        else if (header &&
-                 g_strcmp0(elf_strptr(elf, file->e_shstrndx, header->sh_name), ".comment") == 0)
-            object.is_compiled = true;
-    }
-    elf_end(elf);
-    return object;
-}
-
-static void clear_object(void *object)
-{
-    g_ptr_array_unref(((Object *)object)->used);
-    g_ptr_array_unref(((Object *)object)->defined);
-}
 
 static void add_names(GHashTable *set, const Words *names)
 {
@@ -117,21 +66,19 @@ static void rename_in(Words *objects, guint index, const Object *object, const N
 
 void underscores_remove(Words *objects)
 {
-    g_autoptr(GArray) contents = g_array_new(FALSE, FALSE, sizeof(Object));
+    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(object_free);
     g_autoptr(GHashTable) known_to_c = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
 
-    g_array_set_clear_func(contents, clear_object);
     for (guint i = 0; i < objects->len; i++) {
-        Object object = read_object(objects->pdata[i]);
+        Object *object = object_read(objects->pdata[i]);
 
-        g_array_append_val(contents, object);
-        add_names(defined, object.defined);
-        if (object.is_compiled)
-            add_names(known_to_c, object.used);
+        g_ptr_array_add(contents, object);
+        add_names(defined, object->defined);
+        if (object->is_compiled)
+            add_names(known_to_c, object->used);
     }
     for (guint i = 0; i < objects->len; i++)
-        if (!g_array_index(contents, Object, i).is_compiled)
-            rename_in(objects, i, &g_array_index(contents, Object, i),
-                      &(Names){known_to_c, defined});
+        if (!((const Object *)contents->pdata[i])->is_compiled)
+            rename_in(objects, i, contents->pdata[i], &(Names){known_to_c, defined});
 }

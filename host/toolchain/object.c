@@ -1,0 +1,86 @@
+#include "toolchain/object.h"
+
+#include <fcntl.h>
+#include <libelf.h>
+#include <unistd.h>
+
+static void read_symbols(Object *object, Elf *elf, Elf_Scn *section, const Elf32_Shdr *header)
+{
+    const Elf_Data *data = elf_getdata(section, NULL);
+
+    for (size_t i = 0; data && i < data->d_size / sizeof(Elf32_Sym); i++) {
+        const Elf32_Sym *symbol = (const Elf32_Sym *)data->d_buf + i;
+        const char *name = elf_strptr(elf, header->sh_link, symbol->st_name);
+
+        if (i < header->sh_info) {
+            if (symbol->st_shndx == SHN_ABS)
+                words_add(object->absolute, name, NULL);
+            continue;
+        }
+        words_add(object->used, name, NULL);
+        if (symbol->st_shndx != SHN_UNDEF)
+            words_add(object->defined, name, NULL);
+    }
+}
+
+static Object *object_of(Elf *elf)
+{
+    Object *object = g_new(Object, 1);
+    const Elf32_Ehdr *file = elf32_getehdr(elf);
+
+    *object = (Object){words_new(), words_new(), words_new(), false};
+    for (Elf_Scn *section = NULL; file && (section = elf_nextscn(elf, section));) {
+        const Elf32_Shdr *header = elf32_getshdr(section);
+
+        if (header && header->sh_type == SHT_SYMTAB)
+            read_symbols(object, elf, section, header);
+        else if (header &&
+                 g_strcmp0(elf_strptr(elf, file->e_shstrndx, header->sh_name), ".comment") == 0)
+            object->is_compiled = true;
+    }
+    return object;
+}
+
+void object_free(void *object)
+{
+    g_ptr_array_unref(((Object *)object)->used);
+    g_ptr_array_unref(((Object *)object)->defined);
+    g_ptr_array_unref(((Object *)object)->absolute);
+    g_free(object);
+}
+
+static GPtrArray *read_file(const char *path, bool opens_archives)
+{
+    GPtrArray *objects = g_ptr_array_new_with_free_func(object_free);
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    elf_version(EV_CURRENT);
+
+    Elf *whole = elf_begin(file, ELF_C_READ, NULL);
+    if (opens_archives && elf_kind(whole) == ELF_K_AR) {
+        Elf_Cmd next = ELF_C_READ;
+
+        for (Elf *member; (member = elf_begin(file, next, whole)); elf_end(member)) {
+            g_ptr_array_add(objects, object_of(member));
+            next = elf_next(member);
+        }
+    } else {
+        g_ptr_array_add(objects, object_of(whole));
+    }
+    elf_end(whole);
+    if (file >= 0)
+        close(file);
+    return objects;
+}
+
+Object *object_read(const char *path)
+{
+    g_autoptr(GPtrArray) objects = read_file(path, false);
+
+    return g_ptr_array_steal_index(objects, 0);
+}
+
+GPtrArray *objects_read(const char *path)
+{
+    return read_file(path, true);
+}
