@@ -31,7 +31,7 @@ def exact_shares(run: Run) -> Shares:
 
 def reported_shares(run: Run) -> Shares:
     counts: Counter[str] = Counter()
-    for row in run.report()["rows"]:
+    for row in run.report["rows"]:
         counts[plain_name(row["name"])] += row["self"]
     return shares(counts)
 
@@ -56,7 +56,7 @@ def worst_error(sampled: Shares, exact: Shares) -> float:
 
 def intervals_that_hold(run: Run) -> list[bool]:
     """For each function of some weight. One that the report leaves out counts as a miss."""
-    rows = {row["name"]: row for row in run.report()["rows"]}
+    rows = {row["name"]: row for row in run.report["rows"]}
     clones = {plain_name(name) for _, name in run.program.code if name != plain_name(name)}
     return [name in rows and rows[name]["low"] <= share <= rows[name]["high"]
             for name, share in exact_shares(run).items()

@@ -1,40 +1,40 @@
 """What sampling costs, by the oracle's counts, and whether the report owns up to it."""
 import copy
-import time
 from dataclasses import replace
 
 from bench import checks, runs
-from bench.runs import CLOCKS, RATE, WORKLOADS, Config, Program, Run, Workload
+from bench.runs import CLOCKS, RATE, WORKLOADS, Config, Mode, Program, Run, Workload
 
 TICKS = 2000
-RING_BYTES = 40000
 UNWIND_MAGIC = b"unw1"
 RTC_RATE = 4096
 RATES = [25000, 50000, 100000, 150000, 200000]
 
-DEFAULT = Config(rate=RATE)
-FIXED = replace(DEFAULT, fixed_period=1)
-STACKS = replace(DEFAULT, depth=128)
-# A number stands for `pcsamp record` with that depth.
-MODES: dict[str, Config | int] = {
+DEFAULT = Config()
+FIXED = Config(fixed_period=1)
+STACKS = Config(depth=128)
+MODES: dict[str, Mode] = {
+    "textbook": runs.TEXTBOOK,
+    "PCsamp_on": runs.PLAIN,
     "pit, fixed period": FIXED,
-    "pit": DEFAULT,
     "rtc": Config(rate=RTC_RATE, clock=CLOCKS.index("rtc")),
-    "hpet-nmi": replace(DEFAULT, clock=CLOCKS.index("hpet-nmi")),
-    "pit-nmi": replace(DEFAULT, clock=CLOCKS.index("pit-nmi")),
+    "hpet-nmi": Config(clock=CLOCKS.index("hpet-nmi")),
+    "pit-nmi": Config(clock=CLOCKS.index("pit-nmi")),
     "rtc-nmi": Config(rate=RTC_RATE, clock=CLOCKS.index("rtc-nmi")),
     "pit, stacks": STACKS,
-    "pit, streamed to the console": replace(DEFAULT, stream=1),
-    "record --depth 0": 0,
-    "record, stacks": 128,
+    "pit, streamed to the console": Config(stream=1),
+    "record --clock nmi --depth 0": runs.NMI_FLAT,
+    "record --clock nmi": runs.NMI_STACKS,
 }
+# In the mean tick on the compressor.
+MOST_INSTRUCTIONS = {"PCsamp_on": 50, "hpet-nmi": 150, "pit, stacks": 400,
+                     "record --clock nmi": 650}
 
 
-def run_mode(program: Program, name: str) -> Run:
-    mode, workload = MODES[name], WORKLOADS["compressor"]
-    if isinstance(mode, int):
-        return runs.record(program, workload, TICKS, runs.DEFAULT_SHIFT, depth=mode)
-    return runs.run(program, workload, TICKS, mode)
+def reported_overhead(run: Run) -> str:
+    """A histogram does not tell it."""
+    overhead = None if checks.histogram(run) else run.report["account"]["overhead"]
+    return "-" if overhead is None else f"{overhead:.2f}%"
 
 
 def tick(program: Program, config: Config) -> tuple[float, float]:
@@ -65,35 +65,16 @@ def without_table(program: Program) -> Program:
     return spoilt
 
 
-def loses_no_tick(program: Program, rate: int, is_pcsampler: bool) -> bool:
+def loses_no_tick(program: Program, rate: int, config: Config) -> bool:
     """With a fixed period, virtual time tells how many there should be."""
-    count = round(runs.PIT_HZ / rate)
-    config = replace(FIXED, rate=rate) if is_pcsampler else Config(textbook=count, rate=rate)
-    run = runs.run(program, WORKLOADS["compressor"], 10000, config)
-    due = run.elapsed() * (1 << run.shift) / 1e9 * runs.PIT_HZ / count
+    run = runs.run(program, WORKLOADS["compressor"], 10000, replace(config, rate=rate))
+    due = run.elapsed() * (1 << run.shift) / 1e9 * runs.PIT_HZ / round(runs.PIT_HZ / rate)
     return run.totals()["ticks"] > due - 2
 
 
-def highest_rate(program: Program, is_pcsampler: bool) -> int:
+def highest_rate(program: Program, config: Config) -> int:
     """Of RATES, which end at the highest that PCsamp_configure takes."""
-    return next((rate for rate in reversed(RATES) if loses_no_tick(program, rate, is_pcsampler)), 0)
-
-
-def polling_rate(program: Program) -> float:
-    """By the wall clock."""
-    start = time.monotonic()
-    _, pcs = runs.poll_monitor(program, WORKLOADS["compressor"], 5000)
-    return pcs.total() / (time.monotonic() - start)
-
-
-def core_size() -> tuple[int, int]:
-    """The bytes of code and of .bss in pcsampler.c and irq0.s, as built for the SAPC."""
-    listing = runs.output_of(runs.CROSS + "size", "-A", "build/core/sapc/pcsampler.o",
-                             "build/core/irq0.o", cwd=runs.ROOT)
-    rows = [line.split() for line in listing.splitlines() if line.startswith(".")]
-    code, bss = (sum(int(size) for name, size, _ in rows if name.startswith(section))
-                 for section in (".text", ".bss"))
-    return code, bss - RING_BYTES
+    return next((rate for rate in reversed(RATES) if loses_no_tick(program, rate, config)), 0)
 
 
 def account(program: Program, ticks: int) -> dict[str, tuple[float, float]]:
@@ -101,13 +82,14 @@ def account(program: Program, ticks: int) -> dict[str, tuple[float, float]]:
     figures = {}
     for name, config in ("fixed", FIXED), ("random", DEFAULT):
         run = runs.run(program, WORKLOADS["masked, 5 periods"], ticks, config, 5)
-        said, totals = run.report()["account"], run.totals()
+        said, totals = run.report["account"], run.totals()
         due = run.elapsed() * (1 << run.shift) / 1e9 * RATE
         figures[f"ticks missed while masked, IRQ0, {name} period"] = (
             100 * (1 - totals["ticks"] / due),
             100 * said["missed"] / (said["missed"] + said["taken"]))
     run = runs.record(program, WORKLOADS["idle"], ticks, runs.DEFAULT_SHIFT, depth=128)
-    figures["idle, record"] = (checks.exact_shares(run)[checks.IDLE],
-                               checks.reported_shares(run).get(checks.IDLE, 0))
-    figures["overhead, record"] = checks.exact_overhead(run), run.report()["account"]["overhead"]
+    figures["idle, record --clock nmi"] = (checks.exact_shares(run)[checks.IDLE],
+                                           checks.reported_shares(run).get(checks.IDLE, 0))
+    figures["overhead, record --clock nmi"] = (checks.exact_overhead(run),
+                                               run.report["account"]["overhead"])
     return figures

@@ -6,7 +6,7 @@ from statistics import median
 
 from bench.runs import output_of
 from bench.speed import BUILD, CAPTURE, PCSAMP, PROGRAM, ROUNDS, SAMPLES
-from bench.targets import print_table
+from bench.tables import print_table
 from tests.browser import chromium
 
 LIMIT = 2.0

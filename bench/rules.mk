@@ -13,13 +13,16 @@ build/bench/samples: bench/host/samples.c $(filter-out %/main.o,$(HOST_OBJECTS))
 
 test-programs: $(BENCH_TOOLS)
 
-.PHONY: bench bench-accuracy
-BENCHES += bench-accuracy
+.PHONY: bench bench-accuracy bench-cost
+BENCHES += bench-accuracy bench-cost
 
 # One at a time, even under -j, since some of them measure time. Any rules.mk may add to BENCHES.
 bench: all $(BENCH_TOOLS) ## measure accuracy, cost and speed beside their baselines
 	$(Q)status=0; for goal in $(sort $(BENCHES)); do \
 	    $(MAKE) --no-print-directory $$goal || status=1; done; exit $$status
 
-bench-accuracy: all $(BENCH_TOOLS) ## check profiles and their cost against exact counts
-	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets
+bench-accuracy: all $(BENCH_TOOLS) ## check each mode's profiles against exact counts
+	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets accuracy
+
+bench-cost: all $(BENCH_TOOLS) ## count the instructions of each mode's tick
+	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets cost

@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 from collections import Counter
 from dataclasses import astuple, dataclass, field
+from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,6 @@ FOR_EVER = 0xffffffff
 RATE = 5500
 DEFAULT_SHIFT = 3  # an instruction takes 2 ** shift ns
 PIT_HZ = 1193182
-TEXTBOOK_COUNT = round(PIT_HZ / RATE)
 CLOCKS = ["default", "pit", "rtc", "nmi", "hpet-nmi", "pit-nmi", "rtc-nmi"]
 BUILDS = {
     "-O0": ["-O0"],
@@ -56,14 +57,19 @@ WORKLOADS = {each.name: each for each in [
     Workload("odd frames", "odd_frames_round"),
     Workload("idle", "idle_round", 150, DEFAULT_SHIFT),
     Workload("compressor", "compressor_round"),
+    Workload("interpreter", "interpreter_round"),
 ]}
+
+
+class Sampler(IntEnum):
+    LEFT_TO_RECORD, TEXTBOOK, PLAIN, CONFIGURED = range(4)
 
 
 @dataclass(frozen=True)
 class Config:
     """The end of struct settings: the sampler that the program starts by itself, if any."""
-    textbook: int = 0
-    rate: int = 0
+    sampler: Sampler = Sampler.CONFIGURED
+    rate: int = RATE
     fixed_period: int = 0
     seed: int = 0
     clock: int = 0
@@ -71,7 +77,21 @@ class Config:
     stream: int = 0
 
 
-TEXTBOOK = Config(textbook=TEXTBOOK_COUNT)
+@dataclass(frozen=True)
+class Record:
+    """A mode of `pcsamp record`."""
+    clock: str
+    depth: int
+
+
+Mode = Config | Record
+
+TEXTBOOK = Config(Sampler.TEXTBOOK)
+PLAIN = Config(Sampler.PLAIN)
+UNSAMPLED = Config(Sampler.LEFT_TO_RECORD)
+NMI_FLAT = Record("nmi", 0)
+NMI_STACKS = Record("nmi", 128)
+OUTSIDE = Record("outside", 128)
 
 
 def output_of(*command: object, **options: Any) -> str:
@@ -92,8 +112,7 @@ def plain_name(name: str) -> str:
 class Program:
     def __init__(self, path: Path, *flags: str) -> None:
         self.path = path
-        output_of(PCSAMP, "cc", *flags, "-iquote", ROOT,
-                  *sorted(ROOT.glob("bench/workloads/*.c")), "-o", path)
+        output_of(PCSAMP, "cc", *flags, *sorted(ROOT.glob("bench/workloads/*.[cS]")), "-o", path)
         lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
         self.code = [(int(line[0], 16), line[2]) for line in lines
                      if len(line) == 3 and line[1] in "tTW"]
@@ -102,13 +121,13 @@ class Program:
     def function_at(self, address: int) -> str:
         return plain_name(self.code[bisect.bisect(self.code, (address, "~")) - 1][1])
 
-    def qemu_arguments(self, workload: Workload, samples: int, config: Config, shift: int,
+    def qemu_arguments(self, workload: Workload, periods: int, config: Config, shift: int,
                        stacks: bool = False) -> list[str]:
         """For a QEMU that runs in a folder of its own, with a link to the oracle in it."""
-        rate = PIT_HZ / config.textbook if config.textbook else config.rate or RATE
-        settings = [self.address[workload.round], workload.parameter, samples,
-                    round(256e9 / rate), shift, *astuple(config)]
-        roles = [("sampler", "pcsamp_irq0"), ("sampler", "irq0inthand"), ("root", "main"),
+        rate = PIT_HZ / round(PIT_HZ / config.rate)
+        settings = [self.address[workload.round], workload.parameter, periods,
+                    round(256e9 / rate), shift, *map(int, astuple(config))]
+        roles = [("sampler", "pcsamp_irq0"), ("sampler", "lab_envelope"), ("root", "main"),
                  ("handler", "irq8inthand"), ("from", "measure_from"), ("to", "measure_to")]
         oracle = ["./oracle.so", "counts=counts", "totals=totals", *["stacks=stacks"] * stacks,
                   *(f"{role}={self.address[name]:x}" for role, name in roles)]
@@ -132,12 +151,12 @@ class Run:
         self.capture = self.folder / "capture"
         (self.folder / "oracle.so").symlink_to(ORACLE)
 
-    def boot(self, command: list[object], workload: Workload, ticks: int, config: Config,
+    def boot(self, command: list[object], workload: Workload, periods: int, config: Config,
              stacks: bool = False) -> "Run":
         self.console = output_of(
             PCSAMP, *command, "--timeout", TIMEOUT - 10, self.program.path,
             "--", "-icount", f"shift={self.shift}",
-            *self.program.qemu_arguments(workload, ticks, config, self.shift, stacks),
+            *self.program.qemu_arguments(workload, periods, config, self.shift, stacks),
             cwd=self.folder)
         if not self.capture.exists():
             self.capture.write_text(self.console)
@@ -164,6 +183,7 @@ class Run:
                 samplers.add(function)
         return Counter({name: count for name, count in counts.items() if name not in samplers})
 
+    @cached_property
     def report(self) -> Any:
         return json.loads(output_of(PCSAMP, "report", "--format", "json", "--no-inline",
                                     self.program.path, self.capture))
@@ -175,16 +195,21 @@ class Run:
         return [[int(word, 16) for word in line.split()] for line in text.splitlines()]
 
 
-def run(program: Program, workload: Workload, ticks: int, config: Config,
-        shift: int = DEFAULT_SHIFT) -> Run:
-    """The program samples itself, until it has that many samples."""
-    return Run(program, shift).boot(["run"], workload, ticks, config)
+def run(program: Program, workload: Workload, periods: int, mode: Mode,
+        shift: int = DEFAULT_SHIFT, seed: int = 1, stacks: bool = False) -> Run:
+    """Ends with the round in which that many periods have passed. With `stacks`, the oracle notes
+    the true stack at each tick."""
+    if isinstance(mode, Config):
+        return Run(program, shift).boot(["run"], workload, periods, mode, stacks)
+    command = ["record", "-o", "capture", "--clock", mode.clock, "--depth", mode.depth,
+               "--seed", seed]
+    return Run(program, shift).boot(command, workload, periods, UNSAMPLED, stacks)
 
 
-def record(program: Program, workload: Workload, ticks: int, shift: int, depth: int = 0,
+def record(program: Program, workload: Workload, periods: int, shift: int, depth: int = 0,
            seed: int = 1) -> Run:
-    command: list[object] = ["record", "-o", "capture", "--depth", depth, "--seed", seed]
-    return Run(program, shift).boot(command, workload, ticks, Config(), stacks=depth > 0)
+    """By the sampler on the target, with an NMI clock."""
+    return run(program, workload, periods, Record("nmi", depth), shift, seed, stacks=depth > 0)
 
 
 def poll_monitor(program: Program, workload: Workload, polls: int) -> tuple[Run, Counter[int]]:
@@ -193,7 +218,7 @@ def poll_monitor(program: Program, workload: Workload, polls: int) -> tuple[Run,
     pcs: Counter[int] = Counter()
     command = ["timeout", str(TIMEOUT), "qemu-system-i386", "-kernel", str(program.path),
                "-display", "none", "-nic", "none", "-serial", "file:console", "-qmp", "stdio",
-               *program.qemu_arguments(workload, FOR_EVER, Config(), result.shift)]
+               *program.qemu_arguments(workload, FOR_EVER, UNSAMPLED, result.shift)]
     console = result.folder / "console"
     with subprocess.Popen(command, cwd=result.folder, text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as qemu:

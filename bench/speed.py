@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.runs import output_of
-from bench.targets import print_table
+from bench.tables import print_table
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 PCSAMP, PROGRAM = BUILD / "bin/pcsamp", BUILD / "bench/big/big.elf"

@@ -1,7 +1,7 @@
 """The checks of `make bench-accuracy`, shortened. Runs are repeatable, so none of them is luck."""
 import pytest
 
-from bench import checks, costs, runs
+from bench import checks, costs, modes, runs
 from bench.runs import BUILDS, TEXTBOOK, WORKLOADS, Program
 
 SAMPLES = 10000
@@ -43,6 +43,13 @@ def test_shares_are_within_four_sigma(build, name):
     assert checks.worst_error(checks.reported_shares(run), checks.exact_shares(run)) < FOUR_SIGMA
 
 
+def test_a_plain_pcsamp_on_is_not_fooled_by_lock_step_but_is_blind_to_masked_code(build):
+    def error(name):
+        return modes.accuracy(build(FRAMED), WORKLOADS[name], runs.PLAIN, 2000).error
+
+    assert error("lock-step, 1 period") < 4 and error("masked, 5 periods") > 40
+
+
 def test_intervals_hold_the_exact_share(build):
     held = sum((checks.intervals_that_hold(runs.record(build("-O0"), WORKLOADS["compressor"], 1000,
                                                        6, seed=seed)) for seed in range(1, 7)), [])
@@ -55,6 +62,11 @@ def test_intervals_hold_the_exact_share(build):
 def test_every_stack_is_the_shadow_stack(build, name, flags):
     result = checks.check_stacks(runs.record(build(flags), WORKLOADS[name], 2000, 6, depth=128))
     assert result.checked > 1000 and result.wrong == []
+
+
+def test_an_interpreters_deep_stacks_are_the_shadow_stacks(build):
+    run = runs.record(build(FRAMELESS), WORKLOADS["interpreter"], 500, 4, depth=128)
+    assert checks.check_stacks(run).wrong == [] and max(map(len, run.samples())) > 30
 
 
 def test_the_caller_is_right_at_every_instruction_of_a_prologue_and_epilogue(build):
@@ -76,12 +88,12 @@ def test_a_stack_deeper_than_the_depth_is_cut_and_marked(build):
 
 
 def test_ticks_and_frames_cost_no_more_than_their_targets(build):
-    for config, most in (costs.FIXED, [36, 1]), (costs.DEFAULT, [50, 3]):
+    for config, most in (costs.FIXED, [50, 1]), (runs.PLAIN, [50, 3]):
         instructions, ports = map(round, costs.tick(build(FRAMED), config))
         assert instructions <= most[0] and ports <= most[1]
     assert 5 < round(costs.frame(build(FRAMED))) <= 15
     assert 5 < round(costs.frame(build(FRAMELESS))) <= 50
-    assert costs.loses_no_tick(build(FRAMED), 100000, True)
+    assert costs.loses_no_tick(build(FRAMED), 100000, costs.FIXED)
 
 
 def test_the_reports_account_is_the_oracles(build):

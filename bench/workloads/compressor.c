@@ -1,5 +1,6 @@
 /* The realistic workload: makes up a text, ranks its words, packs it with LZ77 and a Huffman code,
- * and unpacks it again. The compiler may inline and clone here as it likes. */
+ * and unpacks it again. The compiler may inline and clone here as it likes. The parameter picks
+ * the text. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,8 +50,10 @@ static unsigned bit_position;
 
 static unsigned random_below(unsigned limit)
 {
-    static unsigned long long state = 1;
+    static unsigned long long state;
 
+    if (!state)
+        state = 1 + settings.parameter;
     state = state * 6364136223846793005ULL + 1;
     return (unsigned)((state >> 16) % limit);
 }

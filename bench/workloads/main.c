@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/capture.h"
 #include "workloads.h"
 
 enum {
@@ -25,17 +24,7 @@ DISTINCT static unsigned long long measure_to(void)
     return now();
 }
 
-/* Read in place: a function that ticks also run would be taken for the sampler's. A tick between
- * the two reads can only make the answer too low. */
-static unsigned samples_taken(void)
-{
-    extern volatile struct pcsamp_ring_image pcsamp_ring;
-    unsigned laps = pcsamp_ring.laps, left = pcsamp_ring.left;
-
-    return left ? (laps + 1) * PCSAMP_RING_ENTRIES - left : textbook_taken;
-}
-
-static void start_pcsampler(void)
+static void configure(void)
 {
     static PCsamp_config config;
 
@@ -55,35 +44,54 @@ static void start_pcsampler(void)
         printf("%s\n", PCsamp_strerror(error));
         exit(1);
     }
-    PCsamp_on();
+}
+
+static void start_sampler(void)
+{
+    switch (settings.sampler) {
+    case LEFT_TO_RECORD:
+        PCsamp_reset(); /* it has been sampling since before main */
+        break;
+    case TEXTBOOK:
+        textbook_on(settings.rate);
+        break;
+    case CONFIGURED:
+        configure();
+        PCsamp_on();
+        break;
+    default:
+        PCsamp_on();
+    }
+}
+
+static void stop_sampler(void)
+{
+    if (settings.sampler == TEXTBOOK) {
+        textbook_off();
+        textbook_print();
+        return;
+    }
+    PCsamp_off();
+    if (settings.sampler == PLAIN)
+        PCsamp_histogram();
+    else if (settings.sampler == CONFIGURED)
+        PCsamp_dump();
 }
 
 int main(void)
 {
     settings = *(const struct settings *)SETTINGS_ADDRESS;
     printf("started\n");
-    if (settings.textbook) {
-        textbook_on(settings.textbook);
-    } else if (settings.rate) {
-        start_pcsampler();
-    } else {
-        PCsamp_reset(); /* `pcsamp record` has been sampling since before main */
-    }
+    start_sampler();
 
     unsigned long long start = measure_from();
+    unsigned long long end = start + (unsigned long long)settings.periods * (settings.period / 256);
     do
         ((void (*)(void))settings.workload)();
-    while (samples_taken() < settings.samples);
+    while (now() < end);
     unsigned long long elapsed = measure_to() - start;
 
-    if (settings.textbook) {
-        textbook_off();
-        textbook_print();
-    } else {
-        PCsamp_off();
-        if (settings.rate)
-            PCsamp_dump();
-    }
+    stop_sampler();
     printf("elapsed %u us\n", (unsigned)(elapsed / 1000));
     return 0;
 }

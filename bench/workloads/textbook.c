@@ -1,4 +1,4 @@
-/* The baseline: a sampler as a course would write it. A fixed period on IRQ0, the library's stub,
+/* The baseline: a sampler as a course would write it. A fixed period on IRQ0, the lab's envelope,
  * and a C handler that stores the PC. */
 #include <cpu.h>
 #include <pic.h>
@@ -9,6 +9,7 @@
 #include "workloads.h"
 
 enum {
+    PIT_HZ = 1193182,
     RING_ENTRIES = 1 << 17
 };
 
@@ -17,20 +18,22 @@ struct saved_registers {
 };
 
 static unsigned ring[RING_ENTRIES];
-volatile unsigned textbook_taken;
+static unsigned taken;
 
-extern IntHandler irq0inthand;
-void irq0inthandc(struct saved_registers saved);
+extern IntHandler lab_envelope;
+void textbook_tick(struct saved_registers saved);
 
-void irq0inthandc(struct saved_registers saved)
+void textbook_tick(struct saved_registers saved)
 {
-    ring[textbook_taken++ % RING_ENTRIES] = saved.pc;
+    ring[taken++ % RING_ENTRIES] = saved.pc;
     pic_end_int();
 }
 
-void textbook_on(unsigned pit_count)
+void textbook_on(unsigned rate)
 {
-    set_intr_gate(IRQ_TO_INT_N_SHIFT + TIMER0_IRQ, irq0inthand);
+    unsigned pit_count = (PIT_HZ + rate / 2) / rate;
+
+    set_intr_gate(IRQ_TO_INT_N_SHIFT + TIMER0_IRQ, lab_envelope);
     outpt(TIMER_CNTRL_PORT, TIMER0 | TIMER_SET_ALL | TIMER_MODE_RATEGEN);
     outpt(TIMER0_COUNT_PORT, (unsigned char)pit_count);
     outpt(TIMER0_COUNT_PORT, (unsigned char)(pit_count >> 8));
@@ -50,7 +53,7 @@ static int ascending(const void *left, const void *right)
 
 void textbook_print(void)
 {
-    unsigned kept = textbook_taken < RING_ENTRIES ? textbook_taken : RING_ENTRIES;
+    unsigned kept = taken < RING_ENTRIES ? taken : RING_ENTRIES;
 
     qsort(ring, kept, sizeof *ring, ascending);
     for (unsigned first = 0, end = 0; first < kept; first = end) {

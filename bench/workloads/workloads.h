@@ -11,15 +11,22 @@
 #define DISTINCT __attribute__((noipa))
 #endif
 
+enum sampler {
+    LEFT_TO_RECORD,
+    TEXTBOOK,
+    PLAIN, /* PCsamp_on, PCsamp_off and PCsamp_histogram */
+    CONFIGURED
+};
+
 /* bench/runs.py has QEMU put these in memory, in this order. */
 struct settings {
     unsigned workload; /* the address of its round */
     unsigned parameter;
-    unsigned samples;  /* to run for */
-    unsigned period;   /* the sampler's mean period, in 1/256 ns */
-    unsigned shift;    /* an instruction takes 2 ** shift ns */
-    unsigned textbook; /* its count for the PIT, or 0 to use pcsampler */
-    /* For PCsamp_configure. Without a rate the program leaves sampling to `pcsamp record`. */
+    unsigned periods; /* to run for */
+    unsigned period;  /* the sampler's mean period, in 1/256 ns */
+    unsigned shift;   /* an instruction takes 2 ** shift ns */
+    unsigned sampler;
+    /* For PCsamp_configure. The textbook sampler takes the rate. */
     unsigned rate, fixed_period, seed, clock, depth, stream;
 };
 
@@ -45,11 +52,9 @@ static inline __attribute__((always_inline)) void spin(unsigned turns)
 void lock_step_round(void), masked_round(void), handler_round(void), idle_round(void);
 void straight_round(void), tiny_round(void), recursion_round(void), tail_call_round(void);
 void string_round(void), division_round(void), odd_frames_round(void), chain_round(void);
-void compressor_round(void);
+void compressor_round(void), interpreter_round(void);
 
-extern volatile unsigned textbook_taken;
-
-void textbook_on(unsigned pit_count);
+void textbook_on(unsigned rate);
 void textbook_off(void);
 void textbook_print(void);
 
