@@ -6,6 +6,7 @@
 #include "exports/export.h"
 #include "exports/gprof_places.h"
 #include "support/messages.h"
+#include "support/output.h"
 
 enum {
     BIN_BYTES = GPROF_BIN_BYTES,
@@ -93,7 +94,6 @@ static void place_with_own_symbols(Gmon *gmon)
     const Profile *profile = gmon->profile;
     guint nobody = profile->functions->len, end = nobody;
     g_autoptr(GString) symbols = g_string_new(NULL);
-    g_autoptr(GError) error = NULL;
 
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
@@ -112,8 +112,10 @@ static void place_with_own_symbols(Gmon *gmon)
     if (gmon->arcs->len)
         g_string_append_printf(symbols, "%08x T [no_caller]\n", made_up_address(end++));
     g_string_append_printf(symbols, "%08x T etext\n", made_up_address(end));
-    if (!g_file_set_contents(symbols_path, symbols->str, (gssize)symbols->len, &error))
-        fail("cannot write %s: %s", symbols_path, error->message);
+
+    Output *output = output_open(symbols_path);
+    fputs(symbols->str, output->stream);
+    output_commit(output);
 }
 
 static int compare_hits(gconstpointer first, gconstpointer second)

@@ -11,6 +11,7 @@
 #include "program/formats.h"
 #include "program/local_labels.h"
 #include "support/messages.h"
+#include "support/output.h"
 
 enum {
     PIPED_PROGRAM_MAX = 64 << 20
@@ -40,6 +41,7 @@ static GBytes *read_file(const char *path, GError **error)
     GBytes *contents = NULL;
     struct stat status;
 
+    output_protect(path);
     if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
         /* The mapping is private, and writable for libelf. */
         g_autoptr(GMappedFile) file =

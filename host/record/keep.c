@@ -41,6 +41,7 @@ char *keep_program(const Program *program, const char *stem)
         unlink(path);
         fail("cannot write %s: %s", path, g_strerror(error));
     }
+    output_protect(path);
     return path;
 }
 

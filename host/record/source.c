@@ -11,6 +11,7 @@
 #include "capture/reader.h"
 #include "support/command.h"
 #include "support/messages.h"
+#include "support/output.h"
 
 enum {
     FILE_POLL_MILLISECONDS = 20,
@@ -79,6 +80,7 @@ Source *source_open(const char *path)
     Source *source = g_new0(Source, 1);
     struct stat status;
 
+    output_protect(path);
     source->path = g_strdup(is_input ? "standard input" : path);
     /* Without O_NONBLOCK, opening waits for a carrier, or for a named pipe's writer. */
     source->descriptor =

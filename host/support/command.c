@@ -23,12 +23,22 @@ const GSList *command_list(void)
     return commands;
 }
 
+/* So that a file such as -p.c is taken for no option, here or in the tools that get its name. */
+static void shield_file_names(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (argv[i][0] == '-' && strchr(argv[i], '.') &&
+            g_file_test(argv[i], G_FILE_TEST_IS_REGULAR))
+            argv[i] = g_strconcat("./", argv[i], NULL);
+}
+
 int command_run(const Command *command, int argc, char **argv)
 {
     g_autofree char *name = g_strconcat("pcsamp ", command->name, NULL);
 
     g_set_prgname(name);
     running = command;
+    shield_file_names(argc, argv);
     return command->run(argc, argv);
 }
 
@@ -44,6 +54,14 @@ void command_parse(int *argc, char ***argv, const GOptionEntry *const *tables)
         g_option_context_add_main_entries(context, *tables, NULL);
     if (!g_option_context_parse(context, argc, argv, &error))
         fail_usage("%s", error->message);
+
+    /* GLib leaves "--" in when an operand after it starts with a dash. */
+    char **separator = *argv;
+    while (*separator && !g_str_equal(*separator, "--"))
+        separator++;
+    if (*separator)
+        memmove(separator, separator + 1,
+                (gsize)(*argv + (*argc)-- - separator) * sizeof *separator);
 }
 
 void fail_usage(const char *format, ...)

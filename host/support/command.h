@@ -25,9 +25,8 @@ void command_register(const Command *command);
 const GSList *command_list(void);
 int command_run(const Command *command, int argc, char **argv);
 
-/* Takes the running command's options out of argv, and leaves its name and its operands; a "--"
- * stays if an operand after it starts with "-". `tables` ends with NULL, and may be NULL.
- * Answers --help, and exits on a bad option.
+/* Takes the running command's options out of argv, and leaves its name and its operands.
+ * `tables` ends with NULL, and may be NULL. Answers --help, and exits on a bad option.
  * Give text options G_OPTION_ARG_FILENAME, which takes any bytes in any locale. */
 void command_parse(int *argc, char ***argv, const GOptionEntry *const *tables);
 

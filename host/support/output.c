@@ -10,12 +10,19 @@
 #include "support/command.h"
 #include "support/messages.h"
 
-static char *volatile unfinished;
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    char *path;
+} Input;
+
+static GSList *inputs;
+static Output *volatile unfinished;
 
 static void remove_unfinished(void)
 {
-    if (unfinished)
-        unlink(unfinished);
+    for (const Output *output = unfinished; output; output = output->next_unfinished)
+        unlink(output->temporary);
 }
 
 static void remove_unfinished_and_die(int signal_number)
@@ -24,18 +31,74 @@ static void remove_unfinished_and_die(int signal_number)
     raise(signal_number);
 }
 
-static void remove_when_ended_early(char *path)
+static void remove_when_ended_early(Output *output)
 {
     static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
     const struct sigaction removal = {.sa_handler = remove_unfinished_and_die,
                                       .sa_flags = (int)SA_RESETHAND};
 
-    unfinished = path;
+    output->next_unfinished = unfinished;
+    unfinished = output;
     atexit(remove_unfinished);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         struct sigaction present;
         if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
             sigaction(endings[i], &removal, NULL);
+    }
+}
+
+void output_protect(const char *input)
+{
+    bool is_standard = g_str_equal(input, "-");
+    struct stat status;
+
+    if ((is_standard ? fstat(STDIN_FILENO, &status) : stat(input, &status)) == 0) {
+        Input file = {status.st_dev, status.st_ino,
+                      g_strdup(is_standard ? "(standard input)" : input)};
+        inputs = g_slist_prepend(inputs, g_memdup2(&file, sizeof file));
+    }
+}
+
+/* Sources are read through the compiler and through debug information, so no list has them all. */
+static bool is_source_name(const char *path)
+{
+    return g_regex_match_simple("\\.(c|cc|cpp|cxx|c\\+\\+|h|hh|hpp|s|sx|asm|inc|rs|ld|lds)$", path,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static void refuse_to_replace_input(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    for (const GSList *item = inputs; item; item = item->next) {
+        const Input *input = item->data;
+        if (input->device == status.st_dev && input->inode == status.st_ino)
+            fail_usage("the output would replace its own input %s; give it another name",
+                       input->path);
+    }
+    if (is_source_name(path))
+        fail_usage("the output would replace the source file %s; give it another name", path);
+}
+
+/* Without links, though the file itself need not exist. */
+static char *real_name(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real_folder = realpath(folder, NULL);
+
+    return g_build_filename(real_folder ? real_folder : folder, name, NULL);
+}
+
+static void refuse_to_share(const char *path)
+{
+    g_autofree char *name = real_name(path);
+
+    for (const Output *other = unfinished; other; other = other->next_unfinished) {
+        g_autofree char *other_name = real_name(other->path);
+        if (g_str_equal(name, other_name))
+            fail_usage("two outputs would both be %s; give one another name", path);
     }
 }
 
@@ -54,10 +117,12 @@ Output *output_open(const char *path)
     } else {
         g_autofree char *link_target = realpath(path, NULL);
         output->path = g_strdup(link_target ? link_target : path);
+        refuse_to_replace_input(output->path);
+        refuse_to_share(output->path);
         output->temporary = g_strconcat(output->path, ".XXXXXX", NULL);
         int descriptor = g_mkstemp_full(output->temporary, O_RDWR | O_CLOEXEC, 0666);
         if (descriptor >= 0) {
-            remove_when_ended_early(output->temporary);
+            remove_when_ended_early(output);
             output->stream = fdopen(descriptor, "w");
         }
     }
@@ -72,12 +137,19 @@ void output_commit(Output *output)
 
     if (written && output->path)
         written = fclose(output->stream) == 0;
-    if (written && output->temporary)
+    if (written && output->temporary) {
+        refuse_to_replace_input(output->path); /* one that was read since output_open */
         written = rename(output->temporary, output->path) == 0;
+    }
     if (!written)
         fail("cannot write %s: %s", output->path ? output->path : "standard output",
              g_strerror(errno));
-    unfinished = NULL;
+    for (Output *volatile *link = &unfinished; *link; link = &(*link)->next_unfinished) {
+        if (*link == output) {
+            *link = output->next_unfinished;
+            break;
+        }
+    }
     g_free(output->temporary);
     g_free(output->path);
     g_free(output);
@@ -85,11 +157,9 @@ void output_commit(Output *output)
 
 void output_protect_input(const char *path, const char *input)
 {
-    struct stat written, read;
-
-    if (path && stat(path, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
-        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-        fail_usage("the output would replace its own input %s; give -o another name", input);
+    output_protect(input);
+    if (path)
+        refuse_to_replace_input(path);
 }
 
 bool output_has_colour(FILE *stream)

@@ -5,18 +5,22 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-typedef struct {
+typedef struct Output {
     FILE *stream;
     char *path;      /* NULL for standard output */
     char *temporary; /* NULL when the stream is the destination itself */
+    struct Output *next_unfinished;
 } Output;
 
-/* NULL or "-" is standard output. One output is open at a time. Fails with the cause. */
+/* NULL or "-" is standard output. Fails with the cause. */
 Output *output_open(const char *path);
 /* Puts the file in place and frees the Output, or fails with the cause. */
 void output_commit(Output *output);
 
-/* Fails if writing to the path, which may be NULL, would replace the input. */
+/* Names a file that this command reads or keeps, if it exists; "-" is standard input. An output
+ * that would replace such a file, a source file or another output is a usage error. */
+void output_protect(const char *input);
+/* The same, and fails at once if writing to the path, which may be NULL, would replace it. */
 void output_protect_input(const char *path, const char *input);
 
 /* Whether the stream is a terminal, and NO_COLOR is not set. */
