@@ -151,7 +151,7 @@ def test_every_tick_is_accounted_for():
 def test_the_gdb_stub_states_its_bias():
     program = linked()
     text = program.capture(program.samples(alpha=1), clock=8)
-    assert "gdb stub; measured bias: up to 0.5 points" in program.run("report", text).stdout
+    assert "gdb stub, with a bias that no run can measure" in program.run("report", text).stdout
 
 
 def test_what_is_not_known_is_shown_so():

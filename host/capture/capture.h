@@ -30,18 +30,25 @@ typedef struct {
     guint64 first, reached; /* the lowest index received and the one after the highest, unwrapped */
 } CaptureCpu;
 
+/* What a histogram has in place of a build: where two symbols were, or 0. */
+typedef struct {
+    guint64 tick, title;
+} CaptureLandmarks;
+
 typedef struct {
     bool is_histogram;
     bool is_bare;     /* a histogram with no heading, so nothing tells whether it is whole */
+    bool lacks_head;  /* one whose totals and lowest addresses are missing */
     guint64 log_line; /* where it starts in the log, from 1 */
 
     bool has_run, has_build;
     struct pcsamp_run run;
     struct pcsamp_build build;
+    CaptureLandmarks landmarks;
     CaptureCpu cpus[PCSAMP_CPU_MAX];
     CaptureOutside *outside; /* for version 2, in place of `build` and `cpus`; otherwise NULL */
     GHashTable *labels;      /* label number to CaptureLabel */
-    GPtrArray *warnings;     /* the texts that a histogram came with */
+    GPtrArray *warnings;     /* the texts that a histogram came with, and the reader's own */
 
     bool ended, discarded;
     guint64 lines_missed;  /* before the first that was seen */

@@ -1,151 +1,369 @@
 #include "capture/histogram.h"
 
-#define HEADING "# pcsampler histogram"
+#include "capture/histogram_line.h"
+#include "support/address.h"
+
+#define COUNT   "%" G_GUINT64_FORMAT
+#define UNKNOWN G_MAXUINT64
 
 enum {
-    ADDRESS_DIGITS = 8,
-    COUNT_DIGITS_MAX = 12,
-    WARNINGS_MAX = 16
+    WARNINGS_MAX = 16,
+    JOINED_MAX = 1024
 };
 
-static guint hash_letters(const char *start, const char *end)
-{
-    guint hash = 0;
+typedef struct {
+    guint64 address, count, line_number;
+    guint surroundings;
+} Pair;
 
-    for (; start < end; start++)
-        if (g_ascii_isalpha(*start))
-            hash = hash * 31 + (guchar)*start;
-    return hash;
+typedef struct {
+    guint64 taken, kept, overwritten; /* each may be UNKNOWN */
+} Totals;
+
+static const Totals no_totals = {UNKNOWN, UNKNOWN, UNKNOWN};
+
+struct HistogramReader {
+    GPtrArray *captures;
+    const CaptureListener *listener;
+
+    Capture *open;
+    guint surroundings; /* of its lines in the log */
+    Totals totals;
+    GHashTable *counts; /* by address */
+    guint64 lowest, highest;
+    GArray *held; /* of Pair: those that may be the program's own text */
+
+    GString *joined; /* the line before, or while `is_wrapped` the pieces of one line */
+    guint64 joined_line_number;
+    bool is_wrapped;
+};
+
+Capture *histogram_new(GPtrArray *captures, guint64 line_number)
+{
+    Capture *histogram = capture_new(line_number);
+
+    histogram->is_histogram = true;
+    g_ptr_array_add(captures, histogram);
+    return histogram;
 }
 
-static bool is_timestamp(const char *start, const char *end)
+void histogram_count(Capture *histogram, const CaptureListener *listener, guint32 address,
+                     guint64 count)
 {
-    static GRegex *pattern;
-
-    if (!pattern)
-        pattern = g_regex_new("^([^a-z]*|\\s*[[(<].*[])>]\\W*|.*\\d:\\d\\d:\\d\\d[^a-z]*(z|[ap]m)?"
-                              "\\W*)$",
-                              G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    return end - start < PCSAMP_LINE_MAX &&
-           g_regex_match_full(pattern, start, end - start, 0, 0, NULL, NULL);
+    histogram->cpus[0].received += count;
+    if (count && listener->sample)
+        listener->sample(listener->context, histogram, &(CaptureSample){.pc = address}, count);
 }
 
-/* Whether a terminal or a logger, and not the program, put this before a pair. */
-static bool is_prefix(const HistogramReader *reader, const char *start, const char *end)
+HistogramReader *histogram_reader_new(GPtrArray *captures, const CaptureListener *listener)
 {
-    if (start == end)
+    HistogramReader reader = {captures,
+                              listener,
+                              .totals = no_totals,
+                              .counts = g_hash_table_new(NULL, NULL),
+                              .held = g_array_new(FALSE, FALSE, sizeof(Pair)),
+                              .joined = g_string_new(NULL)};
+
+    return g_memdup2(&reader, sizeof reader);
+}
+
+void histogram_reader_free(HistogramReader *reader)
+{
+    g_hash_table_unref(reader->counts);
+    g_array_unref(reader->held);
+    g_string_free(reader->joined, TRUE);
+    g_free(reader);
+}
+
+G_GNUC_PRINTF(2, 3) static void add_warning(Capture *histogram, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_ptr_array_add(histogram->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void take_pair(HistogramReader *reader, guint64 address, guint64 count)
+{
+    /* Each address is printed once, so this is a line that the log repeats. */
+    if (g_hash_table_lookup(reader->counts, GSIZE_TO_POINTER(address)) == GSIZE_TO_POINTER(count))
+        return;
+    g_hash_table_insert(reader->counts, GSIZE_TO_POINTER(address), GSIZE_TO_POINTER(count));
+    reader->lowest = MIN(reader->lowest, address);
+    reader->highest = MAX(reader->highest, address);
+    histogram_count(reader->open, reader->listener, (guint32)address, count);
+}
+
+/* Any two of the totals give the third. */
+static guint64 stated_kept(const Totals *totals)
+{
+    if (totals->kept != UNKNOWN || totals->taken == UNKNOWN)
+        return totals->kept;
+    return totals->taken - (totals->overwritten <= totals->taken ? totals->overwritten : 0);
+}
+
+static void update_account(HistogramReader *reader)
+{
+    const Totals *totals = &reader->totals;
+    CaptureCpu *cpu = &reader->open->cpus[0];
+    guint64 kept = stated_kept(totals);
+    guint64 overwritten = totals->overwritten != UNKNOWN ? totals->overwritten
+                          : totals->taken != UNKNOWN     ? totals->taken - MIN(kept, totals->taken)
+                                                         : 0;
+
+    cpu->has_account = kept != UNKNOWN;
+    cpu->account.overwritten = (guint32)overwritten;
+    cpu->account.taken = cpu->has_account ? (guint32)(kept + overwritten) : 0;
+}
+
+/* A logger's prefix can change on the way, as at a month's end. The sum shows that it did. */
+static void take_held_if_missing(HistogramReader *reader)
+{
+    const Pair *held = (const Pair *)reader->held->data;
+    guint64 sum = reader->open->cpus[0].received;
+
+    for (guint i = 0; i < reader->held->len; i++)
+        sum += held[i].count;
+    for (guint i = 0; i < reader->held->len && sum == stated_kept(&reader->totals); i++)
+        take_pair(reader, held[i].address, held[i].count);
+}
+
+static void warn_of_missing(const HistogramReader *reader)
+{
+    Capture *histogram = reader->open;
+    const Totals *totals = &reader->totals;
+    guint64 sum = histogram->cpus[0].received, kept = stated_kept(totals);
+
+    if (histogram->lacks_head)
+        add_warning(histogram,
+                    "the histogram's head is missing, and with it its totals and any samples below "
+                    "0x%08" ADDRESS_HEX ", so every share here may be too high; if it scrolled "
+                    "away, have the terminal log to a file",
+                    reader->lowest);
+    if (!histogram->ended && sum != kept)
+        add_warning(histogram,
+                    "the histogram is incomplete: it was cut off before its end, so any samples "
+                    "above 0x%08" ADDRESS_HEX " are missing",
+                    reader->highest);
+    if (kept != UNKNOWN && sum < kept)
+        add_warning(histogram,
+                    "the histogram's counts add up to " COUNT ", but " COUNT " samples were kept: "
+                    "the lines of the other " COUNT " are damaged or missing",
+                    sum, kept, kept - sum);
+    if (kept != UNKNOWN && sum > kept)
+        add_warning(histogram,
+                    "the histogram's counts add up to more than were kept (" COUNT ", not " COUNT
+                    "), so a line of it is damaged, or is the program's own",
+                    sum, kept);
+    if (totals->taken != UNKNOWN && totals->taken != histogram->cpus[0].account.taken)
+        add_warning(histogram, "the histogram's totals disagree, so one of their lines is damaged");
+}
+
+static void close_histogram(HistogramReader *reader)
+{
+    if (reader->open) {
+        take_held_if_missing(reader);
+        warn_of_missing(reader);
+    }
+    reader->open = NULL;
+    reader->totals = no_totals;
+    g_array_set_size(reader->held, 0);
+}
+
+static void begin(HistogramReader *reader, guint surroundings, guint64 line_number)
+{
+    reader->open = histogram_new(reader->captures, line_number);
+    reader->surroundings = surroundings;
+    reader->lowest = UNKNOWN;
+    reader->highest = 0;
+    g_hash_table_remove_all(reader->counts);
+    update_account(reader);
+}
+
+/* A histogram's last lines have come with no first: the rising run of pairs before them is its. */
+static void begin_without_head(HistogramReader *reader, guint surroundings)
+{
+    const Pair *held = (const Pair *)reader->held->data, *first = NULL;
+
+    for (guint i = reader->held->len; i-- > 0;) {
+        if (held[i].surroundings != surroundings)
+            continue;
+        if (first && held[i].address > first->address)
+            break;
+        first = &held[i];
+    }
+    if (!first)
+        return;
+    begin(reader, surroundings, first->line_number);
+    reader->open->lacks_head = true;
+    for (const Pair *pair = first; pair < held + reader->held->len; pair++)
+        if (pair->surroundings == surroundings)
+            take_pair(reader, pair->address, pair->count);
+    g_array_set_size(reader->held, 0);
+}
+
+static void read_pair(HistogramReader *reader, const HistogramLine *line, guint64 line_number)
+{
+    Pair pair = {line->numbers[0], line->numbers[1], line_number, line->surroundings};
+
+    /* The first lines of the head may have scrolled away, and left the last. */
+    if (!reader->open && reader->totals.overwritten != UNKNOWN &&
+        line->surroundings == reader->surroundings) {
+        g_array_set_size(reader->held, 0);
+        begin(reader, line->surroundings, line_number);
+    }
+    if (reader->open && (line->surroundings == reader->surroundings || line->is_alone))
+        take_pair(reader, pair.address, pair.count);
+    else
+        g_array_append_val(reader->held, pair);
+}
+
+static void read_total(HistogramReader *reader, const HistogramLine *line, guint64 *total)
+{
+    /* Totals after pairs are those of the next histogram, whose heading was lost. */
+    if (reader->open && reader->open->cpus[0].received) {
+        if (line->surroundings != reader->surroundings)
+            return;
+        close_histogram(reader);
+    }
+    *total = MIN(line->numbers[0], G_MAXUINT32);
+    reader->surroundings = line->surroundings;
+    if (reader->open)
+        update_account(reader);
+}
+
+static void read_rate(HistogramReader *reader, const HistogramLine *line, guint64 line_number)
+{
+    if (!reader->open || reader->open->cpus[0].received) {
+        close_histogram(reader);
+        begin(reader, line->surroundings, line_number);
+    }
+    reader->open->has_run = line->numbers[0] <= G_MAXUINT32 / 1000;
+    reader->open->run.millihertz = reader->open->has_run ? (guint32)line->numbers[0] * 1000 : 0;
+}
+
+static void read_warning(Capture *histogram, const char *text)
+{
+    static const char failure[] = "PCsamp_on failed with error -";
+
+    if (g_str_has_prefix(text, failure))
+        histogram->run.error = (guint32)g_ascii_strtoull(text + strlen(failure), NULL, 10);
+    else if (g_str_has_prefix(text, "the program took the clock away"))
+        histogram->run.flags |= PCSAMP_RUN_CLOCK_TAKEN;
+    else if (histogram->warnings->len < WARNINGS_MAX)
+        add_warning(histogram, "%s", text);
+}
+
+/* Takes one of the lines that follow the pairs. */
+static void read_tail(HistogramReader *reader, const HistogramLine *line)
+{
+    if (!reader->open && (line->kind == HISTOGRAM_BUILD || line->kind == HISTOGRAM_END))
+        begin_without_head(reader, line->surroundings);
+    if (reader->open && line->kind == HISTOGRAM_BUILD)
+        reader->open->landmarks = (CaptureLandmarks){line->numbers[0], line->numbers[1]};
+    if (line->kind != HISTOGRAM_END)
+        return;
+    if (reader->open)
+        reader->open->ended = true;
+    close_histogram(reader);
+    reader->is_wrapped = false;
+}
+
+static void read_whole_line(HistogramReader *reader, const HistogramLine *line, guint64 line_number)
+{
+    switch (line->kind) {
+    case HISTOGRAM_HEADING:
+        close_histogram(reader);
+        begin(reader, line->surroundings, line_number);
+        break;
+    case HISTOGRAM_RATE:
+        read_rate(reader, line, line_number);
+        break;
+    case HISTOGRAM_TAKEN:
+        read_total(reader, line, &reader->totals.taken);
+        break;
+    case HISTOGRAM_KEPT:
+        read_total(reader, line, &reader->totals.kept);
+        break;
+    case HISTOGRAM_OVERWRITTEN:
+        read_total(reader, line, &reader->totals.overwritten);
+        break;
+    case HISTOGRAM_WARNING:
+        if (reader->open)
+            read_warning(reader->open, line->text);
+        break;
+    case HISTOGRAM_PAIR:
+        read_pair(reader, line, line_number);
+        break;
+    case HISTOGRAM_CLOCK:
+    case HISTOGRAM_LATE:
+    case HISTOGRAM_BUILD:
+    case HISTOGRAM_END:
+        read_tail(reader, line);
+        break;
+    case HISTOGRAM_OTHER:
+        break;
+    }
+}
+
+static void join(HistogramReader *reader, const char *piece, guint64 line_number)
+{
+    GString *joined = reader->joined;
+
+    if (joined->len == 0)
+        reader->joined_line_number = line_number;
+    g_string_append(joined, piece);
+    g_string_erase(joined, 0, (gssize)(joined->len - MIN(joined->len, JOINED_MAX)));
+}
+
+/* Reads the joined pieces, if they make a line of a histogram. */
+static void read_joined(HistogramReader *reader)
+{
+    HistogramLine line = histogram_line_parse(reader->joined->str);
+
+    if (line.kind != HISTOGRAM_OTHER) {
+        read_whole_line(reader, &line, reader->joined_line_number);
+        g_string_truncate(reader->joined, 0);
+    }
+}
+
+/* A long prefix can push a histogram's short lines over the terminal's edge. The heading is the
+ * longest of them, so it shows when that has happened. */
+static void look_for_wrapped_heading(HistogramReader *reader, const char *text, guint64 line_number)
+{
+    if (g_str_has_suffix(text, "m") && strchr(reader->joined->str, '#')) {
+        join(reader, text, line_number);
+        reader->is_wrapped = histogram_line_parse(reader->joined->str).kind == HISTOGRAM_HEADING;
+    }
+    if (!reader->is_wrapped) {
+        g_string_truncate(reader->joined, 0);
+        join(reader, text, line_number);
+    }
+}
+
+bool histogram_reader_read_line(HistogramReader *reader, const char *text, guint64 line_number)
+{
+    /* A piece of nothing but digits is the rest of a count. */
+    if (reader->is_wrapped && text[strspn(text, " " G_CSET_DIGITS)])
+        read_joined(reader);
+    if (reader->is_wrapped) {
+        join(reader, text, line_number);
         return true;
-    if (*start == '#' || g_ascii_isalnum(end[-1]))
-        return false;
-    return is_timestamp(start, end) ||
-           (reader->open && hash_letters(start, end) == reader->prefix_letters);
-}
-
-static void begin(HistogramReader *reader, guint64 line_number, bool is_bare)
-{
-    reader->open = capture_new(line_number);
-    reader->open->is_histogram = true;
-    reader->open->is_bare = is_bare;
-    reader->last_address = -1;
-    reader->prefix_letters = 0;
-    g_ptr_array_add(reader->captures, reader->open);
-}
-
-static bool parse_pair(const char *text, bool is_bare, guint32 *address, guint64 *count)
-{
-    const char *digits = text + strlen("0x");
-    gsize digit_count = strspn(digits, "0123456789abcdefABCDEF");
-    gsize gap = strspn(digits + digit_count, is_bare ? " \t:,;" : " \t");
-    const char *number = digits + digit_count + gap;
-    gsize number_length = strspn(number, "0123456789");
-
-    if (digit_count < (is_bare ? 1 : ADDRESS_DIGITS) || digit_count > ADDRESS_DIGITS || !gap ||
-        number_length == 0 || number_length > COUNT_DIGITS_MAX || number[number_length])
-        return false;
-    *address = (guint32)g_ascii_strtoull(digits, NULL, 16);
-    *count = g_ascii_strtoull(number, NULL, 10);
-    return true;
-}
-
-static void read_pair(HistogramReader *reader, const char *text, guint64 line_number)
-{
-    bool is_bare = !reader->open || reader->open->is_bare;
-    CaptureSample sample = {0};
-    guint64 count;
-
-    if (!parse_pair(text, is_bare, &sample.pc, &count)) {
-        if (reader->open)
-            reader->open->lines_damaged++;
-        return;
     }
-    if (!reader->open)
-        begin(reader, line_number, true);
-    /* Ours has each address once, so this is a line that the log repeats. */
-    if (count == 0 || (!is_bare && sample.pc == reader->last_address))
-        return;
-    reader->last_address = sample.pc;
-    reader->open->cpus[0].received += count;
-    if (reader->listener->sample)
-        reader->listener->sample(reader->listener->context, reader->open, &sample, count);
+
+    HistogramLine line = histogram_line_parse(text);
+    read_whole_line(reader, &line, line_number);
+    if (line.kind == HISTOGRAM_OTHER)
+        look_for_wrapped_heading(reader, text, line_number);
+    else
+        g_string_truncate(reader->joined, 0);
+    return reader->open != NULL;
 }
 
-static bool parse_figure(const char *text, const char *name, guint32 *figure)
+void histogram_reader_finish(HistogramReader *reader)
 {
-    if (!g_str_has_prefix(text, name))
-        return false;
-
-    char *end;
-    guint64 value = g_ascii_strtoull(text + strlen(name), &end, 10);
-    if (end == text + strlen(name) || value > G_MAXUINT32 || (*end && *end != ' '))
-        return false;
-    *figure = (guint32)value;
-    return true;
-}
-
-static void read_comment(HistogramReader *reader, const char *text)
-{
-    Capture *capture = reader->open;
-    CaptureCpu *cpu = &capture->cpus[0];
-    guint32 figure;
-
-    if (parse_figure(text, "# rate: ", &figure) && figure <= G_MAXUINT32 / 1000) {
-        capture->run.millihertz = figure * 1000;
-        capture->has_run = true;
-    } else if (parse_figure(text, "# taken: ", &cpu->account.taken)) {
-        cpu->has_account = true;
-    } else if (parse_figure(text, "# warning: PCsamp_on failed with error -", &figure)) {
-        capture->run.error = figure;
-    } else if (g_str_equal(text, "# warning: the program took the clock away")) {
-        capture->run.flags |= PCSAMP_RUN_CLOCK_TAKEN;
-    } else if (g_str_has_prefix(text, "# warning: ") && capture->warnings->len < WARNINGS_MAX) {
-        g_ptr_array_add(capture->warnings,
-                        g_strndup(text + strlen("# warning: "), PCSAMP_PACKET_MAX));
-    } else if (g_str_equal(text, "# end")) {
-        capture->ended = true;
-        reader->open = NULL;
-    } else {
-        parse_figure(text, "# overwritten: ", &cpu->account.overwritten);
-    }
-}
-
-void histogram_read_line(HistogramReader *reader, const char *line, guint64 line_number)
-{
-    const char *heading = g_str_has_suffix(line, HEADING) ? strrchr(line, '#') : NULL;
-    const char *pair = strcasestr(line, "0x");
-    const char *comment = strstr(line, "# ");
-
-    if (heading) {
-        begin(reader, line_number, false);
-        reader->prefix_letters = hash_letters(line, heading);
-    } else if (pair && (!comment || pair < comment)) {
-        if (is_prefix(reader, line, pair))
-            read_pair(reader, pair, line_number);
-    } else if (comment) {
-        /* The heading may have been lost. */
-        if (!reader->open && g_str_has_prefix(comment, "# rate: ") &&
-            g_str_has_suffix(comment, " Hz"))
-            begin(reader, line_number, false);
-        if (reader->open)
-            read_comment(reader, comment);
-    }
+    if (reader->is_wrapped)
+        read_joined(reader);
+    close_histogram(reader);
 }

@@ -1,19 +1,22 @@
-/* Reads what PCsamp_histogram prints, and bare address/count pairs. */
+/* Reads what PCsamp_histogram prints, and says what is missing from it. */
 #ifndef CAPTURE_HISTOGRAM_H
 #define CAPTURE_HISTOGRAM_H
 
 #include "capture/capture.h"
 
-/* Start from all zeros but for `captures` and `listener`. */
-typedef struct {
-    GPtrArray *captures; /* each histogram is added to these */
-    const CaptureListener *listener;
-    Capture *open;
-    guint prefix_letters; /* a hash of those that the log put before its heading */
-    gint64 last_address;  /* or -1 */
-} HistogramReader;
+/* An empty histogram, at the end of `captures`. */
+Capture *histogram_new(GPtrArray *captures, guint64 line_number);
+void histogram_count(Capture *histogram, const CaptureListener *listener, guint32 address,
+                     guint64 count);
 
-/* Ignores a line that is no part of a histogram. */
-void histogram_read_line(HistogramReader *reader, const char *line, guint64 line_number);
+typedef struct HistogramReader HistogramReader;
+
+/* Each histogram is added to `captures`. */
+HistogramReader *histogram_reader_new(GPtrArray *captures, const CaptureListener *listener);
+void histogram_reader_free(HistogramReader *reader);
+
+/* Takes any line of the log. Returns whether it lies within a histogram. */
+bool histogram_reader_read_line(HistogramReader *reader, const char *line, guint64 line_number);
+void histogram_reader_finish(HistogramReader *reader);
 
 #endif

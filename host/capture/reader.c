@@ -1,9 +1,10 @@
 #include "capture/reader.h"
 
-#include "capture/console.h"
 #include "capture/histogram.h"
-#include "capture/line.h"
+#include "capture/log_text.h"
+#include "capture/repair.h"
 #include "support/messages.h"
+#include "support/text_lines.h"
 
 enum {
     CAPTURES_MAX = 20000,
@@ -12,18 +13,22 @@ enum {
 
 struct CaptureReader {
     CaptureListener listener;
-    Console *console;
-    HistogramReader histograms;
+    TextLines *lines;
+    HistogramReader *histograms;
+    PairReader *pairs;
+    CodeTest code;
     GPtrArray *captures;
     guint64 bytes_read;
-    const char *why_none;
+    bool has_newer_version, has_bad_line;
+    guint64 lines_read, lines_of_noise;
+    char *why_damaged;
 
     Capture *open;
     guint32 version, tag, next_sequence;
     guint32 recent_checks[RECENT_LINES]; /* by sequence number; 0 for a line that did not come */
     guint64 bad_lines;                   /* counted as damage since the last good one */
     GString *packet;                     /* the pieces so far */
-    GString *fragment;                   /* a bad line, which a terminal may have wrapped */
+    Repair *repair;
 };
 
 static void begin_capture(CaptureReader *reader, const CaptureLine *line, guint64 line_number)
@@ -104,20 +109,20 @@ static void add_line(CaptureReader *reader, const CaptureLine *line, guint64 lin
     add_piece(reader, line);
 }
 
-static void read_marked_text(CaptureReader *reader, const char *text, const char *end,
-                             guint64 line_number)
+static void read_marked_text(CaptureReader *reader, const char *text, const char *marker,
+                             const char *end, guint64 line_number)
 {
-    for (gsize length; text; text = capture_find_marker(text + MAX(length, 1))) {
+    for (gsize length; marker; marker = capture_find_marker(marker + MAX(length, 1))) {
         CaptureLine line;
 
-        g_string_truncate(reader->fragment, 0);
-        length = capture_line_parse(text, (gsize)(end - text), &line);
-        if (length) {
+        length = capture_line_parse(marker, (gsize)(end - marker), &line);
+        if (length)
+            repair_give_up(reader->repair, &line);
+        if (length || repair_begin(reader->repair, text, marker, &line)) {
             add_line(reader, &line, line_number);
             continue;
         }
-        reader->why_none = "every line of its capture is damaged; check the serial line's settings";
-        g_string_append_len(reader->fragment, text, MIN(end - text, PCSAMP_LINE_MAX));
+        reader->has_bad_line = true;
         if (reader->open && !reader->open->ended) {
             reader->open->lines_damaged++;
             reader->bad_lines++;
@@ -125,37 +130,39 @@ static void read_marked_text(CaptureReader *reader, const char *text, const char
     }
 }
 
-static bool completes_fragment(CaptureReader *reader, const char *text, gsize length,
-                               guint64 line_number)
+static void read_other_text(CaptureReader *reader, const char *text, guint64 line_number)
 {
-    GString *fragment = reader->fragment;
-    CaptureLine line;
+    const char *marker = strstr(text, "#pcs");
+    g_auto(GStrv) lines = log_split_shown_lines(text);
 
-    if (fragment->len == 0 || fragment->len >= PCSAMP_LINE_MAX)
-        return false;
-    g_string_append_len(fragment, text, (gssize)MIN(length, PCSAMP_LINE_MAX));
-    if (!capture_line_parse(fragment->str, fragment->len, &line))
-        return false;
-    add_line(reader, &line, line_number);
-    g_string_truncate(fragment, 0);
-    return true;
+    reader->has_newer_version |=
+        marker && marker[4] > '0' + PCSAMP_VERSION_OUTSIDE && marker[4] <= '9';
+    reader->lines_read++;
+    reader->lines_of_noise += !g_utf8_validate(text, -1, NULL);
+    for (char **line = lines; *line; line++)
+        if (**line && !histogram_reader_read_line(reader->histograms, *line, line_number) &&
+            !reader->open)
+            pair_reader_read_line(reader->pairs, *line, line_number);
 }
 
 static void read_line(void *context, const char *text, gsize length, guint64 line_number)
 {
     CaptureReader *reader = context;
     const char *marker = capture_find_marker(text);
+    CaptureLine line;
 
     if (reader->captures->len > CAPTURES_MAX)
         return;
-    if (marker) {
-        read_marked_text(reader, marker, text + length, line_number);
-    } else if (!completes_fragment(reader, text, length, line_number)) {
-        const char *other = strstr(text, "#pcs");
-        if (other && other[4] > '0' + PCSAMP_VERSION_OUTSIDE && other[4] <= '9')
-            reader->why_none = "its capture is of a newer format version; use a newer pcsamp";
-        histogram_read_line(&reader->histograms, text, line_number);
-    }
+
+    bool is_rest =
+        repair_continue(reader->repair, text, marker ? (gsize)(marker - text) : length, &line);
+    if (is_rest)
+        add_line(reader, &line, line_number);
+    if (marker)
+        read_marked_text(reader, text, marker, text + length, line_number);
+    else if (!is_rest)
+        read_other_text(reader, text, line_number);
+    repair_begin_in_marker(reader->repair, text, length);
 }
 
 CaptureReader *capture_reader_new(CaptureListener listener)
@@ -163,21 +170,29 @@ CaptureReader *capture_reader_new(CaptureListener listener)
     CaptureReader *reader = g_new0(CaptureReader, 1);
 
     reader->listener = listener;
-    reader->console = console_new(read_line, reader);
+    reader->lines = text_lines_new(read_line, reader);
     reader->captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
-    reader->histograms.captures = reader->captures;
-    reader->histograms.listener = &reader->listener;
+    reader->histograms = histogram_reader_new(reader->captures, &reader->listener);
+    reader->pairs = pair_reader_new(reader->captures, &reader->listener, &reader->code);
     reader->packet = g_string_new(NULL);
-    reader->fragment = g_string_new(NULL);
+    reader->repair = repair_new();
     return reader;
+}
+
+void capture_reader_know_code(CaptureReader *reader, CodeTest code)
+{
+    reader->code = code;
 }
 
 void capture_reader_free(CaptureReader *reader)
 {
-    console_free(reader->console);
+    text_lines_free(reader->lines);
+    histogram_reader_free(reader->histograms);
+    pair_reader_free(reader->pairs);
     g_ptr_array_unref(reader->captures);
     g_string_free(reader->packet, TRUE);
-    g_string_free(reader->fragment, TRUE);
+    repair_free(reader->repair);
+    g_free(reader->why_damaged);
     g_free(reader);
 }
 
@@ -189,6 +204,12 @@ static bool check_is_text(const void *bytes, gsize size, GError **error)
         {"\177ELF", "a program, not a capture; give the program first and the capture second"},
         {"\a\001d", "a program, not a capture; give the program first and the capture second"},
         {"\037\213\b", "compressed; pipe it through zcat, and give - as the capture"},
+        {"\3757zXZ", "compressed; pipe it through xzcat, and give - as the capture"},
+        {"(\265/\375", "compressed; pipe it through zstdcat, and give - as the capture"},
+        {"BZh9", "compressed; pipe it through bzcat, and give - as the capture"},
+        {"PK\003\004", "a zip archive or an office document; unpack it, or save it as plain text"},
+        {"%PDF-", "a PDF document; give the log as plain text"},
+        {"{\\rtf", "an RTF document; save it as plain text"},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
@@ -215,12 +236,29 @@ bool capture_reader_feed(CaptureReader *reader, const void *bytes, gsize size, G
     if (reader->bytes_read == 0 && !check_is_text(bytes, size, error))
         return false;
     reader->bytes_read += size;
-    return console_feed(reader->console, bytes, size, error) && check_capture_count(reader, error);
+    return text_lines_feed(reader->lines, bytes, size, error) && check_capture_count(reader, error);
+}
+
+static void explain_damage(CaptureReader *reader)
+{
+    g_autofree char *cause = repair_likely_cause(reader->repair);
+
+    if (!reader->has_bad_line)
+        return;
+    reader->why_damaged =
+        g_strconcat("every line of its capture is damaged",
+                    cause ? ": " : "; check the serial line's settings", cause, NULL);
+    if (cause && reader->open && reader->open->lines_damaged)
+        g_ptr_array_add(reader->open->warnings,
+                        g_strconcat("lines of the capture are damaged: ", cause, NULL));
 }
 
 bool capture_reader_finish(CaptureReader *reader, GError **error)
 {
-    console_finish(reader->console);
+    text_lines_finish(reader->lines);
+    histogram_reader_finish(reader->histograms);
+    pair_reader_finish(reader->pairs);
+    explain_damage(reader);
     return check_capture_count(reader, error);
 }
 
@@ -233,8 +271,14 @@ const char *capture_reader_why_none(const CaptureReader *reader)
 {
     if (reader->bytes_read == 0)
         return "it is empty";
-    if (reader->why_none)
-        return reader->why_none;
+    if (reader->has_newer_version)
+        return "its capture is of a newer format version; use a newer pcsamp";
+    if (reader->why_damaged)
+        return reader->why_damaged;
+    if (pair_reader_complaint(reader->pairs))
+        return pair_reader_complaint(reader->pairs);
+    if (2 * reader->lines_of_noise > reader->lines_read)
+        return "it is not text; if it came over a serial line, check the line's speed";
     return "it holds no capture and no histogram; call PCsamp_dump or PCsamp_histogram in the "
            "program, or use `pcsamp record`";
 }

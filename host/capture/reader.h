@@ -3,7 +3,7 @@
 #ifndef CAPTURE_READER_H
 #define CAPTURE_READER_H
 
-#include "capture/capture.h"
+#include "capture/pairs.h"
 
 typedef struct CaptureReader CaptureReader;
 
@@ -11,9 +11,12 @@ CaptureReader *capture_reader_new(CaptureListener listener);
 void capture_reader_free(CaptureReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CaptureReader, capture_reader_free)
 
+/* With this, the reader can tell an address that has no 0x from other numbers. */
+void capture_reader_know_code(CaptureReader *reader, CodeTest code);
+
 /* Damage is counted, and is no error. Input that is past a limit is one. */
 bool capture_reader_feed(CaptureReader *reader, const void *bytes, gsize size, GError **error);
-/* The log has ended: reads a last line that has no line end. */
+/* The log has ended: reads a last line that has no line end, and warns of what is missing. */
 bool capture_reader_finish(CaptureReader *reader, GError **error);
 
 /* Of Capture, in the log's order. */

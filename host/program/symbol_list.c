@@ -1,7 +1,7 @@
 /* Symbols from the output of `nm -n`, with or without -S, -C and -l. */
-#include "capture/console.h"
 #include "format/capture.h"
 #include "program/formats.h"
+#include "support/text_lines.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
@@ -113,14 +113,14 @@ static void place_in_sections(Program *program)
 bool read_symbol_list(Program *program, GBytes *text, GError **error)
 {
     List list = {.program = program};
-    g_autoptr(Console) console = console_new(read_line, &list);
+    g_autoptr(TextLines) lines = text_lines_new(read_line, &list);
     g_autoptr(GError) cause = NULL;
 
     if (g_bytes_get_size(text) &&
-        !console_feed(console, g_bytes_get_data(text, NULL), g_bytes_get_size(text), &cause))
+        !text_lines_feed(lines, g_bytes_get_data(text, NULL), g_bytes_get_size(text), &cause))
         return reject_program(program, error, "it is no i386 program; as a list of symbols, %s",
                               cause->message);
-    console_finish(console);
+    text_lines_finish(lines);
 
     if (program->symbols->len == 0 && list.has_samples)
         return reject_program(program, error,
