@@ -8,11 +8,16 @@ build/tests/unit/%_test: tests/unit/%_test.c build/sanitized/libhost.a
 	$(Q)$(CC) $(HOST_CPPFLAGS) -I. $(UNIT_FLAGS) $(SANITIZE) -Wall -Wextra -MMD -MP $< \
 	    $(filter %.o,$^) build/sanitized/libhost.a $(HOST_LIBS) -lcmocka -o $@
 
-.PHONY: test test-programs
+.PHONY: test test-programs test-debian13
 test-programs: all $(PCSAMP)-sanitized $(UNIT_TESTS)
 
 test: test-programs ## run the tests; T='-k name' picks some
 	CROSS=$(CROSS) /usr/bin/python3 -m pytest -n auto $(T)
+
+# T goes by way of the environment, which spares it another round of quoting.
+test-debian13: export T := $(T)
+test-debian13: ## run the tests in a Debian 13 tree, kept in the folder DEBIAN13
+	mk/debian13 make -j$$(nproc) setup test T="$$T"
 
 # The core is compiled into its test, on the platform calls of this folder's cpu.h.
 build/tests/unit/ring_test: UNIT_FLAGS := -Itests/unit/ring -Wno-attributes

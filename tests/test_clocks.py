@@ -57,7 +57,7 @@ def test_costly_ticks_do_not_lower_the_rate(tmp_path):
     ({"rate": 20000, "clock": "RTC"}, [], "RATE"),
     ({"depth": 256}, [], "ARGUMENT"),
     ({"reserved[15]": 1}, [], "ARGUMENT"),
-    ({"clock": "HPET_NMI"}, ["-no-hpet"], "NO_CLOCK"),
+    ({"clock": "HPET_NMI"}, ["-M", "hpet=off"], "NO_CLOCK"),
     ({"clock": "NMI"}, ["-cpu", "486"], "NO_CLOCK"),
 ])
 def test_a_setting_that_cannot_work_is_named(tmp_path, config, qemu, error):

@@ -143,7 +143,7 @@ def test_a_clock_that_cannot_reach_the_cpu_is_named(scenario, error, apic, log):
     assert "DEAD_CLOCK" in pcsamp("report", apic, log, status=None).stderr
 
 
-@pytest.mark.parametrize("options", [HPET_MESSAGES, [], ["-M", "q35"], ["-no-hpet"]],
+@pytest.mark.parametrize("options", [HPET_MESSAGES, [], ["-M", "q35"], ["-M", "hpet=off"]],
                          ids=["hpet-messages", "plain", "q35", "no-hpet"])
 def test_time_in_spinlocks_is_seen_with_the_pic_masked(options, apic, log):
     boot(apic, log, "none", *options)

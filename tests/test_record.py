@@ -124,9 +124,16 @@ def test_a_terminal_shows_progress(endings, tmp_path):
         process.wait(PATIENCE)
 
 
-def test_a_full_disk_ends_the_run_and_loses_nothing(endings, tmp_path):
+def test_a_full_disk_ends_the_run_and_loses_nothing(endings, tmp_path, tmp_path_factory,
+                                                    monkeypatch):
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40000, 40000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40000, resource.RLIM_INFINITY))
+
+    # QEMU 10 cannot start under such a limit.
+    qemu = tmp_path_factory.mktemp("unlimited") / "qemu"
+    qemu.write_text('#!/bin/sh\nulimit -f unlimited\nexec qemu-system-i386 "$@"\n')
+    qemu.chmod(0o755)
+    monkeypatch.setenv("PCSAMP_QEMU", str(qemu))
 
     said = pcsamp("record", "-o", "new", endings, input="l\n", cwd=tmp_path, preexec_fn=fill_disk,
                   status=1).stderr

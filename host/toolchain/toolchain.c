@@ -39,6 +39,54 @@ Words *toolchain_command(const char *tool)
     return command;
 }
 
+/* What gcc prints for an option such as -print-multi-directory, or "" if it refuses. */
+static char *ask_gcc(const char *question)
+{
+    g_autoptr(Words) command = toolchain_command("gcc");
+    char *answer = NULL;
+
+    words_add(command, "-m32", question, NULL);
+    g_spawn_sync(NULL, (char **)command->pdata, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL, NULL,
+                 NULL);
+    return answer ? g_strchomp(answer) : g_strdup("");
+}
+
+/* `driver` is gcc or g++, after which Debian names the packages. */
+G_NORETURN static void fail_for_want_of(const char *part, const char *driver)
+{
+    const char *prefix = find_prefix();
+
+    if (!*prefix)
+        fail("gcc has no %s; install the package %s-multilib or %s-i686-linux-gnu", part, driver,
+             driver);
+    if (g_str_equal(prefix, "i686-linux-gnu-"))
+        fail("%sgcc has no %s; install the package %s-i686-linux-gnu", prefix, part, driver);
+    fail("%sgcc has no %s; build it with one, or install the package %s-i686-linux-gnu and set "
+         "CROSS=i686-linux-gnu-",
+         prefix, part, driver);
+}
+
+/* gcc gives the bare name of a file that it lacks, or else another architecture's file. */
+void toolchain_require_libgcc(void)
+{
+    g_autofree char *path = ask_gcc("-print-libgcc-file-name");
+    g_autofree char *folder = ask_gcc("-print-multi-directory");
+    g_autofree char *ending = g_strconcat("/", folder, "/libgcc.a", NULL);
+
+    if (!strchr(path, '/') || !(g_str_equal(folder, ".") || g_str_has_suffix(path, ending)))
+        fail_for_want_of("libgcc for i386", "gcc");
+}
+
+static void require_cxx(void)
+{
+    g_autofree char *name = ask_gcc("-print-prog-name=cc1plus");
+    g_autofree char *path = g_find_program_in_path(name);
+
+    if (!path)
+        fail_for_want_of("C++ compiler", "g++");
+}
+
 static void add_headers(Words *command, const char *folder)
 {
     words_add(command, "-isystem", NULL);
@@ -74,6 +122,7 @@ Words *toolchain_compiler(Language language, Libc libc, const Words *options)
     add_headers(command, "include");
     words_add(command, "-iwithprefix", "include", NULL);
     if (language == LANGUAGE_CXX) {
+        require_cxx();
         words_add(command, "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", NULL);
     } else {
         words_add(command, "-std=gnu11", "-fcommon", NULL);

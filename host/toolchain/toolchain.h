@@ -8,6 +8,9 @@
 /* A command line that starts with gcc, objcopy or the like. Fails if there is no compiler. */
 Words *toolchain_command(const char *tool);
 
+/* Fails, and names the package, if the compiler has no libgcc for i386. */
+void toolchain_require_libgcc(void);
+
 typedef enum {
     LANGUAGE_C, /* or assembly */
     LANGUAGE_CXX
