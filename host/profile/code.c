@@ -3,7 +3,7 @@
 #include "codemap/method.h"
 #include "profile/functions.h"
 #include "profile/load.h"
-#include "program/disassemble.h"
+#include "program/code_mode.h"
 #include "program/source_text.h"
 #include "support/messages.h"
 
@@ -11,7 +11,6 @@ Code code_of_symbol(const Module *module, const Section *section, const Symbol *
 {
     return (Code){.address = symbol->address,
                   .size = symbol->size,
-                  .bits = module->program->architecture->bits,
                   .bytes = section_bytes(section, symbol->address, symbol->size),
                   .module = module,
                   .symbol = symbol->name,
@@ -62,15 +61,71 @@ static const char *instruction_text(const Code *code, const Instruction *instruc
     return g_string_chunk_insert(texts, safe);
 }
 
-GArray *code_instructions(const Code *code, GStringChunk *texts)
+static void add_instructions(GArray *instructions, const Code *code, GArray *decoded,
+                             GStringChunk *texts)
 {
-    g_autoptr(GArray) decoded = disassemble(code->bytes, code->size, code->address, code->bits);
-    GArray *instructions = g_array_sized_new(FALSE, FALSE, sizeof(CodeInstruction), decoded->len);
-
     for (guint i = 0; i < decoded->len; i++) {
         const Instruction *from = &g_array_index(decoded, Instruction, i);
         CodeInstruction to = {from->address, from->size, instruction_text(code, from, texts)};
         g_array_append_val(instructions, to);
+    }
+    g_array_unref(decoded);
+}
+
+static GArray *disassemble_part(const Code *code, Address start, Address end, guint bits)
+{
+    return disassemble(code->bytes + (start - code->address), (guint32)(end - start), start, bits);
+}
+
+/* A file says nothing of real mode, nor of 32-bit code that a 64-bit kernel enters later. */
+static bool ran_in_unforeseen_mode(const Code *code, const GPtrArray *locations)
+{
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        if (location->bits && !location->idle &&
+            location->bits != program_code_bits(code->module->program, location->file_address))
+            return true;
+    }
+    return false;
+}
+
+static void add_in_modes_seen(GArray *instructions, const Code *code, const GPtrArray *locations,
+                              GStringChunk *texts)
+{
+    Address start = code->address;
+    guint bits = 0;
+
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        if (!location->bits || location->idle)
+            continue;
+        if (bits && location->bits != bits) {
+            add_instructions(instructions, code,
+                             disassemble_part(code, start, location->file_address, bits), texts);
+            start = location->file_address;
+        }
+        bits = location->bits;
+    }
+    add_instructions(instructions, code,
+                     disassemble_part(code, start, code->address + code->size, bits), texts);
+}
+
+GArray *code_instructions(const Code *code, const GPtrArray *locations, GStringChunk *texts)
+{
+    GArray *instructions = g_array_new(FALSE, FALSE, sizeof(CodeInstruction));
+
+    if (!code->module) {
+        add_instructions(
+            instructions, code,
+            disassemble(code->bytes, code->size, code->address, architecture_i386.bits), texts);
+    } else if (ran_in_unforeseen_mode(code, locations)) {
+        add_in_modes_seen(instructions, code, locations, texts);
+    } else {
+        const Program *program = code->module->program;
+        const Symbol *symbol = code->origin;
+        const Section *section = &g_array_index(program->sections, Section, symbol->section);
+        add_instructions(instructions, code,
+                         program_disassemble(program, section, code->address, code->size), texts);
     }
     return instructions;
 }

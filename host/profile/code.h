@@ -10,9 +10,9 @@ typedef struct {
     const char *text; /* with the name of another function that it calls or jumps to */
 } CodeInstruction;
 
-/* Of CodeInstruction, over all of the code's bytes, which must be known. The texts last as long as
- * `texts`. */
-GArray *code_instructions(const Code *code, GStringChunk *texts);
+/* Of CodeInstruction, over all of the code's bytes, which must be known. `locations` are the code's
+ * own, by address: they tell the modes that it ran in. The texts last as long as `texts`. */
+GArray *code_instructions(const Code *code, const GPtrArray *locations, GStringChunk *texts);
 
 typedef struct {
     const char *file; /* or NULL; as the program spells it, so not always printable */

@@ -5,7 +5,7 @@
 #include "profile/functions.h"
 #include "profile/load.h"
 #include "profile/word_set.h"
-#include "program/disassemble.h"
+#include "program/code_mode.h"
 
 enum {
     NEIGHBOUR_BYTES = 16
@@ -78,6 +78,17 @@ static void add_unknown_frame(Locator *locator, const Place *place)
         name = place->name;
         why = "it is uncertain which code was at the address: an event was lost, or the code "
               "changed without a call of PCsamp_code_load or PCsamp_remap_end";
+    } else if (place->kind == PLACE_SEVERAL_PROGRAMS) {
+        name = place->name;
+        why = "several programs have the same code there, and in all its callers; give --elf only "
+              "those that ran";
+    } else if (place->kind == PLACE_OTHER_CODE) {
+        name = "[unknown: other code]";
+        why = "the code that ran differs from what the program has at that address; give its file "
+              "with --elf FILE, or the build that ran";
+    } else if (place->kind == PLACE_USER_SPACE && locator->profile->account.outside.is_used) {
+        name = USER_CODE_NAME;
+        why = "the address is in a user program; give its file, or the folder of all, with --elf";
     } else if (place->kind == PLACE_USER_SPACE) {
         name = USER_CODE_NAME;
         why = "the address is in a user program; give its file with --elf TASK=FILE";
@@ -107,9 +118,8 @@ static KnownCode *shared_code(Locator *locator, gconstpointer key, Code code)
 static const Code *add_method_frame(Locator *locator, const Method *method, Address address)
 {
     const MethodLine *line = method_line_at(method, (guint32)address);
-    KnownCode *known = shared_code(locator, method,
-                                   (Code){method->start, method->size, architecture_i386.bits,
-                                          method->bytes, .origin = method});
+    KnownCode *known = shared_code(
+        locator, method, (Code){method->start, method->size, method->bytes, .origin = method});
 
     if (!known->function)
         known->function =
@@ -151,13 +161,20 @@ static const guint8 *code_before(const Place *place, Address end, guint32 *size)
     return symbol ? section_bytes(place->section, symbol->address, *size) : NULL;
 }
 
+static guint bits_of(const Place *place)
+{
+    return place->module ? program_code_bits(place->module->program, place->file_address)
+                         : architecture_i386.bits;
+}
+
 /* A tick that wakes the CPU finds it just after the hlt, which may be another symbol's end. */
 static bool is_idle(const Place *place)
 {
     guint32 size;
-    const guint8 *bytes = place->is_pc ? code_before(place, place->file_address, &size) : NULL;
+    const guint8 *bytes =
+        place->role == ROLE_TICK ? code_before(place, place->file_address, &size) : NULL;
 
-    return bytes && code_ends_with_halt(bytes, size, 32);
+    return place->role == ROLE_IDLE || (bytes && code_ends_with_halt(bytes, size, bits_of(place)));
 }
 
 /* An overlay that calls another leaves its return address in a window that now shows the other. */
@@ -175,7 +192,7 @@ static bool is_stale_caller(Locator *locator, const Place *place)
     if (!bytes)
         return place->section->bytes != NULL;
     if (!g_hash_table_lookup_extended(locator->follows_call, bytes + size, NULL, &verdict)) {
-        verdict = GINT_TO_POINTER(code_ends_with_call(bytes, size, 32));
+        verdict = GINT_TO_POINTER(code_ends_with_call(bytes, size, bits_of(place)));
         g_hash_table_insert(locator->follows_call, (gpointer)(bytes + size), verdict);
     }
     return !verdict;
@@ -183,8 +200,14 @@ static bool is_stale_caller(Locator *locator, const Place *place)
 
 static void add_location(Locator *locator, const Place *place)
 {
-    Location head = {locator->profile->locations->len, place->address, place->file_address,
-                     place->module, .idle = is_idle(place)};
+    Location head = {locator->profile->locations->len,
+                     place->address,
+                     place->file_address,
+                     place->module,
+                     .idle = is_idle(place),
+                     .in_unknown_program =
+                         place->kind == PLACE_USER_SPACE || place->kind == PLACE_SEVERAL_PROGRAMS,
+                     .bits = (guint8)place->bits};
     Address address = place->file_address - head.idle;
     const Symbol *symbol =
         place->kind == PLACE_MODULE ? section_symbol_at(place->section, address) : NULL;
@@ -216,7 +239,7 @@ static guint32 hash_place(const Place *place)
            (guint32)(place->address % NEIGHBOUR_BYTES);
 }
 
-static const Location *location_of(Locator *locator, const Place *place)
+const Location *locate_place(Locator *locator, const Place *place)
 {
     guint index = word_set_add_hashed(locator->places, place, sizeof *place, hash_place(place));
 
@@ -229,10 +252,10 @@ const Location *locate_pc(Locator *locator, const AddressSpace *space, Address p
 {
     Place place = find_place(locator->profile, space, pc);
 
-    place.is_pc = true;
+    place.role = ROLE_TICK;
     if (place.kind == PLACE_METHOD && locator->profile->options->functions_only && !is_idle(&place))
         place.address = place.file_address = place.method->start;
-    return location_of(locator, &place);
+    return locate_place(locator, &place);
 }
 
 const Location *locate_caller(Locator *locator, const AddressSpace *space, Address return_address)
@@ -246,12 +269,12 @@ const Location *locate_caller(Locator *locator, const AddressSpace *space, Addre
         earlier.windows |= PCSAMP_WINDOWS_CHANGING;
         place = find_place(locator->profile, &earlier, address);
     }
-    return location_of(locator, &place);
+    return locate_place(locator, &place);
 }
 
 const Location *locate_marker(Locator *locator, const char *name)
 {
     const Place place = {PLACE_MARKER, .name = name};
 
-    return location_of(locator, &place);
+    return locate_place(locator, &place);
 }

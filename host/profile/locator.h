@@ -12,6 +12,8 @@ void locator_finish(Locator *locator);
 
 const Location *locate_pc(Locator *locator, const AddressSpace *space, Address pc);
 const Location *locate_caller(Locator *locator, const AddressSpace *space, Address return_address);
+/* For a recorder that knows the place by other means. */
+const Location *locate_place(Locator *locator, const Place *place);
 /* A location with no address. The name must be a literal. */
 const Location *locate_marker(Locator *locator, const char *name);
 

@@ -10,7 +10,7 @@ Address file_address_of(const Module *module, Address address)
 static Place place_in_section(const Module *module, const Section *section, Address address,
                               Address file_address)
 {
-    return (Place){PLACE_MODULE, false, address, file_address, module, {section}};
+    return (Place){PLACE_MODULE, .address = address, file_address, module, {section}};
 }
 
 /* Code wins over data: one program's data can lie where another has code. */
@@ -54,11 +54,11 @@ static Place place_of_occupant(const AddressSpace *space, Address address, const
     case OCCUPANT_PROGRAM:
         return place_in_modules(space, address);
     case OCCUPANT_METHOD:
-        return (Place){PLACE_METHOD, false, address, address, .method = occupant->method};
+        return (Place){PLACE_METHOD, .address = address, address, .method = occupant->method};
     case OCCUPANT_SOURCE:
         return place_of_source(space, address, occupant->source);
     default:
-        return (Place){PLACE_UNCERTAIN, false, address, address, .name = UNCERTAIN_NAME};
+        return (Place){PLACE_UNCERTAIN, .address = address, address, .name = UNCERTAIN_NAME};
     }
 }
 
@@ -119,6 +119,6 @@ Place find_place(Profile *profile, const AddressSpace *space, Address address)
     g_ptr_array_add(names, NULL);
 
     g_autofree char *joined = g_strjoinv("+", (char **)names->pdata);
-    return (Place){PLACE_UNCERTAIN, false, address, address,
+    return (Place){PLACE_UNCERTAIN, .address = address, address,
                    .name = *joined ? profile_text(profile, joined) : UNCERTAIN_NAME};
 }

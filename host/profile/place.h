@@ -19,13 +19,23 @@ typedef enum {
     PLACE_MODULE,
     PLACE_METHOD,
     PLACE_UNCERTAIN,
-    PLACE_MARKER
+    PLACE_MARKER,
+    PLACE_OTHER_CODE,      /* the program has code at the address, but not the code that ran */
+    PLACE_SEVERAL_PROGRAMS /* have the same code there */
 } PlaceKind;
+
+typedef enum {
+    ROLE_CALLER,
+    ROLE_TICK, /* a PC that an interrupt found, which is idle if it follows a hlt */
+    ROLE_BUSY, /* one that is known not to be idle */
+    ROLE_IDLE
+} PlaceRole;
 
 /* It has no padding, since it serves as a key. What its kind does not use is 0. */
 typedef struct {
-    PlaceKind kind;
-    gboolean is_pc; /* and not a caller */
+    guint16 kind; /* PlaceKind */
+    guint16 role; /* PlaceRole */
+    guint32 bits; /* the mode that the code was seen to run in, or 0 */
     Address address, file_address;
     const Module *module;
     union {

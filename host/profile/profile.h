@@ -29,7 +29,7 @@ typedef enum {
     FUNCTION_COMPILED,
     FUNCTION_GENERATED,
     FUNCTION_UNKNOWN, /* "[unknown: ...]": stands for all addresses with one reason */
-    FUNCTION_MARKER   /* "[idle]" as a leaf; "[cut stack]" or "[corrupt stack]" as a root */
+    FUNCTION_MARKER   /* "[idle]" as a leaf; "[cut stack]" or the like as a root */
 } FunctionKind;
 
 typedef struct {
@@ -57,7 +57,6 @@ typedef struct {
 typedef struct {
     Address address; /* in the file's terms, if it has a module */
     guint32 size;
-    guint bits;           /* the mode that it runs in: 16, 32 or 64 */
     const guint8 *bytes;  /* or NULL */
     const Module *module; /* NULL for generated code */
     const char *symbol;   /* likewise; as the file spells it, so not always printable */
@@ -68,13 +67,15 @@ typedef struct {
 /* Locations share an address when different code was there. */
 typedef struct {
     guint index;
-    Address address;      /* at run time: a sampled PC, or a return address less one */
-    Address file_address; /* the same byte in its module's file, or in its Code */
-    const Module *module; /* or NULL */
-    const Code *code;     /* or NULL */
-    bool idle;            /* just after a hlt; then frames[0] is "[idle]" */
-    guint frame_count;    /* at least 1 */
-    Frame frames[];       /* innermost first: inlined functions, and last the real one */
+    Address address;         /* at run time: a sampled PC, or a return address less one */
+    Address file_address;    /* the same byte in its module's file, or in its Code */
+    const Module *module;    /* or NULL */
+    const Code *code;        /* or NULL */
+    bool idle;               /* just after a hlt; then frames[0] is "[idle]" */
+    bool in_unknown_program; /* user code that no one file accounts for */
+    guint8 bits;             /* the mode of the instruction that starts here, if seen; or 0 */
+    guint frame_count;       /* at least 1 */
+    Frame frames[];          /* innermost first: inlined functions, and last the real one */
 } Location;
 
 typedef struct {
@@ -97,11 +98,17 @@ typedef struct Caller {
     const struct Caller *caller; /* NULL for the outermost; otherwise its index is lower */
 } Caller;
 
+/* Beside enum pcsamp_sample_flag. */
+enum {
+    STACK_UNVOUCHED = 1 << 8, /* it may have further callers, which the recorder did not see */
+    STACK_FOLDED = 1 << 9     /* laps of a recursion are left out */
+};
+
 /* No two stacks are alike in all but their weights and calls. */
 typedef struct {
     guint index;
     guint16 cpu;
-    guint16 flags; /* enum pcsamp_sample_flag, but never _UNORDERED */
+    guint16 flags; /* enum pcsamp_sample_flag, but never _UNORDERED; and the above */
     guint64 weight;
     guint64 calls;            /* in an exact profile: how often the caller called the leaf */
     const Label *task, *mark; /* or NULL */
@@ -116,6 +123,19 @@ typedef struct {
     guint64 weight;
 } Sample;
 
+/* What only a recorder outside the guest knows. */
+typedef struct {
+    bool is_used;
+    bool knows_idle, knows_rings;
+    const char *why_unrepeatable; /* NULL if another run of the same program would be the same */
+    guint64 instructions;
+    double idle; /* in seconds */
+    struct {
+        guint64 instructions;
+        double idle;
+    } cpus[PCSAMP_CPU_MAX];
+} OutsideAccount;
+
 /* Of the whole run, whatever the filters. taken = kept + overwritten + dropped + lost. */
 typedef struct {
     const char *clock; /* one of PCSAMP_CLOCK_NAMES, or "unknown" */
@@ -128,7 +148,8 @@ typedef struct {
     guint64 taken, kept, overwritten, dropped, lost;
     gint64 missed; /* ticks that never came; negative if unknown */
     guint64 damaged_lines;
-    guint64 idle, approximate, cut, corrupt; /* weights, of what passed the filters */
+    guint64 idle, approximate, cut, corrupt, unvouched, folded; /* of what passed the filters */
+    OutsideAccount outside;
     bool complete;
     bool from_histogram;
     guint captures_in_log, captures_taken;
@@ -179,6 +200,8 @@ static inline const Function *location_function(const Location *location)
     return location->frames[location->frame_count - 1].function;
 }
 
+/* The program that the stack works for: in a system call, the one that made it. NULL if unknown. */
+const Module *stack_program(const Stack *stack);
 /* Sets `frames`, an array of const Frame *, to all of the stack's, the outermost first. */
 void stack_frames(const Stack *stack, GPtrArray *frames);
 

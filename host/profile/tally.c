@@ -92,7 +92,7 @@ static void map_code(void *context, Capture *capture, guint32 kind, Packet *pack
 CaptureListener tallies_listener(Tallies *tallies)
 {
     tallies->all = g_ptr_array_new_with_free_func(tally_free);
-    return (CaptureListener){count_sample, map_code, tallies};
+    return (CaptureListener){count_sample, map_code, tallies, NULL};
 }
 
 void tallies_clear(Tallies *tallies)

@@ -36,7 +36,7 @@ static Address charged_address(const Location *location)
 static GArray *instructions_of(const Code *code, const GPtrArray *locations, GStringChunk *texts)
 {
     if (code->bytes)
-        return code_instructions(code, texts);
+        return code_instructions(code, locations, texts);
 
     GArray *stand_ins = g_array_new(FALSE, FALSE, sizeof(CodeInstruction));
     for (guint i = 0; i < locations->len; i++) {
