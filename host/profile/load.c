@@ -10,8 +10,10 @@
 #include "profile/filters.h"
 #include "profile/remap_summary.h"
 #include "profile/stacks.h"
+#include "profile/stale.h"
 #include "profile/tally.h"
 #include "support/messages.h"
+#include "support/output.h"
 
 enum {
     BLOCK_SIZE = 1 << 16
@@ -60,6 +62,7 @@ ProfileLoader *profile_loader_new(const char *program, const char *log,
     loader->programs = programs_open(program, options);
     loader->tallies.wants_timeline = options->timeline;
     loader->reader = capture_reader_new(tallies_listener(&loader->tallies));
+    capture_reader_know_code(loader->reader, (CodeTest){programs_have_code_at, loader->programs});
     return loader;
 }
 
@@ -100,6 +103,10 @@ Profile *profile_loader_snapshot(ProfileLoader *loader, GError **error)
     }
     account_for_captures(profile, captures);
     add_stacks(profile, captures, loader->programs);
+    if (!check_for_stale_input(profile, captures, error)) {
+        g_prefix_error(error, "%s: ", loader->log);
+        return NULL;
+    }
     warn_about_profile(profile);
     programs_warn_of_unused(loader->programs, profile);
     warn_of_costly_remaps(profile);
@@ -113,6 +120,7 @@ static void read_log(ProfileLoader *loader, const char *path)
     g_autoptr(GError) error = NULL;
     gssize size;
 
+    output_protect(path);
     do {
         size = descriptor < 0 ? -1 : TEMP_FAILURE_RETRY(read(descriptor, block, BLOCK_SIZE));
         if (size < 0)

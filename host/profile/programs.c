@@ -102,6 +102,22 @@ void programs_free(Programs *programs)
     g_free(programs);
 }
 
+bool programs_have_code_at(void *programs, Address address)
+{
+    const GArray *placements = ((const Programs *)programs)->placements;
+
+    for (guint i = 0; i < placements->len; i++) {
+        const Placement *placement = &g_array_index(placements, Placement, i);
+        Address last = placement->program->architecture->last_address;
+        const Section *section =
+            program_section_at(placement->program, (address - placement->offset) & last);
+
+        if (section && section->is_code && address <= last)
+            return true;
+    }
+    return false;
+}
+
 /* How far from its link address the sampler ran; 0 if that is not known. */
 static guint32 anchor_offset(const Program *program, const struct pcsamp_build *build)
 {

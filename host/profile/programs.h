@@ -11,6 +11,9 @@ typedef struct Programs Programs;
 Programs *programs_open(const char *main_program, const ProfileOptions *options);
 void programs_free(Programs *programs);
 
+/* Takes a Programs. The address is one at run time. */
+bool programs_have_code_at(void *programs, Address address);
+
 /* Gives the profile its modules, having checked that each Capture is of the main program. */
 bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile *profile,
                           GError **error);
