@@ -1,5 +1,5 @@
 /* pcsamp annotate: the lines and instructions of hot functions. */
-#include "profile/load.h"
+#include "commands/profile_operands.h"
 #include "profile/statistics.h"
 #include "support/command.h"
 #include "support/messages.h"
@@ -82,6 +82,16 @@ static void print_listings(const CodeCounts *counts, const GPtrArray *codes, gui
         printf("\nThese are the hottest %u; --top N shows more.\n", top);
 }
 
+static bool ends_with_function(int count, char *const *words)
+{
+    if (count == 2) /* CAPTURE FUNCTION, or PROGRAM CAPTURE, or those two the wrong way round */
+        return g_str_equal(words[0], "-") ||
+               (g_str_has_suffix(words[0], CAPTURE_SUFFIX) &&
+                !g_str_has_suffix(words[1], ".lnx")) ||
+               (names_its_program(words[0]) && !g_file_test(words[1], G_FILE_TEST_EXISTS));
+    return count == 3 || (count == 1 && !is_capture_operand(words[0]));
+}
+
 static int annotate(int argc, char **argv)
 {
     ProfileOptions common = {0};
@@ -94,21 +104,23 @@ static int annotate(int argc, char **argv)
     g_autofree GOptionEntry *shared = profile_option_entries(&common);
 
     command_parse(&argc, &argv, (const GOptionEntry *[]){own, shared, NULL});
-    if (argc < 3 || argc > 4)
-        fail_usage("give a program, a capture, and perhaps a function");
+    if (argc > 4)
+        fail_usage("give at most a program, a capture and a function");
     if (top < 0)
         fail_usage("--top takes a number of listings");
 
     Format format = format_named(format_name);
     guint limit = top ? (guint)top : G_MAXINT;
-    g_autoptr(Profile) profile = profile_load(argv[1], argv[2], &common);
+    const char *function = ends_with_function(argc - 1, argv + 1) ? argv[--argc] : NULL;
+    ProfileOperands operands = profile_operands(argc - 1, argv + 1, &common);
+    g_autoptr(Profile) profile = profile_load(operands.program, operands.capture, &common);
     g_autoptr(CodeCounts) counts = code_counts_new(profile);
-    g_autoptr(GPtrArray) codes = codes_to_show(counts, argc == 4 ? argv[3] : NULL, limit);
+    g_autoptr(GPtrArray) codes = codes_to_show(counts, function, limit);
 
     print_listings(counts, codes, limit, format);
     return 0;
 }
 
-REGISTER_COMMAND("annotate", "PROGRAM CAPTURE [FUNCTION]",
+REGISTER_COMMAND("annotate", "[[PROGRAM] CAPTURE] [FUNCTION]",
                  "Show source and instructions side by side, each with its share",
-                 "pcsamp annotate prog.lnx prog.pcs qsort", annotate)
+                 "pcsamp annotate prog.pcs qsort", annotate)

@@ -1,5 +1,5 @@
 /* pcsamp diff: what changed between two runs. */
-#include "profile/load.h"
+#include "commands/profile_operands.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "views/account.h"
@@ -42,6 +42,28 @@ static void print_comparison(const Profile *old, const Profile *new, Table *tabl
     }
 }
 
+/* Gives both runs as many words: a capture, or a program and a capture. */
+static GPtrArray *complete_operands(int count, char **words)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+
+    if (count == 3 || count > 4)
+        fail_usage("give the old capture and the new one, or each with its program before it");
+    for (int i = 0; i < count; i++)
+        g_ptr_array_add(all, g_strdup(words[i]));
+    if (count < 2)
+        g_ptr_array_add(all, newest_capture(count ? words[0] : NULL));
+    if (count == 0)
+        g_ptr_array_insert(all, 0, newest_capture(all->pdata[0]));
+    if (count < 2)
+        note("comparing %s with %s, the newest %s here", (char *)all->pdata[0],
+             (char *)all->pdata[1], count ? "other capture" : "capture");
+    if (g_str_equal(all->pdata[all->len / 2 - 1], "-") &&
+        g_str_equal(all->pdata[all->len - 1], "-"))
+        fail_usage("only one of the captures can be standard input");
+    return all;
+}
+
 static int diff(int argc, char **argv)
 {
     ProfileOptions common = {.functions_only = true};
@@ -58,10 +80,6 @@ static int diff(int argc, char **argv)
     g_autofree GOptionEntry *shared = profile_option_entries(&common);
 
     command_parse(&argc, &argv, (const GOptionEntry *[]){own, shared, NULL});
-    if (argc != 5)
-        fail_usage("give the old program and its capture, then the new program and its capture");
-    if (g_str_equal(argv[2], "-") && g_str_equal(argv[4], "-"))
-        fail_usage("only one of the captures can be standard input");
     if (top < 0)
         fail_usage("--top takes a number of rows");
 
@@ -72,8 +90,12 @@ static int diff(int argc, char **argv)
         old_options.merge = FALSE;
     }
 
-    g_autoptr(Profile) old = profile_load(argv[1], argv[2], &old_options);
-    g_autoptr(Profile) new = profile_load(argv[3], argv[4], &common);
+    g_autoptr(GPtrArray) words = complete_operands(argc - 1, argv + 1);
+    int each = (int)words->len / 2;
+    ProfileOperands before = profile_operands(each, (char **)words->pdata, &old_options);
+    ProfileOperands after = profile_operands(each, (char **)words->pdata + each, &common);
+    g_autoptr(Profile) old = profile_load(before.program, before.capture, &old_options);
+    g_autoptr(Profile) new = profile_load(after.program, after.capture, &common);
     if (have_the_same_samples(old, new))
         warn("the two captures are identical: runs are repeatable, so only another --seed shows "
              "how much is noise");
@@ -84,6 +106,6 @@ static int diff(int argc, char **argv)
     return 0;
 }
 
-REGISTER_COMMAND("diff", "OLD-PROGRAM OLD-CAPTURE NEW-PROGRAM NEW-CAPTURE",
+REGISTER_COMMAND("diff", "[[PROGRAM] OLD-CAPTURE [[PROGRAM] NEW-CAPTURE]]",
                  "Compare two runs, and mark the changes that are more than noise",
-                 "pcsamp diff old.lnx old.pcs new.lnx new.pcs", diff)
+                 "pcsamp diff old.pcs new.pcs", diff)

@@ -1,8 +1,8 @@
 /* pcsamp export: a profile in another tool's format. */
 #include <unistd.h>
 
+#include "commands/profile_operands.h"
 #include "exports/export.h"
-#include "profile/load.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "support/output.h"
@@ -76,26 +76,23 @@ static int run_export(int argc, char **argv)
                                 G_OPTION_ENTRY_NULL};
 
     parse(&argc, &argv, own, &options);
-    if (argc != 3)
-        fail_usage("give a program and its capture");
 
     const Export *format = choose_format(name, path, names);
     refuse_options_of_others(format);
-    output_protect_input(path, argv[1]);
-    output_protect_input(path, argv[2]);
 
+    ProfileOperands operands = profile_operands(argc - 1, argv + 1, &options);
     Output *output = output_open(path);
     if (format->binary && isatty(fileno(output->stream)))
         fail_usage("%s is not text; give -o FILE, or redirect standard output", format->name);
 
     options.timeline = format->needs_timeline;
-    g_autoptr(Profile) profile = profile_load(argv[1], argv[2], &options);
+    g_autoptr(Profile) profile = profile_load(operands.program, operands.capture, &options);
     format->write(profile, output->stream);
     output_commit(output);
     return 0;
 }
 
-REGISTER_COMMAND(.name = "export", .operands = "--format NAME [-o FILE] PROGRAM CAPTURE",
+REGISTER_COMMAND(.name = "export", .operands = "--format NAME [-o FILE] [[PROGRAM] CAPTURE]",
                  .summary = "Write a profile as a web page, a flame graph or another tool's file",
-                 .example = "pcsamp export --format html -o profile.html prog.lnx prog.pcs",
+                 .example = "pcsamp export --format html -o profile.html prog.pcs",
                  .run = run_export)

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "commands/operands.h"
+#include "commands/profile_operands.h"
+#include "profile/programs.h"
 #include "qemu/elf_beside.h"
 #include "qemu/options.h"
 #include "record/choice.h"
@@ -10,10 +12,11 @@
 #include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
+#include "support/output.h"
 
 #define TOP_FUNCTIONS "15"
 
-static char *capture_path, *device, *own_command;
+static char *capture_path, *device, *own_command, **other_programs;
 
 static const GOptionEntry own_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
@@ -22,6 +25,8 @@ static const GOptionEntry own_options[] = {
      "Boot nothing; read a running machine's serial device, a pipe or a growing file", "TTY"},
     {"with", 0, 0, G_OPTION_ARG_FILENAME, &own_command,
      "Boot nothing; run this shell command, and record the QEMU that it starts", "COMMAND"},
+    {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &other_programs,
+     "Another program that runs, for every later report; can be repeated", "[TASK=]FILE|FOLDER"},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -37,7 +42,7 @@ static char *typed_path(const char *path)
 
 static void show_top_functions(const char *program, const char *capture)
 {
-    g_autofree char *typed_program = typed_path(program), *typed_capture = typed_path(capture);
+    g_autofree char *typed = typed_path(capture);
     const char *words[] = {"report", "--top", TOP_FUNCTIONS, program, capture, NULL};
 
     if (g_str_equal(capture, "-") || !g_file_test(capture, G_FILE_TEST_IS_REGULAR))
@@ -47,10 +52,19 @@ static void show_top_functions(const char *program, const char *capture)
             command_run(item->data, G_N_ELEMENTS(words) - 1, (char **)words);
     fflush(stdout);
     note("to look further:\n"
-         "  pcsamp report %s %s\n"
-         "  pcsamp annotate %s %s\n"
-         "  pcsamp export --format html -o profile.html %s %s",
-         typed_program, typed_capture, typed_program, typed_capture, typed_program, typed_capture);
+         "  pcsamp view %s\n"
+         "  pcsamp report --tree %s\n"
+         "  pcsamp annotate %s",
+         typed, typed, typed);
+}
+
+/* A mistake in --elf is better found before the run than after it. */
+static CaptureFile open_capture(const char *stem, const char *program)
+{
+    if (other_programs)
+        programs_free(
+            programs_open(program, &(ProfileOptions){.programs = other_programs, .force = TRUE}));
+    return capture_file_open(capture_path, stem, program, other_programs);
 }
 
 static int record_device(const GccArguments *operands, const char *stem)
@@ -66,7 +80,7 @@ static int record_device(const GccArguments *operands, const char *stem)
     if (!readable)
         fail("%s", error->message);
 
-    CaptureFile capture = capture_file_open(capture_path, stem);
+    CaptureFile capture = open_capture(stem, program);
     bool ended = source_record(device, machine_options.timeout, capture.stream);
 
     if (!ended)
@@ -101,7 +115,7 @@ static Recording record_machine(const GccArguments *operands, const char *stem)
     g_autofree char *program = operands_are_sources(operands)
                                    ? keep_beside_capture(image->program, stem)
                                    : g_strdup(image->program->path);
-    CaptureFile capture = capture_file_open(capture_path, stem);
+    CaptureFile capture = open_capture(stem, program);
     Outcome outcome = recorder->run(&boot, &record_settings, capture.stream);
 
     if (outcome.is_in_mid_line)
@@ -119,12 +133,24 @@ static Recording record_machine(const GccArguments *operands, const char *stem)
     } else if (outcome.ending != ENDED_BY_SAMPLER) {
         if (image->program->symbols->len == 0)
             fail("%s is stripped, and has no .syms file beside it, so the samples have no names; "
-                 "`pcsamp report --force --by address %s %s` shows them",
-                 program, typed_path(program), typed_path(capture.path));
+                 "`pcsamp report --force --by address %s` shows them",
+                 program, typed_path(capture.path));
         g_strlcpy(recording.program, program, sizeof recording.program);
         g_strlcpy(recording.capture, capture.path, sizeof recording.capture);
     }
     return recording;
+}
+
+static void check_capture_path(const GccArguments *operands)
+{
+    gcc_arguments_protect_inputs(operands, capture_path);
+    for (guint i = 0; i < machine_options.qemu_arguments->len; i++)
+        output_protect_files_in(machine_options.qemu_arguments->pdata[i]);
+    /* As gcc's -o would have it. */
+    if (g_str_has_suffix(capture_path, ".lnx") || is_program_file(capture_path))
+        fail_usage("-o names the capture, and %s is a program's name; give a name that ends in "
+                   ".pcs, or build the program with `pcsamp cc`",
+                   capture_path);
 }
 
 static int record(int argc, char **argv)
@@ -136,7 +162,7 @@ static int record(int argc, char **argv)
     g_autofree char *stem = path_stem(operands->inputs->pdata[0]);
 
     if (capture_path)
-        gcc_arguments_protect_inputs(operands, capture_path);
+        check_capture_path(operands);
     if (own_command && (device || operands_are_sources(operands)))
         fail_usage("with --with, give the kernel that the command boots, and no --device");
     if (device)

@@ -1,5 +1,5 @@
 /* pcsamp report: a profile as a table. */
-#include "profile/load.h"
+#include "commands/profile_operands.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "views/calls.h"
@@ -55,8 +55,6 @@ static void parse(int *argc, char ***argv, ReportOptions *options, ProfileOption
     g_autofree GOptionEntry *shared = profile_option_entries(common);
 
     command_parse(argc, argv, (const GOptionEntry *[]){own, shared, NULL});
-    if (*argc != 3)
-        fail_usage("give a program and a capture");
     if (options->top < 0)
         fail_usage("--top takes a number of rows");
     if (options->by && !view_named(options->by))
@@ -77,7 +75,8 @@ static int report(int argc, char **argv)
     if (options.threshold < 0)
         options.threshold = format == FORMAT_TEXT ? TEXT_THRESHOLD : 0;
 
-    g_autoptr(Profile) profile = profile_load(argv[1], argv[2], &common);
+    ProfileOperands operands = profile_operands(argc - 1, argv + 1, &common);
+    g_autoptr(Profile) profile = profile_load(operands.program, operands.capture, &common);
     g_autoptr(Table) table = options.tree || options.callers
                                  ? calls_table(profile, &options)
                                  : view_named(options.by ? options.by : "function")->build(profile);
@@ -86,5 +85,5 @@ static int report(int argc, char **argv)
     return 0;
 }
 
-REGISTER_COMMAND("report", "PROGRAM CAPTURE", "Show where the time went",
-                 "pcsamp report --by line prog.lnx prog.pcs", report)
+REGISTER_COMMAND("report", "[[PROGRAM] CAPTURE]", "Show where the time went",
+                 "pcsamp report --by line prog.pcs", report)

@@ -6,7 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "profile/load.h"
+#include "commands/profile_operands.h"
 #include "record/source.h"
 #include "support/command.h"
 #include "support/messages.h"
@@ -201,8 +201,6 @@ static void parse_arguments(Top *top, ProfileOptions *options, int *argc, char *
         G_OPTION_ENTRY_NULL};
 
     command_parse(argc, argv, (const GOptionEntry *const[]){own, source_options, filters, NULL});
-    if (*argc != 3)
-        fail_usage("name a program, and a serial device, a pipe or a file");
     if (!(top->interval > 0) || top->rows < 0)
         fail_usage("--interval and --top must be above 0");
     if (by && !g_str_equal(by, "function") && !(top->view = view_named(by)))
@@ -217,12 +215,14 @@ static int run_top(int argc, char **argv)
                .counts_before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 
     parse_arguments(&top, &options, &argc, &argv);
-    top.loader = profile_loader_new(argv[1], argv[2], &options);
 
-    Source *source = source_open(argv[2]);
+    ProfileOperands operands = profile_operands(argc - 1, argv + 1, &options);
+    top.loader = profile_loader_new(operands.program, operands.capture, &options);
+
+    Source *source = source_open(operands.capture);
     if (top.on_screen) {
         take_keyboard();
-        note("waiting for samples from %s; q quits", argv[2]);
+        note("waiting for samples from %s; q quits", operands.capture);
     }
     while (follow(&top, source))
         continue;
@@ -230,10 +230,10 @@ static int run_top(int argc, char **argv)
     if (!top.has_capture)
         fail("no capture came from %s; the program must set `stream` in its PCsamp_config, or call "
              "PCsamp_dump, and a serial line needs the right --baud",
-             argv[2]);
+             operands.capture);
     return 0;
 }
 
-REGISTER_COMMAND(.name = "top", .operands = "PROGRAM SOURCE",
+REGISTER_COMMAND(.name = "top", .operands = "[[PROGRAM] SOURCE]",
                  .summary = "Show a live table from a serial device, a pipe or a growing file",
                  .example = "pcsamp top --baud 115200 kernel.elf /dev/ttyUSB0", .run = run_top)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "capture/header.h"
 #include "support/messages.h"
 
 static bool holds(const char *path, GBytes *contents)
@@ -45,9 +46,10 @@ char *keep_program(const Program *program, const char *stem)
     return path;
 }
 
-CaptureFile capture_file_open(const char *path, const char *stem)
+CaptureFile capture_file_open(const char *path, const char *stem, const char *program,
+                              char *const *other_programs)
 {
-    CaptureFile file = {g_strdup(path), NULL, NULL};
+    CaptureFile file = {.path = g_strdup(path)};
 
     if (!path)
         file.path = claim_name(stem, ".pcs", NULL, &file.stream);
@@ -57,6 +59,13 @@ CaptureFile capture_file_open(const char *path, const char *stem)
         file.replacement = output_open(path);
         file.stream = file.replacement->stream;
     }
+
+    bool is_file = !file.replacement || file.replacement->temporary;
+    g_autofree char *folder =
+        g_path_get_dirname(file.replacement && is_file ? file.replacement->path : file.path);
+    capture_header_write(file.stream, is_file ? folder : NULL, program, other_programs);
+    fflush(file.stream);
+    file.header_size = ftell(file.stream);
     return file;
 }
 
@@ -67,7 +76,7 @@ bool capture_file_close(CaptureFile *file, int error)
     if (ferror(file->stream) && !error)
         error = EIO;
 
-    bool is_empty = ftell(file->stream) == 0;
+    bool is_empty = ftell(file->stream) == file->header_size;
     if (file->replacement) {
         if (error)
             fail("cannot write %s: %s", file->path, g_strerror(error));

@@ -14,11 +14,14 @@ typedef struct {
     char *path;
     FILE *stream;
     Output *replacement; /* NULL for a new file, which grows in place and so survives a kill */
+    long header_size;
 } CaptureFile;
 
-/* With no path, makes STEM.pcs, or STEM-2.pcs and so on. Fails with the cause. */
-CaptureFile capture_file_open(const char *path, const char *stem);
-/* `error` is the errno of a write that failed, or 0. Fails with the cause. If nothing was written,
+/* With no path, makes STEM.pcs, or STEM-2.pcs and so on. Its header names the program and the
+ * words of --elf, which may be NULL. Fails with the cause. */
+CaptureFile capture_file_open(const char *path, const char *stem, const char *program,
+                              char *const *other_programs);
+/* `error` is the errno of a write that failed, or 0. Fails with the cause. If no capture came,
  * leaves no file, keeps an older one, and returns false. */
 bool capture_file_close(CaptureFile *file, int error);
 

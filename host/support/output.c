@@ -59,6 +59,15 @@ void output_protect(const char *input)
     }
 }
 
+void output_protect_files_in(const char *option)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^-T|[,=:]", option, G_REGEX_RAW, 0);
+
+    for (char **part = parts; *part; part++)
+        output_protect(*part);
+    output_protect(option);
+}
+
 /* Sources are read through the compiler and through debug information, so no list has them all. */
 static bool is_source_name(const char *path)
 {

@@ -20,6 +20,9 @@ void output_commit(Output *output);
 /* Names a file that this command reads or keeps, if it exists; "-" is standard input. An output
  * that would replace such a file, a source file or another output is a usage error. */
 void output_protect(const char *input);
+/* The same for each file that another tool's option may name, as -Tmy.ld and file=a.img,if=ide do.
+ */
+void output_protect_files_in(const char *option);
 /* The same, and fails at once if writing to the path, which may be NULL, would replace it. */
 void output_protect_input(const char *path, const char *input);
 

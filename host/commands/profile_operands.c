@@ -1,0 +1,169 @@
+#include "commands/profile_operands.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/header.h"
+#include "program/formats.h"
+#include "support/command.h"
+#include "support/messages.h"
+#include "support/process.h"
+
+static bool is_later(const struct stat *a, const struct stat *b)
+{
+    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
+                                                  : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
+}
+
+/* Files of one age, as in an unpacked archive, go as record numbers them: p, p-2, ... p-10. */
+static bool has_later_name(const char *a, const char *b)
+{
+    return strlen(a) != strlen(b) ? strlen(a) > strlen(b) : strcmp(a, b) > 0;
+}
+
+char *newest_capture(const char *other)
+{
+    g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+    struct stat status, latest = {0}, taken = {0};
+    char *newest = NULL;
+
+    if (other)
+        stat(other, &taken);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (name[0] == '.' || !g_str_has_suffix(name, CAPTURE_SUFFIX) || stat(name, &status) != 0 ||
+            !S_ISREG(status.st_mode) ||
+            (status.st_dev == taken.st_dev && status.st_ino == taken.st_ino))
+            continue;
+        if (!newest || is_later(&status, &latest) ||
+            (!is_later(&latest, &status) && has_later_name(name, newest))) {
+            g_free(newest);
+            newest = g_strdup(name);
+            latest = status;
+        }
+    }
+    if (!newest)
+        fail_usage("there is no %s" CAPTURE_SUFFIX
+                   " file here; make one with `pcsamp record`, or name a "
+                   "capture",
+                   other ? "other " : "");
+    return newest;
+}
+
+bool is_program_file(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    const guint8 *bytes = file ? (const guint8 *)g_mapped_file_get_contents(file) : NULL;
+    gsize size = bytes ? g_mapped_file_get_length(file) : 0;
+
+    return size && (is_elf(bytes, size) || is_aout(bytes, size));
+}
+
+bool is_capture_operand(const char *word)
+{
+    return g_str_equal(word, "-") || g_str_has_suffix(word, CAPTURE_SUFFIX) ||
+           (g_file_test(word, G_FILE_TEST_EXISTS) && strpbrk(word, "./")) ||
+           names_its_program(word);
+}
+
+/* A pipe's header is gone once it is read, so that is done only if nothing else names the program.
+ * The pipe stays open for the one who reads the rest. */
+static CaptureHeader *read_header(const char *capture, bool needs_program)
+{
+    bool is_input = g_str_equal(capture, "-");
+    struct stat status;
+
+    if (is_input)
+        return capture_header_read(needs_program ? STDIN_FILENO : -1);
+    if (stat(capture, &status) != 0 || S_ISDIR(status.st_mode)) {
+        if (needs_program)
+            fail("cannot read %s: %s", capture, g_strerror(access(capture, F_OK) ? errno : EISDIR));
+        return capture_header_read(-1);
+    }
+
+    bool may_read = S_ISREG(status.st_mode) || (needs_program && S_ISFIFO(status.st_mode));
+    int descriptor = may_read ? open(capture, O_RDONLY | O_CLOEXEC) : -1;
+    if (may_read && descriptor < 0)
+        fail("cannot read %s: %s", capture, g_strerror(errno));
+
+    CaptureHeader *header = capture_header_read(descriptor);
+    if (S_ISREG(status.st_mode))
+        close(descriptor);
+    return header;
+}
+
+bool names_its_program(const char *capture)
+{
+    g_autoptr(CaptureHeader) header = read_header(capture, false);
+
+    return header->program != NULL;
+}
+
+static char *folder_of(const char *capture)
+{
+    g_autofree char *target =
+        g_file_test(capture, G_FILE_TEST_IS_SYMLINK) ? realpath(capture, NULL) : NULL;
+
+    return g_path_get_dirname(target ? target : capture);
+}
+
+static char *find_program(const CaptureHeader *header, const char *capture, const char *folder)
+{
+    const char *name = g_str_equal(capture, "-") ? "standard input" : capture;
+
+    if (!header->program)
+        fail_usage("%s does not name its program, which only the files of `pcsamp record` and "
+                   "`pcsamp pull` do; give the program before it",
+                   name);
+
+    char *program = named_file_find(header->program, folder);
+    if (!program)
+        fail(
+            "%s was recorded from %s, which is gone; put that file beside the capture, or give its "
+            "new path before the capture",
+            name, header->program->absolute ? header->program->absolute : header->program->path);
+    return program;
+}
+
+static char **find_others(const CaptureHeader *header, const char *folder)
+{
+    Words *found = words_new();
+
+    for (guint i = 0; i < header->others->len; i++) {
+        const NamedFile *file = header->others->pdata[i];
+        char *word = named_file_find(file, folder);
+
+        if (word)
+            g_ptr_array_add(found, word);
+        else
+            warn(
+                "the capture was recorded with --elf %s, which is gone, so that code has no names; "
+                "give its new path with --elf",
+                file->absolute ? file->absolute : file->path);
+    }
+    return (char **)g_ptr_array_free(found, FALSE);
+}
+
+ProfileOperands profile_operands(int count, char *const *words, ProfileOptions *options)
+{
+    if (count > 2)
+        fail_usage("give one capture, and perhaps its program before it");
+    if (count == 1 && is_program_file(words[0]))
+        fail_usage("%s is a program; give a program and a capture, or a capture alone", words[0]);
+
+    ProfileOperands operands = {count == 2 ? words[0] : NULL,
+                                count ? words[count - 1] : newest_capture(NULL)};
+    if (count == 0)
+        note("reading %s, the newest capture here", operands.capture);
+
+    g_autoptr(CaptureHeader) header = read_header(operands.capture, !operands.program);
+    g_autofree char *folder = folder_of(operands.capture);
+    if (!operands.program)
+        operands.program = find_program(header, operands.capture, folder);
+    if (!options->programs && header->others->len)
+        options->programs = find_others(header, folder);
+    return operands;
+}

@@ -1,0 +1,127 @@
+/* pcsamp view: the HTML page, in a browser. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "commands/profile_operands.h"
+#include "exports/export.h"
+#include "support/command.h"
+#include "support/messages.h"
+#include "support/output.h"
+
+enum {
+    /* An opener that fails does so at once. A browser may run for hours, and is left to. */
+    OPENER_MICROSECONDS = 2000000,
+    LOOK_MICROSECONDS = 10000
+};
+
+static void write_page(const ProfileOperands *operands, ProfileOptions *options, const char *path)
+{
+    const GSList *item = export_list();
+
+    while (!g_str_equal(((const Export *)item->data)->name, "html"))
+        item = item->next;
+
+    const Export *page = item->data;
+    Output *output = output_open(path);
+    options->timeline = page->needs_timeline;
+    g_autoptr(Profile) profile = profile_load(operands->program, operands->capture, options);
+    page->write(profile, output->stream);
+    output_commit(output);
+}
+
+static void leave_terminal(void *data G_GNUC_UNUSED)
+{
+    setsid();
+}
+
+/* The path takes the place of %s in the command, or else follows it. No shell sees it. */
+static bool opens(const char *command, const char *path)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) words = NULL;
+    guint places = 0;
+
+    if (!g_shell_parse_argv(command, NULL, &words, NULL))
+        return false;
+    for (char **word = words; *word; word++) {
+        g_autoptr(GString) filled = g_string_new(*word);
+        places += g_string_replace(filled, "%s", path, 0);
+        g_strv_builder_add(builder, filled->str);
+    }
+    if (!places)
+        g_strv_builder_add(builder, path);
+
+    g_auto(GStrv) filled = g_strv_builder_end(builder);
+    GPid opener;
+    int status = 0;
+    if (!g_spawn_async(NULL, filled, NULL,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                           G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                       leave_terminal, NULL, &opener, NULL))
+        return false;
+    for (int waited = 0; waited < OPENER_MICROSECONDS && waitpid(opener, &status, WNOHANG) == 0;
+         waited += LOOK_MICROSECONDS)
+        g_usleep(LOOK_MICROSECONDS);
+    return status == 0;
+}
+
+static bool is_set(const char *variable)
+{
+    const char *value = g_getenv(variable);
+
+    return value && *value;
+}
+
+static bool open_in_browser(const char *path)
+{
+    /* With no display, these would start a text browser, in which the page is empty. */
+    const char *usual =
+        is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") ? "xdg-open:x-www-browser" : "";
+    g_auto(GStrv) commands = g_regex_split_simple(
+        ":(?!//)", is_set("BROWSER") ? g_getenv("BROWSER") : usual, G_REGEX_RAW, 0);
+
+    for (char **command = commands; *command; command++)
+        if (opens(*command, path))
+            return true;
+    return false;
+}
+
+static char *default_page(const char *capture)
+{
+    g_autofree char *name = g_path_get_basename(capture);
+
+    return g_strconcat(g_file_test(capture, G_FILE_TEST_IS_REGULAR) ? name : "piped.pcs", ".html",
+                       NULL);
+}
+
+static int view(int argc, char **argv)
+{
+    g_autofree char *path = NULL;
+    ProfileOptions options = {0};
+    const GOptionEntry own[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+                                 "The page (default: CAPTURE.html, in this folder)", "FILE"},
+                                G_OPTION_ENTRY_NULL};
+    g_autofree GOptionEntry *shared = profile_option_entries(&options);
+
+    command_parse(&argc, &argv, (const GOptionEntry *[]){own, shared, NULL});
+    if (g_strcmp0(path, "-") == 0)
+        fail_usage(
+            "a browser needs a file; for standard output, use `pcsamp export --format html`");
+
+    ProfileOperands operands = profile_operands(argc - 1, argv + 1, &options);
+    if (!path)
+        path = default_page(operands.capture);
+    write_page(&operands, &options, path);
+
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *shown = printable(absolute);
+    puts(shown);
+    fflush(stdout);
+    if (!open_in_browser(absolute))
+        note("found no browser to open that page with; open it yourself, or set BROWSER");
+    return 0;
+}
+
+REGISTER_COMMAND(.name = "view", .operands = "[[PROGRAM] CAPTURE]",
+                 .summary = "Open a profile in the browser: flame graph, source lines and timeline",
+                 .example = "pcsamp view prog.pcs", .run = view)
