@@ -1,6 +1,7 @@
 """`pcsamp pull`: the samples of a machine that can no longer send them."""
 import contextlib
 import json
+import re
 import socket
 import subprocess
 import threading
@@ -10,6 +11,7 @@ import pytest
 from harness import CROSS, PCSAMP, compile_program, pcsamp, report, run
 from kernels import (HPET_MESSAGES, INSTRUCTION_CLOCK, QEMU, SOURCES, assert_known_split,
                      background, build_kernel, shares, wait_for_text)
+from long_mode import build_long_mode
 
 STUB = ["-gdb", "unix:gdb,server=on,wait=off"]
 
@@ -65,10 +67,14 @@ def test_the_machine_is_left_as_it_was_found(kernel, tmp_path):
         pcsamp("pull", kernel, "gdb")
         assert monitor("query-status")["running"]
         monitor("stop")
-        first = pcsamp("pull", "-o", "-", kernel, "gdb").stdout
+        version = monitor("query-version")["qemu"]
+        tells_a_pause = (version["major"], version["minor"]) < (8, 1)
+        first = pcsamp("pull", "-o", "-", *["--pause"] * (not tells_a_pause), kernel, "gdb").stdout
         assert not monitor("query-status")["running"]
         assert pcsamp("pull", "-o", "-", "--resume", kernel, "gdb").stdout == first
         assert monitor("query-status")["running"]
+        pcsamp("pull", "--pause", kernel, "gdb")
+        assert not monitor("query-status")["running"]
 
 
 def test_records_in_a_buffer_that_has_wrapped(kernel, tmp_path):
@@ -92,6 +98,24 @@ def test_four_cpus(tmp_path):
     with stuck(kernel, tmp_path, "hang", "-smp", "4", *HPET_MESSAGES):
         pcsamp("pull", kernel, "gdb")
     assert len(report(kernel, "pulled.pcs", "--by", "cpu")["rows"]) == 4
+
+
+def test_a_hung_cpu_is_shown_beside_a_healthy_one(tmp_path):
+    kernel = build_kernel(tmp_path, "apic.c", height=0x80000000)
+    with stuck(kernel, tmp_path, "one-hangs", "-smp", "2", *HPET_MESSAGES):
+        shown = pcsamp("pull", "--last", 1, kernel, "gdb").stdout
+    stack = shown.split("The stack of CPU 1, which has interrupts off:")[1].split("\n\n")[0]
+    assert re.search(r"wait_for_lost_lock  apic.c:\d+\n +0x8\w+  other_main  apic.c", stack)
+    assert re.search(r"The stack of CPU 0.*kernel_main.*CPU 1", shown, re.S)
+    assert re.search(r"\nCPU 0 stands at .*\nCPU 1 stands at .*\n$", shown)
+    assert len(shown.split("oldest first:")[1].splitlines()[2:-2]) == 2
+
+
+def test_x86_64_is_refused(kernel, tmp_path):
+    wide = build_long_mode(tmp_path)
+    for program in wide, tmp_path / "kernel32.elf":
+        assert "i386 only" in pcsamp("pull", program, "gdb", status=1).stderr
+        assert "i386 only" in pcsamp("unwind-table", program, "-o", "table.o", status=1).stderr
 
 
 def test_a_program_with_only_the_core(tmp_path):

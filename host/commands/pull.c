@@ -1,6 +1,7 @@
 /* pcsamp pull: the samples of a hung or crashed machine, read through its gdb stub. */
 #include <zlib.h>
 
+#include "gdb/cpu_places.h"
 #include "gdb/guest.h"
 #include "gdb/snapshot.h"
 #include "profile/programs.h"
@@ -16,13 +17,14 @@
 
 static char *capture_path;
 static int rows = 20;
-static gboolean resume;
+static gboolean resume, stay_paused;
 static Gdb *machine; /* while we hold it */
+static GdbFound found;
 
 /* Also at exit: a failure must not leave a running machine stopped. */
 static void let_go(void)
 {
-    if (machine && (resume || gdb_found_running(machine)))
+    if (machine && !stay_paused && (resume || found != GDB_FOUND_STOPPED))
         gdb_ask(machine, "D");
     g_clear_pointer(&machine, gdb_close);
 }
@@ -90,19 +92,24 @@ static SamplerPlace place_sampler(const Module *module, bool force)
     return place;
 }
 
-/* A maskable clock's samples end where interrupts went off, so this can be the only clue. */
-static char *describe_stop(const Module *module)
+static void refuse_x86_64(const char *what)
 {
+    fail("%s is x86-64, and pull reads the sampler on the target, which is i386 only; `pcsamp "
+         "record` profiles it from outside, and keeps its samples through a hang or a crash",
+         what);
+}
+
+static void take_hold(const char *address)
+{
+    g_autoptr(GError) error = NULL;
     GuestCpu cpu;
 
-    if (!guest_read_cpu(machine, 0, &cpu))
-        return g_strdup("");
-
-    guint32 pc = (guint32)cpu.pc, address = pc - (guint32)module->offset;
-    const Section *section = program_section_at(module->program, address);
-    const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
-    g_autofree char *name = printable(symbol ? symbol->name : "no function of the program");
-    return g_strdup_printf("CPU 0 stands at 0x%08x, in %s.\n", pc, name);
+    if (!(machine = gdb_connect(address, &error)))
+        fail("%s", error->message);
+    atexit(let_go);
+    found = gdb_found_state(machine);
+    if (guest_read_cpu(machine, 0, &cpu) && cpu.architecture != &architecture_i386)
+        refuse_x86_64("the machine's kernel");
 }
 
 static void save(const char *capture, size_t size)
@@ -113,16 +120,17 @@ static void save(const char *capture, size_t size)
     output_commit(output);
 }
 
-static void show(const Profile *profile, const char *stop, FILE *stream)
+static void show(const Profile *profile, const char *stacks, const char *places, FILE *stream)
 {
     g_autoptr(Table) table = latest_samples_table(profile, (guint)rows);
 
     for (guint i = 0; i < profile->warnings->len; i++)
         warn("%s", (const char *)profile->warnings->pdata[i]);
     account_print_text(profile, stream);
+    fputs(stacks, stream);
     fputs("\nThe last samples, oldest first:\n", stream);
     table_print_text(table, stream);
-    fputs(stop, stream);
+    fputs(places, stream);
 }
 
 static void parse_arguments(ProfileOptions *options, int *argc, char ***argv)
@@ -133,6 +141,7 @@ static void parse_arguments(ProfileOptions *options, int *argc, char ***argv)
          "Where the capture goes (" DEFAULT_CAPTURE ")", "CAPTURE"},
         {"last", 0, 0, G_OPTION_ARG_INT, &rows, "Show this many rows (20)", "N"},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Let a stopped machine run afterwards", NULL},
+        {"pause", 0, 0, G_OPTION_ARG_NONE, &stay_paused, "Leave the machine stopped", NULL},
         G_OPTION_ENTRY_NULL};
 
     command_parse(argc, argv, (const GOptionEntry *const[]){own, filters, NULL});
@@ -140,6 +149,8 @@ static void parse_arguments(ProfileOptions *options, int *argc, char ***argv)
         fail_usage("name a program, and its gdb stub: a Unix socket or HOST:PORT");
     if (rows <= 0)
         fail_usage("--last must be above 0");
+    if (resume && stay_paused)
+        fail_usage("give --resume or --pause, not both");
 }
 
 static int run_pull(int argc, char **argv)
@@ -148,22 +159,28 @@ static int run_pull(int argc, char **argv)
     g_autoptr(GPtrArray) no_captures = g_ptr_array_new();
     g_autoptr(Profile) files = profile_new();
     g_autoptr(GError) error = NULL;
+    g_autoptr(GString) stacks = g_string_new(""), places = g_string_new("");
     g_autofree char *capture = NULL;
     size_t size;
 
     parse_arguments(&options, &argc, &argv);
     output_protect_input(capture_path ? capture_path : DEFAULT_CAPTURE, argv[1]);
     programs_add_modules(programs_open(argv[1], &options), no_captures, files, NULL);
-    if (!(machine = gdb_connect(argv[2], &error)))
-        fail("%s", error->message);
-    atexit(let_go);
 
-    SamplerPlace place = place_sampler(files->modules->pdata[0], options.force);
-    g_autofree char *stop = describe_stop(files->modules->pdata[0]);
+    const Module *module = files->modules->pdata[0];
+    if (module->program->architecture != &architecture_i386)
+        refuse_x86_64(module->path);
+    take_hold(argv[2]);
+
+    SamplerPlace place = place_sampler(module, options.force);
     FILE *stream = open_memstream(&capture, &size);
     snapshot_write(machine, &place, stream);
     fclose(stream);
+    describe_cpus(machine, module->program, module->offset, stacks, places);
     let_go();
+    if (found == GDB_FOUND_RUNNING_OR_PAUSED && !resume && !stay_paused)
+        note("the machine runs on; this QEMU does not tell whether you had paused it, so give "
+             "--pause to leave it stopped");
 
     ProfileLoader *loader = profile_loader_new(argv[1], argv[2], &options);
     g_autoptr(Profile) profile = profile_loader_feed(loader, capture, size, &error)
@@ -174,7 +191,7 @@ static int run_pull(int argc, char **argv)
     save(capture, size);
 
     bool to_output = g_strcmp0(capture_path, "-") == 0;
-    show(profile, stop, to_output ? stderr : stdout);
+    show(profile, stacks->str, places->str, to_output ? stderr : stdout);
     if (!to_output)
         note("the capture is in %s, for `pcsamp report`",
              capture_path ? capture_path : DEFAULT_CAPTURE);

@@ -2,7 +2,33 @@
 #include "support/command.h"
 #include "support/messages.h"
 #include "support/output.h"
+#include "unwind/diagnosis.h"
 #include "unwind/table.h"
+
+static Program *open_program(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    Program *program = program_open(path, &error);
+
+    if (!program)
+        fail("%s", error->message);
+    if (program->architecture != &architecture_i386)
+        fail("%s is an x86-64 program, and the table is for the sampler on the target, which is "
+             "i386 only; `pcsamp record` takes its stacks from outside, with no table",
+             path);
+    return program;
+}
+
+static void warn_of_gaps(const Program *program)
+{
+    g_autofree char *missing = unwind_diagnose_missing_cfi(program);
+    g_autofree char *misplaced = unwind_diagnose_table_as_data(program);
+
+    if (missing)
+        warn("%s", missing);
+    if (misplaced)
+        warn("%s", misplaced);
+}
 
 static int run(int argc, char **argv)
 {
@@ -20,14 +46,16 @@ static int run(int argc, char **argv)
         fail_usage("name the object file with -o");
     output_protect_input(path, argv[1]);
 
+    g_autoptr(Program) program = open_program(argv[1]);
     g_autoptr(GBytes) table = unwind_table_for((const char *[]){argv[1], NULL}, &error);
     g_autoptr(GBytes) object = table ? unwind_table_object(table, &error) : NULL;
     if (!object)
         fail("%s", error->message);
     if (!unwind_table_has_rules(table))
-        fail("%s has no call frame information; compile it with -g, and give the ELF file before "
-             "it is stripped",
+        fail("%s has no call frame information; compile it with -g, let the linker script "
+             "discard no .eh_frame, and give the ELF file before it is stripped",
              argv[1]);
+    warn_of_gaps(program);
 
     Output *output = output_open(path);
     fwrite(g_bytes_get_data(object, NULL), 1, g_bytes_get_size(object), output->stream);

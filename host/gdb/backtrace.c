@@ -27,6 +27,7 @@ typedef enum {
 struct Backtracer {
     Gdb *gdb;
     const Program *program;
+    Address offset;
     const Symbol *entry; /* or NULL */
     Dwarf *dwarf;
     Dwarf_CFI *eh_frame, *debug_frame; /* either may be NULL */
@@ -145,7 +146,7 @@ static const Symbol *symbol_at(const Program *program, Address address)
 /* We have no file for a user program, so there any address may be a caller. */
 static bool can_be_caller(const Backtracer *tracer, Address address)
 {
-    const Section *section = program_section_at(tracer->program, address);
+    const Section *section = program_section_at(tracer->program, address - tracer->offset);
 
     return tracer->cpu->is_in_user_mode || (section && section->is_code);
 }
@@ -153,12 +154,13 @@ static bool can_be_caller(const Backtracer *tracer, Address address)
 static Step step_to_caller(Backtracer *tracer, Frame *frame)
 {
     g_autofree Dwarf_Frame *rule = NULL;
+    Address linked = frame->pc - tracer->offset;
 
-    if (tracer->entry && symbol_at(tracer->program, frame->pc) == tracer->entry)
+    if (tracer->entry && symbol_at(tracer->program, linked) == tracer->entry)
         return STEP_AT_ROOT;
 
-    bool has_rule = dwarf_cfi_addrframe(tracer->eh_frame, frame->pc, &rule) == 0 ||
-                    dwarf_cfi_addrframe(tracer->debug_frame, frame->pc, &rule) == 0;
+    bool has_rule = dwarf_cfi_addrframe(tracer->eh_frame, linked, &rule) == 0 ||
+                    dwarf_cfi_addrframe(tracer->debug_frame, linked, &rule) == 0;
     Step step = has_rule ? step_by_rule(tracer, rule, frame) : step_by_frame_pointer(tracer, frame);
 
     if (step != STEP_BY_RULE && step != STEP_BY_FRAME_POINTER)
@@ -211,6 +213,11 @@ Backtracer *backtracer_new(Gdb *gdb, const Program *program)
         tracer->debug_frame = dwarf_getcfi(tracer->dwarf);
     }
     return tracer;
+}
+
+void backtracer_set_offset(Backtracer *tracer, Address offset)
+{
+    tracer->offset = offset;
 }
 
 void backtracer_free(Backtracer *tracer)

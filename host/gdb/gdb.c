@@ -14,7 +14,8 @@ enum {
     PATIENCE_SECONDS = 10,
     READ_BYTES_DEFAULT = 128, /* for a stub that does not state its packet size */
     READ_BYTES_MAX = 2048,
-    FRAMING_BYTES = 4
+    FRAMING_BYTES = 4,
+    MONITOR_BYTES_MAX = 1024
 };
 
 struct Gdb {
@@ -153,7 +154,7 @@ const char *gdb_ask(Gdb *gdb, const char *format, ...)
     return await_reply(gdb);
 }
 
-/* QEMU stops a running machine when a client connects, and says so unasked. */
+/* QEMU stops a running machine when a client connects. Before 8.1 it says so unasked. */
 static void greet(Gdb *gdb)
 {
     const char *features = gdb_ask(gdb, "qSupported");
@@ -207,9 +208,34 @@ const char *gdb_failure(const Gdb *gdb)
     return gdb->failure ? gdb->failure->message : NULL;
 }
 
-bool gdb_found_running(const Gdb *gdb)
+/* What QEMU's monitor prints for the command, which comes as packets of "O" and hex digits. */
+static char *ask_monitor(Gdb *gdb, const char *command)
 {
-    return gdb->found_running;
+    g_autoptr(GString) hex = g_string_new("");
+    char printed[MONITOR_BYTES_MAX];
+    gsize length = 0, added = 0;
+
+    for (const char *next = command; *next; next++)
+        g_string_append_printf(hex, "%02x", *next);
+    for (const char *reply = gdb_ask(gdb, "qRcmd,%s", hex->str);
+         reply[0] == 'O' &&
+         (added = gdb_reply_bytes(reply + 1, printed + length, sizeof printed - length)) > 0;
+         reply = await_reply(gdb))
+        length += added;
+    return g_strndup(printed, length);
+}
+
+GdbFound gdb_found_state(Gdb *gdb)
+{
+    if (gdb->found_running)
+        return GDB_FOUND_RUNNING;
+
+    g_autofree char *version = ask_monitor(gdb, "info version");
+    g_autofree char *status = ask_monitor(gdb, "info status");
+    /* Any other stop is named, as in "paused (shutdown)". */
+    bool is_paused = g_str_has_suffix(g_strchomp(status), "paused");
+    return is_paused && strverscmp(version, "8.1") >= 0 ? GDB_FOUND_RUNNING_OR_PAUSED
+                                                        : GDB_FOUND_STOPPED;
 }
 
 bool gdb_read(Gdb *gdb, Address address, void *bytes, gsize size)

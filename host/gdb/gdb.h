@@ -16,8 +16,15 @@ void gdb_close(Gdb *gdb);
 
 /* NULL while all is well. */
 const char *gdb_failure(const Gdb *gdb);
-/* Whether it was the connection that stopped the machine. */
-bool gdb_found_running(const Gdb *gdb);
+
+typedef enum {
+    GDB_FOUND_RUNNING, /* it was the connection that stopped the machine */
+    GDB_FOUND_STOPPED,
+    GDB_FOUND_RUNNING_OR_PAUSED /* from QEMU 8.1, the stub does not say which */
+} GdbFound;
+
+/* Ask before the machine has been let run. */
+GdbFound gdb_found_state(Gdb *gdb);
 
 /* The reply, which lasts until the next call, and is empty after a failure. */
 const char *gdb_ask(Gdb *gdb, const char *format, ...) G_GNUC_PRINTF(2, 3);

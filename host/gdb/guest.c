@@ -6,6 +6,7 @@ enum {
     CR0_PROTECTED = 1,
     CR0_PAGING_BIT = 31,
     EFER_LONG_MODE = 1 << 10,
+    EFLAGS_INTERRUPTS = 1 << 9,
     EFLAGS_8086_MODE = 1 << 17,
     SELECTOR_PRIVILEGE = 3,
     BIOS_START = 0xc0000,
@@ -51,7 +52,8 @@ bool guest_read_cpu(Gdb *gdb, guint number, GuestCpu *cpu)
         return false;
 
     guint64 cr0 = number_at(reply + at->cr0, at->word), cs = number_at(reply + at->cs, 4);
-    bool is_virtual_8086 = number_at(reply + at->eflags, 4) & EFLAGS_8086_MODE;
+    guint64 eflags = number_at(reply + at->eflags, 4);
+    bool is_virtual_8086 = eflags & EFLAGS_8086_MODE;
     bool is_long = number_at(reply + at->efer, at->word) & EFER_LONG_MODE;
 
     *cpu = (GuestCpu){
@@ -62,6 +64,7 @@ bool guest_read_cpu(Gdb *gdb, guint number, GuestCpu *cpu)
         .page_tables = cr0 >> CR0_PAGING_BIT ? number_at(reply + at->cr3, at->word) : 0,
         .is_8086 = !(cr0 & CR0_PROTECTED) || is_virtual_8086,
         .is_in_user_mode = cr0 & CR0_PROTECTED && (is_virtual_8086 || cs & SELECTOR_PRIVILEGE),
+        .has_interrupts_on = eflags & EFLAGS_INTERRUPTS,
     };
     if (cpu->is_8086)
         cpu->pc += cs * 16;

@@ -12,6 +12,7 @@ typedef struct {
     Address page_tables; /* CR3, or 0 with paging off */
     bool is_8086;        /* real mode or virtual 8086 mode */
     bool is_in_user_mode;
+    bool has_interrupts_on;
 } GuestCpu;
 
 guint guest_count_cpus(Gdb *gdb);

@@ -4,12 +4,14 @@
 
 #include "capture/capture.h"
 #include "profile/statistics.h"
+#include "unwind/diagnosis.h"
 
 enum {
     ENOUGH_SAMPLES = 1000
 };
 
-#define NOTABLE_SHARE 0.01
+#define NOTABLE_SHARE  0.01
+#define HEAVY_OVERHEAD 0.2
 
 /* Sums over the captures; each is NAN if one of them lacks it. */
 typedef struct {
@@ -229,14 +231,32 @@ static void warn_about_samples(Profile *profile)
                      profile->weight, 50 * (widest.high - widest.low));
 }
 
+static void warn_about_unwind_table(Profile *profile)
+{
+    const Module *main_program = profile->modules->pdata[0];
+    g_autofree char *misplaced =
+        profile->account.approximate ? unwind_diagnose_table_as_data(main_program->program) : NULL;
+
+    if (misplaced)
+        profile_warn(profile, "%s", misplaced);
+    if (profile->account.flags & PCSAMP_RUN_STALE_TABLE)
+        profile_warn(profile, "the unwind table was made for other code, and was not used; run "
+                              "`pcsamp unwind-table` again, and relink");
+}
+
 void warn_about_profile(Profile *profile)
 {
     warn_about_transport(profile);
     warn_about_clock(profile);
     warn_about_samples(profile);
-    if (profile->account.flags & PCSAMP_RUN_STALE_TABLE)
-        profile_warn(profile, "the unwind table was made for other code, and was not used; run "
-                              "`pcsamp unwind-table` again, and relink");
+    warn_about_unwind_table(profile);
+    if (profile->account.overhead > HEAVY_OVERHEAD)
+        profile_warn(profile,
+                     "the sampler took %.0f%% of the run, which slows the program and hides part "
+                     "of its interrupt handlers' time; lower the rate%s, or under QEMU record "
+                     "with --clock outside",
+                     100 * profile->account.overhead,
+                     profile->account.depth ? " or the depth" : "");
     for (guint i = 0; i < profile->functions->len; i++) {
         const Function *function = profile->functions->pdata[i];
         if (function->kind == FUNCTION_UNKNOWN && !g_str_equal(function->name, USER_CODE_NAME) &&

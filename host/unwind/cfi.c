@@ -163,14 +163,36 @@ static bool is_in_entry_routine(const Cfi *cfi, const Section *section, guint32 
                       symbol->address - section->address == cfi->entry - section->load_address);
 }
 
+/* For the caller to free; NULL if there is none. */
+static Dwarf_Frame *frame_at(const Cfi *cfi, Address address)
+{
+    Dwarf_Frame *frame;
+
+    return dwarf_cfi_addrframe(cfi->debug_frame, address, &frame) == 0 ||
+                   dwarf_cfi_addrframe(cfi->eh_frame, address, &frame) == 0
+               ? frame
+               : NULL;
+}
+
+bool cfi_has_eh_frame(const Cfi *cfi)
+{
+    return cfi->eh_frame != NULL;
+}
+
+bool cfi_covers(const Cfi *cfi, const Section *section, Address address)
+{
+    g_autofree Dwarf_Frame *frame = frame_at(cfi, address);
+
+    return frame || is_in_entry_routine(cfi, section, (guint32)address);
+}
+
 /* Returns how far the span reaches, which is at least a byte. */
 static guint64 read_span(const Cfi *cfi, const Section *section, Span *span)
 {
-    g_autofree Dwarf_Frame *frame = NULL;
+    g_autofree Dwarf_Frame *frame = frame_at(cfi, span->start);
     Dwarf_Addr end = 0;
 
-    if (dwarf_cfi_addrframe(cfi->debug_frame, span->start, &frame) == 0 ||
-        dwarf_cfi_addrframe(cfi->eh_frame, span->start, &frame) == 0) {
+    if (frame) {
         dwarf_frame_info(frame, NULL, &end, NULL);
         span->kind = read_rule(frame, &span->rule);
     } else if (is_in_entry_routine(cfi, section, span->start)) {

@@ -26,6 +26,10 @@ typedef struct Cfi Cfi;
 Cfi *cfi_open(const Program *program);
 void cfi_close(Cfi *cfi);
 
+bool cfi_has_eh_frame(const Cfi *cfi);
+/* Whether it says anything of that address. */
+bool cfi_covers(const Cfi *cfi, const Section *section, Address address);
+
 /* Of Span: the whole section, in order. */
 GArray *cfi_spans(const Cfi *cfi, const Section *section);
 

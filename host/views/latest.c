@@ -17,11 +17,13 @@ static bool are_alike(const Stack *a, const Stack *b)
            a->mark == b->mark;
 }
 
-/* The latest first. */
+/* The latest first. Every CPU's last one is there, since a hung CPU's may be long ago. */
 static GArray *find_stretches(const GArray *timeline, guint most)
 {
-    GArray *stretches = g_array_sized_new(FALSE, FALSE, sizeof(Stretch), MIN(most, timeline->len));
+    GArray *stretches =
+        g_array_sized_new(FALSE, FALSE, sizeof(Stretch), MIN(most, timeline->len) + PCSAMP_CPU_MAX);
     Stretch *open[PCSAMP_CPU_MAX] = {0};
+    bool is_listed[PCSAMP_CPU_MAX] = {0};
 
     for (guint i = timeline->len; i-- > 0;) {
         const Sample *sample = &g_array_index(timeline, Sample, i);
@@ -29,7 +31,8 @@ static GArray *find_stretches(const GArray *timeline, guint most)
 
         if (*own && are_alike((*own)->last->stack, sample->stack)) {
             (*own)->samples++;
-        } else if (stretches->len < most) {
+        } else if (stretches->len < most || !is_listed[sample->stack->cpu]) {
+            is_listed[sample->stack->cpu] = true;
             g_array_append_vals(stretches, &(Stretch){sample, 1}, 1);
             *own = &g_array_index(stretches, Stretch, stretches->len - 1);
         } else {

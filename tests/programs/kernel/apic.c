@@ -152,6 +152,13 @@ static void hand_round(void)
     }
 }
 
+static __attribute__((noinline)) void wait_for_lost_lock(void)
+{
+    __asm__ volatile("cli");
+    for (;;)
+        __asm__ volatile("pause");
+}
+
 PCSAMP_CALL void other_main(void)
 {
     start_this_cpu();
@@ -159,6 +166,8 @@ PCSAMP_CALL void other_main(void)
     if (scenario_is("wander"))
         hand_round();
     run_process();
+    if (scenario_is("one-hangs"))
+        wait_for_lost_lock();
     for (;;)
         __asm__ volatile("hlt");
 }
@@ -218,6 +227,10 @@ void kernel_main(void)
     run_process();
     for (unsigned id = 0; id < config.cpus; id++)
         await(&cpus[id].is_done);
+    while (scenario_is("one-hangs")) {
+        run_process();
+        print("stuck\n");
+    }
     if (scenario_is("hang")) {
         print("stuck\n");
         for (;;)

@@ -1,0 +1,104 @@
+#include "gdb/cpu_places.h"
+
+#include "gdb/backtrace.h"
+#include "program/debug_info.h"
+#include "program/demangle.h"
+#include "support/messages.h"
+
+typedef struct {
+    const Program *program;
+    Address offset;
+    GuestCpu cpu;
+} Place;
+
+static const Symbol *symbol_at(const Place *place, Address address)
+{
+    const Section *section = program_section_at(place->program, address - place->offset);
+
+    return section && !place->cpu.is_8086 ? section_symbol_at(section, address - place->offset)
+                                          : NULL;
+}
+
+static char *readable_name(const char *name)
+{
+    g_autofree char *demangled = demangle(name);
+
+    return printable(demangled);
+}
+
+static char *function_at(const Place *place, Address address)
+{
+    const Symbol *symbol = symbol_at(place, address);
+
+    if (symbol)
+        return readable_name(symbol->name);
+    return g_strdup(guest_is_in_firmware(&place->cpu) ? "the firmware"
+                    : place->cpu.is_in_user_mode      ? "user code"
+                                                      : "no function of the program");
+}
+
+static void add_line(GString *text, Address address, const char *name, SourceLine position)
+{
+    g_string_append_printf(text, "  0x%08" ADDRESS_HEX "  %s", address, name);
+    if (position.file) {
+        g_autofree char *base = g_path_get_basename(position.file), *file = printable(base);
+
+        g_string_append_printf(text, "  %s:%u", file, position.line);
+    }
+    g_string_append_c(text, '\n');
+}
+
+/* `within` is the address, or for a return address the call before it. */
+static void add_frame(GString *text, const Place *place, Address address, Address within)
+{
+    const Symbol *symbol = symbol_at(place, within);
+    g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(SourceFrame));
+
+    if (symbol)
+        program_source_frames(place->program, symbol, within - place->offset, frames);
+    else
+        g_array_set_size(frames, 1);
+    for (guint i = 0; i < frames->len; i++) {
+        const SourceFrame *frame = &g_array_index(frames, SourceFrame, i);
+        g_autofree char *name =
+            frame->inlined_name ? readable_name(frame->inlined_name) : function_at(place, within);
+
+        add_line(text, address, name, frame->position);
+    }
+}
+
+static void add_stack(GString *text, const Place *place, Backtracer *tracer)
+{
+    CaptureSample walk = {0};
+
+    backtrace_cpu(tracer, &place->cpu, PCSAMP_DEPTH_MAX, &walk);
+    add_frame(text, place, place->cpu.pc, place->cpu.pc);
+    for (guint i = walk.depth; i-- > 0;)
+        add_frame(text, place, walk.callers[i], walk.callers[i] - 1);
+
+    guint32 flags = walk.fields[PCSAMP_FIELD_FLAGS];
+    if (flags & (PCSAMP_SAMPLE_CORRUPT | PCSAMP_SAMPLE_CUT))
+        g_string_append(text, "  (the stack cannot be followed further)\n");
+    if (flags & PCSAMP_SAMPLE_APPROXIMATE)
+        g_string_append(text, "  (in part by frame pointers, so a caller may be missing)\n");
+}
+
+void describe_cpus(Gdb *gdb, const Program *program, Address offset, GString *stacks,
+                   GString *summary)
+{
+    Backtracer *tracer = backtracer_new(gdb, program);
+    Place place = {.program = program, .offset = offset};
+    guint count = guest_count_cpus(gdb);
+
+    backtracer_set_offset(tracer, offset);
+    for (guint number = 0; number < count && guest_read_cpu(gdb, number, &place.cpu); number++) {
+        g_autofree char *name = function_at(&place, place.cpu.pc);
+
+        g_string_append_printf(stacks, "\nThe stack of CPU %u, which has interrupts %s:\n", number,
+                               place.cpu.has_interrupts_on ? "on" : "off");
+        add_stack(stacks, &place, tracer);
+        g_string_append_printf(summary, "CPU %u stands at 0x%08" ADDRESS_HEX ", in %s.\n", number,
+                               place.cpu.pc, name);
+    }
+    backtracer_free(tracer);
+}
