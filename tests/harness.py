@@ -15,6 +15,7 @@ SANITIZER_STATUS = 99
 
 os.environ["ASAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:detect_leaks=0"
 os.environ["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:print_stacktrace=1"
+os.environ["BROWSER"] = "true"  # `pcsamp view` opens no window
 
 
 def run(*command, status=0, timeout=120, **options):

@@ -1,4 +1,5 @@
 """pcsamp record: its options, the files that it leaves, and runs that end badly."""
+import json
 import os
 import pty
 import resource
@@ -51,8 +52,9 @@ def test_sources_give_an_answer_and_a_command_that_works(tmp_path):
     assert "work" in result.stdout and "frame pointers" not in result.stderr
 
     command = next(shlex.split(line) for line in result.stderr.splitlines() if " report " in line)
-    assert command == ["pcsamp", "report", "it's, a-2.lnx", "it's, a-2.pcs"]
-    profile = report(folder / command[2], folder / command[3])
+    assert command == ["pcsamp", "report", "it's, a-2.pcs"]
+    profile = json.loads(pcsamp(*command[1:], "--format", "json", cwd=folder).stdout)
+    assert profile["account"]["program"] == "it's, a-2.lnx"
     assert profile["account"]["complete"] and "nmi" in profile["account"]["clock"]
     assert rows(profile)["main"]["total"] >= rows(profile)["work"]["self"] > 100
     assert (folder / "it's, a.lnx").read_text() == (folder / "it's, a.pcs").read_text() == "mine"

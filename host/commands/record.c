@@ -26,7 +26,7 @@ static const GOptionEntry own_options[] = {
     {"with", 0, 0, G_OPTION_ARG_FILENAME, &own_command,
      "Boot nothing; run this shell command, and record the QEMU that it starts", "COMMAND"},
     {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &other_programs,
-     "Another program that runs, for every later report; can be repeated", "[TASK=]FILE|FOLDER"},
+     "Another program that runs, for every later report; can be repeated", "FILE|FOLDER"},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -53,7 +53,7 @@ static void show_top_functions(const char *program, const char *capture)
     fflush(stdout);
     note("to look further:\n"
          "  pcsamp view %s\n"
-         "  pcsamp report --tree %s\n"
+         "  pcsamp report %s\n"
          "  pcsamp annotate %s",
          typed, typed, typed);
 }
