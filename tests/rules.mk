@@ -8,7 +8,7 @@ build/tests/unit/%_test: tests/unit/%_test.c build/sanitized/libhost.a
 	$(Q)$(CC) $(HOST_CPPFLAGS) -I. $(UNIT_FLAGS) $(SANITIZE) -Wall -Wextra -MMD -MP $< \
 	    $(filter %.o,$^) build/sanitized/libhost.a $(HOST_LIBS) -lcmocka -o $@
 
-.PHONY: test test-programs test-debian13
+.PHONY: test test-programs test-debian13 refresh-docs
 test-programs: all $(PCSAMP)-sanitized $(UNIT_TESTS)
 
 test: test-programs ## run the tests; T='-k name' picks some
@@ -18,6 +18,9 @@ test: test-programs ## run the tests; T='-k name' picks some
 test-debian13: export T := $(T)
 test-debian13: ## run the tests in a Debian 13 tree, kept in the folder DEBIAN13
 	mk/debian13 make -j$$(nproc) setup test T="$$T"
+
+refresh-docs: all ## put what the commands print into the pages that show them
+	CROSS=$(CROSS) /usr/bin/python3 -B tests/shown_output.py
 
 # The core is compiled into its test, on the platform calls of this folder's cpu.h.
 build/tests/unit/ring_test: UNIT_FLAGS := -Itests/unit/ring -Wno-attributes

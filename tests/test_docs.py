@@ -1,46 +1,33 @@
-"""Runs the commands that the README and the first-profile page show."""
-import os
+"""The pages show what their commands print, and their links lead somewhere."""
 import re
-import shutil
 
 import pytest
-from harness import BUILD, ROOT, run
+import shown_output
+from harness import ROOT
+from shown_output import LEFT_OUT, SESSION, lines_of, refreshed, without_figures
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def sessions(page):
-    """Each `$ command` of the page, with the lines shown under it."""
-    pattern = r"^    \$ (.*)\n((?:    (?!\$ ).*\n|\n(?=    [^$]))*)"
-    return re.findall(pattern, page.read_text(), re.M)
+@pytest.mark.parametrize("page", shown_output.PAGES, ids=lambda page: page.name)
+def test_a_page_shows_what_its_commands_print(page, tmp_path):
+    text, outputs = page.read_text(), list(shown_output.run_sessions(page, tmp_path))
+    assert len(outputs) >= 4
+    for (command, shown), printed in zip(SESSION.findall(text), outputs):
+        for line in set(lines_of(shown)) - {LEFT_OUT}:
+            assert without_figures(line) in without_figures("\n".join(printed)), command
+    if shown_output.has_the_pages_tools():
+        assert text == refreshed(text, outputs), "`make refresh-docs` brings the figures up to date"
 
 
-def without_figures(text):
-    return " ".join(re.sub(r"0x\w+|[-+]?\d[\d.]*", "N", text).split())
+def test_a_refresh_keeps_the_excerpt_and_replaces_its_figures():
+    page = "Run:\n\n    $ count\n    ...\n    total 3\n\n      2 b\n    ...\n\nThe end.\n"
+    assert refreshed(page, [["starting", "total 41", "", " 30 a", " 11 b"]]) == (
+        "Run:\n\n    $ count\n    ...\n    total 41\n\n     30 a\n    ...\n\nThe end.\n")
 
 
-def check_session(page, folder, least):
-    environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
-    environment["PATH"] = f"{BUILD / 'bin'}:{environment['PATH']}"
-    assert len(sessions(page)) >= least
-    for command, shown in sessions(page):
-        if command == "make setup test":  # which is running now
-            assert command in (ROOT / ".ci/run").read_text()
-            continue
-        place = ROOT if command.startswith("make") else folder
-        printed = without_figures(run("sh", "-c", command, cwd=place, env=environment).stdout)
-        for line in shown.splitlines():
-            assert line.strip() == "..." or without_figures(line) in printed, command
-
-
-def test_the_readme(tmp_path):
-    shutil.copy(ROOT / "examples/words.c", tmp_path / "prog.c")
-    check_session(ROOT / "README.md", tmp_path, least=4)
-
-
-def test_the_first_profile(tmp_path):
-    shutil.copy(ROOT / "examples/words.c", tmp_path)
-    check_session(ROOT / "docs/first-profile.md", tmp_path, least=8)
+def test_every_page_with_commands_is_run():
+    assert {page for page in PAGES if SESSION.search(page.read_text())} == set(shown_output.PAGES)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
