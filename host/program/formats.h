@@ -22,6 +22,7 @@ bool read_aout(Program *program, GError **error);
 /* The output of nm. It makes up sections for a program that has none. */
 bool read_symbol_list(Program *program, GBytes *text, GError **error);
 
+bool is_object_file_name(const char *name);
 /* Copies the name, which ends at a NUL or after `length` bytes. Leaves out names that stand for no
  * code or data, such as those of object files. */
 void add_symbol(Program *program, Symbol symbol, gsize length);

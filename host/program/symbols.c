@@ -1,4 +1,5 @@
 /* Which symbol names each address of code. */
+#include "format/machine.h"
 #include "program/formats.h"
 #include "support/search.h"
 
@@ -6,17 +7,25 @@ enum {
     NESTING_MAX = 8 /* symbols inside another, that a search looks back over */
 };
 
+bool is_object_file_name(const char *name)
+{
+    return g_str_has_suffix(name, ".o") || g_str_has_suffix(name, ".opc");
+}
+
 static bool is_meaningless(const char *name)
 {
-    return !*name || g_str_has_prefix(name, ".L") || g_str_has_suffix(name, ".o") ||
-           g_str_has_suffix(name, ".opc") || strstr(name, "gcc2_compiled.") ||
-           strstr(name, "gcc_compiled.") || strstr(name, "__gnu_compiled_");
+    return !*name || g_str_has_prefix(name, ".L") || is_object_file_name(name) ||
+           strstr(name, "gcc2_compiled.") || strstr(name, "gcc_compiled.") ||
+           strstr(name, "__gnu_compiled_");
 }
 
 void add_symbol(Program *program, Symbol symbol, gsize length)
 {
     length = strnlen(symbol.name, MIN(length, SYMBOL_NAME_MAX));
     symbol.name = g_string_chunk_insert_len(program->strings, symbol.name, (gssize)length);
+    /* The start-up code of a lab a.out has no label. This is _start, with a.out's underscore. */
+    if (symbol.address == PROGRAM_ENTRY && is_object_file_name(symbol.name))
+        symbol.name = "__start";
     if (!is_meaningless(symbol.name))
         g_array_append_val(program->symbols, symbol);
 }
@@ -96,11 +105,27 @@ static void mark_ambiguous(const Section *section, GHashTable *by_name)
     }
 }
 
+/* A course kernel is entered by position, so its start-up code need not have a label. */
+static void name_lab_entry(Program *program)
+{
+    const Section *code = program_section_at(program, PROGRAM_ENTRY);
+    Symbol start = {.name = "_start", .address = PROGRAM_ENTRY, .is_code = true, .is_label = true};
+
+    if (!code || code->address != PROGRAM_ENTRY || !code->is_code || program->symbols->len == 0)
+        return;
+    for (guint i = 0; i < program->symbols->len; i++)
+        if (g_array_index(program->symbols, Symbol, i).address == PROGRAM_ENTRY)
+            return;
+    start.section = (guint32)(code - (const Section *)program->sections->data);
+    g_array_append_val(program->symbols, start);
+}
+
 void index_symbols(Program *program)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     Section *sections = (Section *)program->sections->data;
 
+    name_lab_entry(program);
     for (guint i = 0; i < program->sections->len; i++)
         if (!sections[i].symbols)
             sections[i].symbols = g_ptr_array_new();

@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 
+#include "program/stabs.h"
 #include "qemu/image.h"
 #include "support/workspace.h"
 #include "toolchain/toolchain.h"
@@ -29,10 +30,13 @@ static GString *describe_in_assembly(const Program *program, Words *link)
             const Symbol *symbol = &g_array_index(program->symbols, Symbol, j);
             const char *name = symbol_c_name(program, symbol);
 
-            if (symbol->address - section->address < section->size && is_identifier(name) &&
-                g_hash_table_add(seen, (char *)name))
-                g_string_append_printf(text, ".set \"%s\", .Lpart%u + %#" ADDRESS_HEX "\n", name, i,
-                                       symbol->address - section->address);
+            if (symbol->address - section->address >= section->size || !is_identifier(name) ||
+                !g_hash_table_add(seen, (char *)name))
+                continue;
+            g_string_append_printf(text, ".set \"%s\", .Lpart%u + %#" ADDRESS_HEX "\n", name, i,
+                                   symbol->address - section->address);
+            if (symbol->is_global) /* the stab of a global variable has no address */
+                g_string_append_printf(text, ".globl \"%s\"\n", name);
         }
     }
     return text;
@@ -44,6 +48,7 @@ static const char *write_names(const Program *program)
     g_autoptr(Words) link = toolchain_command("gcc");
     g_autoptr(GString) assembly = describe_in_assembly(program, link);
 
+    stabs_write_assembly(program, assembly);
     words_add(link, "-m32", "-nostdlib", "-static", "-Wl,-e,0,--build-id=none,-z,noexecstack", "-o",
               path, workspace_write("symbols.s", assembly->str, assembly->len), NULL);
     process_run(link);

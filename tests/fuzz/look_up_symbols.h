@@ -6,6 +6,7 @@
 
 #include "profile/functions.h"
 #include "program/disassemble.h"
+#include "program/stabs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -38,6 +39,9 @@ static void look_up_symbols(const char *prefix, const uint8_t *data, size_t size
     g_byte_array_unref(file);
     if (!program)
         return;
+
+    g_autoptr(GString) assembly = g_string_new(NULL);
+    stabs_write_assembly(program, assembly);
     for (guint i = 0; i < program->symbols->len; i++) {
         const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
         g_free(readable_name(program, symbol->name));
