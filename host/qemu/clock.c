@@ -11,20 +11,21 @@ enum {
     MAX_SHIFT = 10
 };
 
-static unsigned shift = DEFAULT_SHIFT;
-
-static double mips_at(unsigned some_shift)
+static double mips_at(unsigned shift)
 {
-    return 1000.0 / (1u << some_shift);
+    return 1000.0 / (1u << shift);
 }
 
-void clock_set_speed(double mips)
+/* The nearest to --speed. */
+static unsigned chosen_shift(void)
 {
-    for (shift = 0; shift < MAX_SHIFT && mips * G_SQRT2 < mips_at(shift);)
+    unsigned shift = 0;
+
+    if (machine_options.speed == 0)
+        return DEFAULT_SHIFT;
+    while (shift < MAX_SHIFT && machine_options.speed * G_SQRT2 < mips_at(shift))
         shift++;
-    if (ABS(mips / mips_at(shift) - 1) > 0.05)
-        note("running at %.4g MIPS, the nearest to %g: an instruction takes 1, 2, 4, 8, ... ns",
-             mips_at(shift), mips);
+    return shift;
 }
 
 /* The shift in the user's last -icount that has one: a number or "auto". NULL if there is none. */
@@ -49,14 +50,32 @@ unsigned clock_instruction_nanoseconds(void)
 
     if (given)
         return g_ascii_isdigit(*given) ? 1u << MIN(strtoul(given, NULL, 10), MAX_SHIFT) : 0;
-    return machine_options.realtime ? 0 : 1u << shift;
+    return machine_options.realtime ? 0 : 1u << chosen_shift();
+}
+
+static void check_speed(void)
+{
+    g_autofree char *given = given_shift();
+    double mips = mips_at(chosen_shift());
+
+    if (given)
+        fail("--speed and QEMU's -icount both set the instruction clock; leave out one of them");
+    if (machine_options.realtime)
+        fail("--speed sets the instruction clock, which is off with --realtime, with several CPUs "
+             "and under KVM; leave it out");
+    if (ABS(machine_options.speed / mips - 1) > 0.05)
+        note("running at %.4g MIPS, the nearest to %g: an instruction takes 1, 2, 4, 8, ... ns",
+             mips, machine_options.speed);
 }
 
 void clock_add_arguments(Words *command, bool halts_take_real_time)
 {
+    if (machine_options.speed > 0)
+        check_speed();
     if (machine_options.realtime)
         return;
     /* Even the date is the same in every run. */
     words_add(command, "-rtc", "base=2020-01-01,clock=vm", "-icount", NULL);
-    words_add_printf(command, "shift=%u,sleep=%s", shift, halts_take_real_time ? "on" : "off");
+    words_add_printf(command, "shift=%u,sleep=%s", chosen_shift(),
+                     halts_take_real_time ? "on" : "off");
 }

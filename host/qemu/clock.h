@@ -6,15 +6,13 @@
 
 #include "support/process.h"
 
-/* Chooses the nearest speed that QEMU has, and says so if it is not the one asked for. */
-void clock_set_speed(double mips);
-
 /* What an instruction takes, by --speed or by the user's own -icount. It is 0 where that is not
  * fixed, as on the wall clock. */
 unsigned clock_instruction_nanoseconds(void);
 
 /* Adds the clock to QEMU's command line, unless the machine runs on the wall clock. A halted CPU
- * either waits for its next interrupt in real time, or skips to it. */
+ * either waits for its next interrupt in real time, or skips to it. Says so if
+ * --speed cannot be followed exactly, and fails if it cannot be at all. */
 void clock_add_arguments(Words *command, bool halts_take_real_time);
 
 #endif

@@ -37,7 +37,7 @@ bool console_relay(Console *console)
         if (count <= 0)
             return false;
         console->pending_size = (size_t)count;
-        console->has_spoken = true;
+        console->has_output = true;
     }
     if (poll(&output, 1, 0) > 0)
         write_pending(console);

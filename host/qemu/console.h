@@ -11,7 +11,7 @@ typedef struct {
     int line; /* from QEMU */
     char pending[PIPE_BUF];
     size_t pending_size;
-    bool has_spoken, is_in_mid_line;
+    bool has_output, is_in_mid_line;
     bool shows_status;
     int error; /* errno, once standard output has failed */
 } Console;

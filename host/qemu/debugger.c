@@ -1,9 +1,11 @@
 #include "qemu/debugger.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +18,9 @@
 #include "support/workspace.h"
 
 enum {
-    LOOK_MILLISECONDS = 50
+    POLL_MILLISECONDS = 50,
+    /* Commands that were typed ahead are gdb's, unless the program runs for this long. */
+    TYPE_AHEAD_MICROSECONDS = 300000
 };
 
 static char *find_gdb(void)
@@ -62,8 +66,12 @@ static void add_last_stop(Words *gdb)
 
 static void add_symbols(Words *gdb, const Image *image)
 {
-    if (image->program)
-        words_add(gdb, "-se", symbol_file_for_gdb(image->program), NULL);
+    if (image->program) {
+        /* A binary from the lab names its sources by their paths there. */
+        g_autofree char *folder = g_path_get_dirname(image->program->path);
+
+        words_add(gdb, "-se", symbol_file_for_gdb(image->program), "-d", folder, NULL);
+    }
     if (image->kind == IMAGE_LAB_PROGRAM) {
         g_autofree char *loader = installed_path("loader.elf");
         g_autofree char *quoted = g_shell_quote(loader);
@@ -87,6 +95,9 @@ static Words *gdb_command(const Image *image, const char *socket_path)
         words_add(gdb, "-ex", "set architecture i386:x86-64", NULL);
     words_add(gdb, "-ex", NULL);
     words_add_printf(gdb, "target remote %s", socket_path);
+    /* gdb reads a function's code to place a breakpoint, so the loader must have put it there. */
+    if (image->kind == IMAGE_LAB_PROGRAM)
+        words_add(gdb, "-ex", "pipe advance *tutor_go | cat >/dev/null", NULL);
     if (image->kind == IMAGE_LAB_PROGRAM || image_defines(image, "tutor_prompt"))
         add_last_stop(gdb);
     add_first_stop(gdb, image);
@@ -105,10 +116,51 @@ static int listen_at(const char *path)
     return listener;
 }
 
+/* The user's terminal, if a file or a pipe has taken its place on standard input; otherwise -1. */
+static int open_displaced_terminal(void)
+{
+    struct stat input;
+
+    if (fstat(STDIN_FILENO, &input) != 0 || S_ISCHR(input.st_mode) ||
+        tcgetpgrp(STDOUT_FILENO) != getpgrp())
+        return -1;
+    return open("/dev/tty", O_RDWR | O_CLOEXEC);
+}
+
+static GPid start_with_input(const Words *gdb, int input)
+{
+    int own_input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+
+    dup2(input, STDIN_FILENO);
+    close(input);
+
+    GPid process = process_start(gdb, PROCESS_FOREGROUND);
+    dup2(own_input, STDIN_FILENO);
+    close(own_input);
+    return process;
+}
+
+static void connect_relay(Debugger *debugger, int listener)
+{
+    struct pollfd caller = {listener, POLLIN, 0};
+    int ends[2];
+
+    while (poll(&caller, 1, POLL_MILLISECONDS) <= 0)
+        if (debugger_has_ended(debugger))
+            fail("gdb ended before it had connected to the machine");
+    debugger->relay.gdb = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    close(listener);
+    if (debugger->relay.gdb < 0 || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        fail("cannot make a socket for gdb: %s", g_strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    debugger->relay.stub = ends[0];
+    debugger->qemu_socket = ends[1];
+}
+
 Debugger debugger_start(const Image *image, char *const *commands, bool batch)
 {
     const char *socket_path = workspace_path("gdb");
-    struct pollfd caller = {listen_at(socket_path), POLLIN, 0};
+    int listener = listen_at(socket_path), terminal = batch ? -1 : open_displaced_terminal();
     g_autoptr(Words) gdb = gdb_command(image, socket_path);
 
     for (; commands && *commands; commands++)
@@ -116,18 +168,24 @@ Debugger debugger_start(const Image *image, char *const *commands, bool batch)
     if (batch)
         words_add(gdb, "-batch", NULL);
 
-    Debugger debugger = {.process = process_start(gdb, PROCESS_FOREGROUND)};
-    while (poll(&caller, 1, LOOK_MILLISECONDS) <= 0)
-        if (debugger_has_ended(&debugger))
-            fail("gdb ended before it had connected to the machine");
-    debugger.socket = accept(caller.fd, NULL, NULL);
-    close(caller.fd);
+    Debugger debugger = {
+        .process =
+            terminal < 0 ? process_start(gdb, PROCESS_FOREGROUND) : start_with_input(gdb, terminal),
+        .has_prompt = !batch && (isatty(STDIN_FILENO) || terminal >= 0),
+        .shares_input = isatty(STDIN_FILENO) || (!batch && terminal < 0),
+    };
+    connect_relay(&debugger, listener);
     return debugger;
 }
 
-void debugger_hang_up(const Debugger *debugger)
+bool debugger_yields_input(const Debugger *debugger, bool program_wants_key)
 {
-    shutdown(debugger->socket, SHUT_WR);
+    if (!debugger->shares_input)
+        return true;
+    if (program_wants_key)
+        return debugger->relay.is_running;
+    return isatty(STDIN_FILENO) &&
+           gdb_relay_running_time(&debugger->relay) > TYPE_AHEAD_MICROSECONDS;
 }
 
 bool debugger_has_ended(Debugger *debugger)
@@ -137,11 +195,15 @@ bool debugger_has_ended(Debugger *debugger)
     return !debugger->process;
 }
 
+/* Asked to quit in the middle of a command, gdb prints a traceback of its Python. Only at its
+ * prompt has it a terminal to put in order. */
 void debugger_end(Debugger *debugger)
 {
-    debugger_hang_up(debugger);
-    if (!debugger_has_ended(debugger)) {
-        kill(debugger->process, SIGTERM);
-        process_wait(debugger->process);
-    }
+    bool may_be_at_prompt = debugger->has_prompt && !debugger->relay.is_running;
+
+    if (debugger_has_ended(debugger))
+        return;
+    kill(debugger->process, may_be_at_prompt ? SIGTERM : SIGKILL);
+    shutdown(debugger->relay.gdb, SHUT_WR);
+    process_wait(debugger->process);
 }

@@ -2,22 +2,25 @@
 #ifndef QEMU_DEBUGGER_H
 #define QEMU_DEBUGGER_H
 
+#include "qemu/gdb_relay.h"
 #include "qemu/image.h"
 #include "support/process.h"
 
 typedef struct {
     GPid process; /* 0 once it has ended */
-    int socket;   /* for QEMU to inherit */
     int status;
+    GdbRelay relay;
+    int qemu_socket;   /* the stub's end of the relay, for QEMU to inherit */
+    bool has_prompt;   /* at a terminal */
+    bool shares_input; /* it takes its commands from standard input, or runs at that terminal */
 } Debugger;
 
 /* Starts gdb, and returns when it has connected. It will run the machine to the program's main,
  * and then take the user's commands, a list that ends with NULL. */
 Debugger debugger_start(const Image *image, char *const *commands, bool batch);
 
-/* Lets gdb see that QEMU has gone. Our copy of the socket stays open, or gdb would fail to
- * acknowledge QEMU's last words, and report that in place of the program's end. */
-void debugger_hang_up(const Debugger *debugger);
+/* Whether the next byte of standard input is the program's. */
+bool debugger_yields_input(const Debugger *debugger, bool program_wants_key);
 bool debugger_has_ended(Debugger *debugger);
 void debugger_end(Debugger *debugger);
 

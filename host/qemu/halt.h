@@ -6,8 +6,8 @@
 
 typedef struct {
     bool expects_nmis; /* a sampler's, which wake a halted CPU for a moment */
-    gint64 last_look;
-    guint registers_hash, equal_looks;
+    gint64 last_poll;
+    guint registers_hash, equal_polls;
 } HaltWatch;
 
 /* Call it as often as you like: it asks QEMU only now and then. */

@@ -7,25 +7,24 @@
 #include <unistd.h>
 
 #include "qemu/console.h"
+#include "qemu/console_input.h"
 #include "qemu/halt.h"
 #include "qemu/monitor.h"
 #include "qemu/options.h"
+#include "qemu/pacer.h"
 #include "qemu/screen.h"
 #include "qemu/terminal.h"
-#include "qemu/typist.h"
 #include "support/messages.h"
 #include "support/signals.h"
 
 enum {
     /* QEMU writes a byte at a time: looking now and then is cheaper than waking for each. */
-    LOOK_MILLISECONDS = 5,
+    POLL_MILLISECONDS = 5,
     TYPING_MILLISECONDS = 1,
     QUIT_MILLISECONDS = 2000,
     PROGRESS_MICROSECONDS = 500000,
-    /* After the program's end, the sampler has this long without a word to finish its capture. */
-    LAST_WORDS_MICROSECONDS = 5000000,
-    /* Keys typed ahead for gdb are gdb's, unless the program has been running for this long. */
-    GDB_KEYS_MICROSECONDS = 500000
+    /* After the program's end, the sampler has this long of silence to finish its capture. */
+    CAPTURE_TIMEOUT_MICROSECONDS = 5000000
 };
 
 typedef struct {
@@ -33,16 +32,17 @@ typedef struct {
     const Observers *observers;
     Qemu qemu;
     Monitor *monitor;
-    Typist *typist;
+    ConsoleInput *input;
     Console console;
     HaltWatch halt_watch;
+    Pacer pacer;
     HeldSignals signals;
-    gint64 started, last_heard, last_progress, last_stopped;
+    gint64 started, last_activity, last_progress;
     guint64 sample_bytes;
     struct tutor_event event;
     size_t event_bytes;
     Outcome outcome;
-    bool must_stop;
+    bool is_paced, has_started, must_stop;
 } Run;
 
 /* The first cause is the one that counts. */
@@ -70,9 +70,9 @@ static void stop_instead(Run *run, Ending ending, int value)
 static void take_event(Run *run, const struct tutor_event *event)
 {
     if (event->kind == TUTOR_WANTS_INPUT)
-        typist_saw_request(run->typist);
+        console_input_saw_request(run->input);
     else if (event->kind == TUTOR_READS_OTHER_PORT)
-        run->outcome.unfed_port = 3 - run->qemu.console;
+        run->outcome.other_port_read = 3 - run->qemu.console;
     else if (event->kind == TUTOR_CODE_CHANGED)
         run->outcome.changed_shared_page = true;
     else if (event->kind == TUTOR_EXITED)
@@ -84,7 +84,7 @@ static void take_event(Run *run, const struct tutor_event *event)
         run->outcome.has_pc = true;
         run->outcome.pc = event->eip;
     }
-    run->last_heard = g_get_monotonic_time();
+    run->last_activity = g_get_monotonic_time();
 }
 
 static void read_events(Run *run)
@@ -111,22 +111,22 @@ static bool read_samples(Run *run)
     if (!observers->take_samples(observers->context, bytes, (size_t)count))
         stop_instead(run, ENDED_BY_CAPTURE, errno);
     run->sample_bytes += (guint64)count;
-    run->last_heard = g_get_monotonic_time();
+    run->last_activity = g_get_monotonic_time();
     return true;
 }
 
 /* Returns whether there may be more. */
 static bool read_lines(Run *run)
 {
-    char unheard[1 << 16];
+    char dropped[1 << 16];
     bool console_is_busy = console_relay(&run->console);
 
     if (run->console.error)
         stop_instead(run, ENDED_BY_OUTPUT, run->console.error);
-    if (run->console.has_spoken)
-        typist_saw_output(run->typist);
-    if (read(run->qemu.lines[LINE_OTHER_PORT], unheard, sizeof unheard) > 0)
-        run->outcome.unheard_port = 3 - run->qemu.console;
+    if (run->console.has_output)
+        console_input_saw_output(run->input);
+    if (read(run->qemu.lines[LINE_OTHER_PORT], dropped, sizeof dropped) > 0)
+        run->outcome.other_port_written = 3 - run->qemu.console;
     read_events(run);
     return read_samples(run) || console_is_busy;
 }
@@ -140,34 +140,71 @@ static void read_signal(Run *run)
         stop(run, ENDED_BY_SIGNAL, received);
 }
 
-static bool may_read_keys(Run *run)
+static bool may_read_keys(const Run *run)
 {
-    if (!run->monitor->is_running)
-        run->last_stopped = g_get_monotonic_time();
-    if (machine_options.own_qemu || !typist_wants_keys(run->typist))
+    const Debugger *debugger = run->boot->debugger;
+
+    if (machine_options.own_qemu || !console_input_wants_keys(run->input) ||
+        (isatty(STDIN_FILENO) && !terminal_is_ours()))
         return false;
-    if (!run->boot->debugger)
-        return !isatty(STDIN_FILENO) || terminal_is_ours();
-    return terminal_is_ours() && g_get_monotonic_time() - run->last_stopped > GDB_KEYS_MICROSECONDS;
+    return !debugger || debugger_yields_input(debugger, console_input_is_awaited(run->input));
 }
 
-static void wait_for_news(Run *run)
+static void read_busy_lines(Run *run)
 {
+    for (int i = 0; i < 16 && read_lines(run); i++)
+        continue;
+}
+
+static int poll_milliseconds(const Run *run)
+{
+    if (console_input_has_keys(run->input))
+        return TYPING_MILLISECONDS;
+    return run->is_paced ? PACER_MILLISECONDS : POLL_MILLISECONDS;
+}
+
+static void handle_events(Run *run)
+{
+    enum {
+        KEYS,
+        SIGNALS,
+        MONITOR,
+        TUTOR,
+        GDB,
+        STUB
+    };
+    Debugger *debugger = run->boot->debugger;
     struct pollfd entries[] = {
-        {may_read_keys(run) ? STDIN_FILENO : -1, POLLIN, 0},
-        {run->signals.descriptor, POLLIN, 0},
-        {run->monitor->is_closed ? -1 : run->monitor->socket, POLLIN, 0},
-        {run->qemu.lines[LINE_EVENTS], POLLIN, 0},
+        [KEYS] = {may_read_keys(run) ? STDIN_FILENO : -1, POLLIN, 0},
+        [SIGNALS] = {run->signals.descriptor, POLLIN, 0},
+        [MONITOR] = {run->monitor->is_closed ? -1 : run->monitor->socket, POLLIN, 0},
+        [TUTOR] = {run->qemu.lines[LINE_EVENTS], POLLIN, 0},
+        [GDB] = {debugger && run->has_started ? debugger->relay.gdb : -1, POLLIN, 0},
+        [STUB] = {debugger ? debugger->relay.stub : -1, POLLIN, 0},
     };
 
-    poll(entries, G_N_ELEMENTS(entries),
-         typist_has_keys(run->typist) ? TYPING_MILLISECONDS : LOOK_MILLISECONDS);
-    if (entries[0].revents)
-        typist_read_keys(run->typist);
-    if (entries[1].revents)
+    poll(entries, G_N_ELEMENTS(entries), poll_milliseconds(run));
+    if (entries[KEYS].revents && !entries[STUB].revents)
+        console_input_read_keys(run->input, debugger && debugger->shares_input);
+    if (entries[SIGNALS].revents)
         read_signal(run);
-    if (entries[2].revents)
+    if (entries[MONITOR].revents)
         monitor_receive(run->monitor);
+    read_busy_lines(run); /* before gdb hears of a stop, and prints its prompt */
+    if (entries[GDB].revents)
+        gdb_relay_from_gdb(&debugger->relay);
+    if (entries[STUB].revents)
+        gdb_relay_from_stub(&debugger->relay);
+}
+
+/* With a gdb, or a sampler that uses its stub, that starts the machine. */
+static void start_machine(Run *run)
+{
+    if (run->is_paced)
+        run->pacer = pacer_start(run->monitor, run->qemu.process, qemu_skips_halts(run->boot));
+    if (!run->boot->debugger && !run->boot->stub_socket && !qemu_was_given("-S"))
+        monitor_tell(run->monitor, "cont");
+    run->has_started = true;
 }
 
 static void show_progress(Run *run)
@@ -189,9 +226,7 @@ static void show_progress(Run *run)
 /* The run lasts as long as gdb does. */
 static void follow_debugger(Run *run, Debugger *debugger)
 {
-    if (run->monitor->is_closed)
-        debugger_hang_up(debugger);
-    if (run->monitor->is_closed && !run->monitor->was_greeted) {
+    if (run->monitor->is_closed && !run->monitor->is_ready) {
         run->must_stop = true;
     } else if (debugger_has_ended(debugger)) {
         stop_instead(run, ENDED_BY_DEBUGGER, debugger->status != 0);
@@ -213,16 +248,18 @@ static bool is_over(Run *run)
     }
     return run->monitor->is_closed || run->monitor->has_shut_down ||
            (run->outcome.ending != ENDED_NOT_YET &&
-            now - run->last_heard > LAST_WORDS_MICROSECONDS);
+            now - run->last_activity > CAPTURE_TIMEOUT_MICROSECONDS);
 }
 
 static void watch(Run *run)
 {
     while (!is_over(run)) {
-        wait_for_news(run);
-        for (int i = 0; i < 16 && read_lines(run); i++)
-            continue;
-        typist_work(run->typist);
+        handle_events(run);
+        if (run->monitor->is_ready && !run->has_started)
+            start_machine(run);
+        if (run->is_paced && run->has_started)
+            pacer_hold(&run->pacer);
+        console_input_send(run->input);
         if (run->boot->debugger)
             follow_debugger(run, run->boot->debugger);
         if (run->observers->shows_progress && !machine_options.own_qemu)
@@ -231,7 +268,7 @@ static void watch(Run *run)
     console_show_status(&run->console, NULL);
 }
 
-static void look_at_machine(Run *run)
+static void read_final_state(Run *run)
 {
     g_autofree char *registers = monitor_ask(run->monitor, "stop\ninfo registers");
     const char *pc = strstr(registers, "IP="); /* EIP or RIP */
@@ -241,10 +278,10 @@ static void look_at_machine(Run *run)
         run->outcome.pc = g_ascii_strtoull(pc + strlen("IP="), NULL, 16);
     }
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
-    if (typist_is_at_wrong_port(run->typist))
-        run->outcome.unfed_port = 3 - run->qemu.console;
+    if (console_input_is_at_wrong_port(run->input))
+        run->outcome.other_port_read = 3 - run->qemu.console;
     read_lines(run);
-    if (!run->console.has_spoken && *registers && !run->boot->debugger && !machine_options.own_qemu)
+    if (!run->console.has_output && *registers && !run->boot->debugger && !machine_options.own_qemu)
         run->outcome.screen = screen_text(run->monitor);
 }
 
@@ -254,11 +291,11 @@ static int end_qemu(Run *run)
     struct pollfd answer = {run->monitor->socket, POLLIN, 0};
     gint64 deadline = g_get_monotonic_time() + QUIT_MILLISECONDS * 1000;
 
-    if (!run->monitor->is_closed && run->monitor->was_greeted) {
-        look_at_machine(run);
+    if (!run->monitor->is_closed && run->monitor->is_ready) {
+        read_final_state(run);
         monitor_tell(run->monitor, "quit");
         while (!run->monitor->is_closed && g_get_monotonic_time() < deadline) {
-            poll(&answer, 1, LOOK_MILLISECONDS);
+            poll(&answer, 1, POLL_MILLISECONDS);
             monitor_receive(run->monitor);
         }
     }
@@ -274,7 +311,7 @@ static void explain_qemu(Run *run, int status)
 {
     const Monitor *monitor = run->monitor;
 
-    if (!monitor->was_greeted)
+    if (!monitor->is_ready)
         note_ending(run, ENDED_UNSTARTED, status);
     else if (monitor->was_reset)
         note_ending(run, ENDED_BY_RESET, 0);
@@ -310,11 +347,11 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
     if (machine_options.realtime)
         warn("on the wall clock, QEMU takes interrupts only between blocks of instructions and "
              "loses ticks when the host is busy: a profile is skewed, and differs from run to run");
+    run.is_paced = qemu_is_paced(boot);
     run.signals = signals_hold();
     run.qemu = qemu_start(boot);
-    run.monitor = monitor_new(run.qemu.monitor, run.qemu.human_monitor,
-                              !boot->debugger && !boot->stub_socket && !qemu_was_given("-S"));
-    run.typist = typist_new(&run.qemu, run.monitor);
+    run.monitor = monitor_new(run.qemu.monitor, run.qemu.human_monitor);
+    run.input = console_input_new(&run.qemu, run.monitor, run.is_paced);
     run.console.line = run.qemu.lines[LINE_CONSOLE];
     run.started = run.last_progress = g_get_monotonic_time();
     if (!boot->debugger && !machine_options.own_qemu)
@@ -329,7 +366,7 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
     run.outcome.is_in_mid_line = run.console.is_in_mid_line;
 
     terminal_restore();
-    typist_free(run.typist);
+    console_input_free(run.input);
     monitor_free(run.monitor);
     signals_release(&run.signals);
     return run.outcome;

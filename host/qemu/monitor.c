@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_MILLISECONDS = 2000
+    ANSWER_TIMEOUT_MILLISECONDS = 2000
 };
 
 static bool send_text(int socket, const char *text)
@@ -33,7 +33,7 @@ void monitor_tell(Monitor *monitor, const char *command)
     send_text(monitor->socket, request);
 }
 
-Monitor *monitor_new(int socket, int human_socket, bool start)
+Monitor *monitor_new(int socket, int human_socket)
 {
     Monitor *monitor = g_new0(Monitor, 1);
 
@@ -43,8 +43,6 @@ Monitor *monitor_new(int socket, int human_socket, bool start)
     monitor->unread_answers = g_string_new(NULL);
     monitor->prompts_due = 1; /* after the greeting */
     monitor_tell(monitor, "qmp_capabilities");
-    if (start)
-        monitor_tell(monitor, "cont");
     return monitor;
 }
 
@@ -69,7 +67,7 @@ static void take_message(Monitor *monitor, const json_t *message)
     const char *event = text_member(message, "event");
 
     if (json_object_get(message, "return") || json_object_get(message, "error")) {
-        monitor->was_greeted = true;
+        monitor->is_ready = true;
     } else if (g_str_equal(event, "RESUME") || g_str_equal(event, "STOP")) {
         monitor->is_running = g_str_equal(event, "RESUME");
     } else if (g_str_equal(event, "SHUTDOWN") && !monitor->has_shut_down) {
@@ -100,12 +98,12 @@ void monitor_receive(Monitor *monitor)
 static bool take_answer(Monitor *monitor, GString *answers)
 {
     static const char prompt[] = "\n(qemu) ";
-    struct pollfd news = {monitor->human_socket, POLLIN, 0};
+    struct pollfd entry = {monitor->human_socket, POLLIN, 0};
     GString *unread = monitor->unread_answers;
     const char *end;
 
     while (!(end = strstr(unread->str, prompt)))
-        if (poll(&news, 1, PATIENCE_MILLISECONDS) <= 0 || !receive_text(news.fd, unread))
+        if (poll(&entry, 1, ANSWER_TIMEOUT_MILLISECONDS) <= 0 || !receive_text(entry.fd, unread))
             return false;
 
     const char *start = strchr(unread->str, '\n');

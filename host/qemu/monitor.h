@@ -9,7 +9,7 @@
 typedef struct {
     int socket, human_socket;
     GString *unread;
-    bool was_greeted;   /* QEMU took its arguments, and has built the machine */
+    bool is_ready;      /* QEMU took its arguments, and has built the machine */
     bool is_closed;     /* QEMU has gone */
     bool is_running;    /* the CPU is not stopped, by gdb or otherwise */
     bool has_shut_down; /* and is stopped for good */
@@ -19,8 +19,8 @@ typedef struct {
     GString *unread_answers;
 } Monitor;
 
-/* Takes the sockets over. With `start`, lets the machine run as soon as QEMU is ready. */
-Monitor *monitor_new(int socket, int human_socket, bool start);
+/* Takes the sockets over. */
+Monitor *monitor_new(int socket, int human_socket);
 void monitor_free(Monitor *monitor);
 
 /* Takes in what QEMU has said, without waiting. */

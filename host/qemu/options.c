@@ -6,6 +6,8 @@
 #include "support/command.h"
 
 enum {
+    MIN_MIPS = 1,
+    MAX_MIPS = 1000,
     MIN_MEMORY_MIB = 8,
     MAX_MEMORY_MIB = 3072
 };
@@ -20,6 +22,18 @@ static gboolean set_timeout(const char *option, const char *value, void *data G_
     machine_options.timeout = g_ascii_strtod(value, &end);
     if (*end || !isfinite(machine_options.timeout) || machine_options.timeout <= 0)
         fail_usage("%s takes a number of seconds above 0, not '%s'", option, value);
+    return TRUE;
+}
+
+static gboolean set_speed(const char *option, const char *value, void *data G_GNUC_UNUSED,
+                          GError **error G_GNUC_UNUSED)
+{
+    char *end;
+
+    machine_options.speed = g_ascii_strtod(value, &end);
+    if (*end || !(machine_options.speed >= MIN_MIPS && machine_options.speed <= MAX_MIPS))
+        fail_usage("%s takes millions of instructions a second, from %d to %d, not '%s'", option,
+                   MIN_MIPS, MAX_MIPS, value);
     return TRUE;
 }
 
@@ -52,6 +66,10 @@ const GOptionEntry machine_option_entries[] = {
      "Stop after this much wall-clock time, and exit 124", "SECONDS"},
     {"console", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_console,
      "The console's port (default: com2 for a .lnx linked the lab's way, else com1)", "com1|com2"},
+    {"speed", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_speed,
+     "Millions of instructions in a second of the machine's time (default: 125)", "MIPS"},
+    {"paced", 0, 0, G_OPTION_ARG_NONE, &machine_options.paced,
+     "Keep the machine's time from running ahead of the wall clock, as at a terminal", NULL},
     {"realtime", 0, 0, G_OPTION_ARG_NONE, &machine_options.realtime,
      "Run on the wall clock instead of the instruction clock; this distorts profiles", NULL},
     {"no-split", 0, 0, G_OPTION_ARG_NONE, &machine_options.no_split,

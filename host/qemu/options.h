@@ -7,6 +7,8 @@
 typedef struct {
     double timeout; /* wall-clock seconds; 0 for none */
     gboolean realtime;
+    gboolean paced;
+    double speed; /* MIPS; 0 for the default */
     gboolean no_split;
     int console;               /* 1 or 2, for COM1 or COM2; 0 for the image's own */
     guint memory;              /* MiB; 0 for the default */

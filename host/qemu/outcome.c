@@ -28,17 +28,17 @@ static char *describe_place(const Outcome *outcome, const Program *program)
                            function ? symbol_c_name(program, function) : "");
 }
 
-static void report_oddities(const Outcome *outcome)
+static void report_hints(const Outcome *outcome)
 {
     if (outcome->screen)
         note("nothing came on the serial console; the screen showed:\n%s", outcome->screen);
-    if (outcome->unheard_port)
+    if (outcome->other_port_written)
         note("the program wrote to COM%d, which is not the console; --console com%d shows that",
-             outcome->unheard_port, outcome->unheard_port);
-    if (outcome->unfed_port &&
+             outcome->other_port_written, outcome->other_port_written);
+    if (outcome->other_port_read &&
         (outcome->ending == ENDED_BY_TIMEOUT || outcome->ending == ENDED_BY_SIGNAL))
         note("the program listened on COM%d, which is not the console; --console com%d types there",
-             outcome->unfed_port, outcome->unfed_port);
+             outcome->other_port_read, outcome->other_port_read);
     if (outcome->changed_shared_page)
         warn("the program rewrote its last page of code, and ran on with the old instructions; "
              "run it with --no-split");
@@ -106,7 +106,7 @@ int outcome_report(Outcome *outcome, const Image *image)
 {
     g_autofree char *place = describe_place(outcome, image->program);
 
-    report_oddities(outcome);
+    report_hints(outcome);
     g_clear_pointer(&outcome->screen, g_free);
     return report_ending(outcome, place);
 }

@@ -34,10 +34,10 @@ typedef struct {
     Address pc;
     bool is_halted;
     bool changed_shared_page;
-    bool is_in_mid_line; /* the console is */
-    int unheard_port;    /* 1 or 2 if the program wrote to the port that is not the console */
-    int unfed_port;      /* likewise if it listened there */
-    char *screen;        /* its text, if the console was silent */
+    bool is_in_mid_line;    /* the console is */
+    int other_port_written; /* 1 or 2 if the program wrote to the port that is not the console */
+    int other_port_read;    /* likewise if it listened there */
+    char *screen;           /* its text, if the console was silent */
 } Outcome;
 
 /* Says on standard error what there is to say, frees the text, and returns the exit status. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "format/machine.h"
+#include "qemu/clock.h"
 #include "qemu/elf32_copy.h"
 #include "qemu/options.h"
 #include "support/installed.h"
@@ -98,15 +99,18 @@ static void add_serial_ports(Words *command, Qemu *qemu)
         words_add(command, "-serial", "chardev:pcsamp-other", NULL);
 }
 
-static void add_clock(Words *command, const Boot *boot)
+bool qemu_skips_halts(const Boot *boot)
 {
-    if (machine_options.realtime)
-        return;
-    /* An instruction takes 8 ns, and even the date is the same in every run. The clock skips over
-     * a halt, unless gdb or a sampler outside must have time to see it. */
-    words_add(command, "-icount",
-              boot->stub_socket || boot->debugger ? "shift=3,sleep=on" : "shift=3,sleep=off",
-              "-rtc", "base=2020-01-01,clock=vm", NULL);
+    return !boot->stub_socket && !boot->debugger;
+}
+
+bool qemu_is_paced(const Boot *boot)
+{
+    if (machine_options.paced && boot->stub_socket)
+        fail("the gdb stub samples by the host's clock, so pauses would skew its profile; leave "
+             "out --paced, or choose another clock");
+    return !machine_options.realtime && !boot->stub_socket &&
+           (machine_options.paced || isatty(STDIN_FILENO));
 }
 
 /* The machine's writes go to a scratch copy, so the file stays as it is and can be shared. */
@@ -154,7 +158,7 @@ static void add_session_and_stub(Words *command, const Boot *boot)
     }
     if (boot->debugger) {
         words_add(command, "-gdb", "chardev:pcsamp-gdb", "-chardev", NULL);
-        words_add_printf(command, "socket,id=pcsamp-gdb,fd=%d", boot->debugger->socket);
+        words_add_printf(command, "socket,id=pcsamp-gdb,fd=%d", boot->debugger->qemu_socket);
     } else if (boot->stub_socket) {
         words_add(command, "-gdb", NULL);
         words_add_printf(command, "unix:%s,server=on,wait=off", boot->stub_socket);
@@ -163,15 +167,17 @@ static void add_session_and_stub(Words *command, const Boot *boot)
     }
 }
 
-static void add_memory_and_process(Words *command, const Image *image, Qemu *qemu)
+static void add_memory_and_process(Words *command, const Boot *boot, Qemu *qemu)
 {
+    const Image *image = boot->image;
+    bool shares_input = boot->debugger && boot->debugger->shares_input;
     guint memory = machine_options.memory;
 
     if (image_is_standard(image)) {
         memory = memory ? memory : STANDARD_MEMORY_MIB;
         words_add(command, "-fw_cfg", NULL);
         words_add_printf(command, "name=%s,file=%s", PROCESS_FILE,
-                         standard_program_prepare(image, memory, &qemu->input_kind));
+                         standard_program_prepare(image, memory, shares_input, &qemu->input_kind));
     }
     if (memory) {
         words_add(command, "-m", NULL);
@@ -193,7 +199,7 @@ static Words *describe_our_machine(const Boot *boot, Qemu *qemu)
     qemu->lines[LINE_SAMPLES] = add_debug_port(command, "pcsamp-samples", PCSAMP_SESSION_PORT);
     add_serial_ports(command, qemu);
     add_image(command, boot, qemu->console);
-    add_memory_and_process(command, boot->image, qemu);
+    add_memory_and_process(command, boot, qemu);
     return command;
 }
 
@@ -227,7 +233,7 @@ Qemu qemu_start(const Boot *boot)
     int human = add_monitor(command, "-monitor", &qemu.human_monitor);
 
     words_add(command, "-S", NULL);
-    add_clock(command, boot);
+    clock_add_arguments(command, !qemu_skips_halts(boot));
     add_session_and_stub(command, boot);
     words_add_all(command, machine_options.qemu_arguments);
 
@@ -236,5 +242,7 @@ Qemu qemu_start(const Boot *boot)
                        : process_start(command, PROCESS_BACKGROUND);
     close(control);
     close(human);
+    if (boot->debugger)
+        close(boot->debugger->qemu_socket);
     return qemu;
 }

@@ -38,6 +38,11 @@ typedef struct {
 char *qemu_find(const Architecture *architecture);
 /* Starts QEMU with the machine stopped, following machine_options. */
 Qemu qemu_start(const Boot *boot);
+/* The instruction clock skips over a halt, unless a user of the gdb stub must have time to see it.
+ */
+bool qemu_skips_halts(const Boot *boot);
+/* Whether the machine's time is to be held to the wall clock. Fails if --paced cannot be obeyed. */
+bool qemu_is_paced(const Boot *boot);
 /* Whether the user's own arguments have that option. */
 bool qemu_was_given(const char *option);
 

@@ -118,12 +118,12 @@ static void note_files_left_out(const Process *process)
 }
 
 /* What comes later is typed key by key, which is slow, and puts the waiting in the profile. */
-static InputKind add_input(Process *process)
+static InputKind add_input(Process *process, bool is_shared)
 {
     g_autoptr(GByteArray) input = g_byte_array_new();
     gint64 deadline = g_get_monotonic_time() + READ_AHEAD_MICROSECONDS;
     struct pollfd entry = {STDIN_FILENO, POLLIN, 0};
-    InputKind kind = isatty(STDIN_FILENO) ? INPUT_KEYS : INPUT_ESCAPED;
+    InputKind kind = is_shared || isatty(STDIN_FILENO) ? INPUT_KEYS : INPUT_ESCAPED;
 
     while (kind == INPUT_ESCAPED && input->len < (process->room - process->items->len) / 4 &&
            g_get_monotonic_time() < deadline && poll(&entry, 1, PAUSE_MILLISECONDS) > 0) {
@@ -157,7 +157,8 @@ static guint64 find_room(const Program *program, guint memory_mib)
     return memory - used;
 }
 
-const char *standard_program_prepare(const Image *image, guint memory_mib, InputKind *input)
+const char *standard_program_prepare(const Image *image, guint memory_mib, bool shares_input,
+                                     InputKind *input)
 {
     g_autoptr(GByteArray) items = g_byte_array_new();
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -178,7 +179,7 @@ const char *standard_program_prepare(const Image *image, guint memory_mib, Input
     for (char **path = machine_options.files; path && *path; path++)
         add_path(&process, *path);
     note_files_left_out(&process);
-    *input = add_input(&process);
+    *input = add_input(&process, shares_input);
 
     g_byte_array_prepend(items, (const guint8 *)&process.header, sizeof process.header);
     return workspace_write("process", items->data, items->len);

@@ -16,9 +16,11 @@ typedef enum {
     INPUT_GIVEN    /* nothing: the program has all of it */
 } InputKind;
 
-/* Follows machine_options, and takes what is waiting on standard input. Returns the path of the
+/* Follows machine_options, and takes what is waiting on standard input, unless that is shared with
+ * gdb. Returns the path of the
  * file for fw_cfg, in the workspace. Fails if a file cannot be read, or if all does not fit. */
-const char *standard_program_prepare(const Image *image, guint memory_mib, InputKind *input);
+const char *standard_program_prepare(const Image *image, guint memory_mib, bool shares_input,
+                                     InputKind *input);
 
 /* Returns how many keys to type for those bytes: at most twice as many, or one if there are none.
  */

@@ -16,7 +16,9 @@ bool terminal_is_ours(void)
 
 void terminal_make_raw(void)
 {
-    if (!terminal_is_ours() || tcgetattr(STDIN_FILENO, &original) != 0)
+    static bool restores_at_exit;
+
+    if (is_raw || !terminal_is_ours() || tcgetattr(STDIN_FILENO, &original) != 0)
         return;
 
     struct termios raw = original;
@@ -26,7 +28,8 @@ void terminal_make_raw(void)
     raw.c_cc[VTIME] = 0;
     raw.c_cc[VSUSP] = _POSIX_VDISABLE; /* the shell would get a raw terminal */
     is_raw = tcsetattr(STDIN_FILENO, TCSANOW, &raw) == 0;
-    atexit(terminal_restore);
+    if (!restores_at_exit)
+        restores_at_exit = atexit(terminal_restore) == 0;
 }
 
 void terminal_restore(void)
