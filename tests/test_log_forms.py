@@ -127,6 +127,7 @@ def test_a_histogram_whose_head_scrolled_away_says_so(program, form):
     result = program.report(FORMS[form]("".join(lines[6:])))
     assert result["samples"] == sum(int(line.split()[1]) for line in lines[6:8])
     assert warned(result, "head is missing", f"below {lines[6].split()[0]}")
+    assert (result["account"]["lost"], result["account"]["complete"]) == (None, False)
 
 
 @pytest.mark.parametrize("gone", range(1, 5))

@@ -47,19 +47,6 @@ static void write_field(FILE *stream, const char *before, const char *text, cons
         fprintf(stream, "%s%s%s", before, escaped, after);
 }
 
-static void write_file(FILE *stream, const char *label, const char *folder, const NamedFile *file)
-{
-    g_autofree char *absolute = absolute_path(file->path);
-    g_autofree char *relative = folder ? path_from(folder, absolute) : NULL;
-
-    fputs(label, stream);
-    write_field(stream, "", file->task, "=");
-    write_field(stream, "", relative ? relative : absolute, "");
-    write_field(stream, "@", file->offset, "");
-    write_field(stream, " ", relative && g_str_has_prefix(relative, "../") ? absolute : NULL, "");
-    fputc('\n', stream);
-}
-
 /* Cuts the text at the sign, if there is one, and returns what followed it. */
 static char *cut_at(char *sign)
 {
@@ -68,19 +55,34 @@ static char *cut_at(char *sign)
     return sign;
 }
 
-void capture_header_write(FILE *stream, const char *folder, const char *program,
-                          char *const *others)
+/* Takes FILE or FILE@OFFSET, and ends the line. */
+static void write_file(FILE *stream, const char *folder, const char *word)
 {
-    for (; others && *others; others++) {
-        g_autofree char *word = g_strdup(*others);
-        char *path = g_file_test(word, G_FILE_TEST_EXISTS) ? NULL : cut_at(strchr(word, '='));
-        NamedFile file = {.task = path ? word : NULL, .path = path ? path : word};
+    g_autofree char *path = g_strdup(word);
+    const char *offset = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : cut_at(strrchr(path, '@'));
+    g_autofree char *absolute = absolute_path(path);
+    g_autofree char *relative = folder ? path_from(folder, absolute) : NULL;
 
-        if (!g_file_test(file.path, G_FILE_TEST_EXISTS))
-            file.offset = cut_at(strrchr(file.path, '@'));
-        write_file(stream, OTHER_LINE, folder, &file);
+    write_field(stream, "", relative ? relative : absolute, "");
+    write_field(stream, "@", offset, "");
+    write_field(stream, " ", relative && g_str_has_prefix(relative, "../") ? absolute : NULL, "");
+    fputc('\n', stream);
+}
+
+void capture_header_write(FILE *stream, const char *path, const char *program, char *const *others)
+{
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+
+    for (; others && *others; others++) {
+        g_autofree char *task = g_strdup(*others);
+        char *file = g_file_test(task, G_FILE_TEST_EXISTS) ? NULL : cut_at(strchr(task, '='));
+
+        fputs(OTHER_LINE, stream);
+        write_field(stream, "", file ? task : NULL, "=");
+        write_file(stream, folder, file ? file : task);
     }
-    write_file(stream, PROGRAM_LINE, folder, &(NamedFile){.path = (char *)program});
+    fputs(PROGRAM_LINE, stream);
+    write_file(stream, folder, program);
 }
 
 static void named_file_free(gpointer data)

@@ -18,10 +18,9 @@ typedef struct {
     GPtrArray *others;  /* of NamedFile */
 } CaptureHeader;
 
-/* `folder` holds the capture, or is NULL if that is not known. `others` are the words of --elf, and
+/* `path` is where the stream goes, or NULL if that is no file. `others` are the words of --elf, and
  * may be NULL. */
-void capture_header_write(FILE *stream, const char *folder, const char *program,
-                          char *const *others);
+void capture_header_write(FILE *stream, const char *path, const char *program, char *const *others);
 
 /* Reads no further than the header's end, so a pipe keeps its capture. */
 CaptureHeader *capture_header_read(int descriptor);

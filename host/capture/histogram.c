@@ -1,6 +1,7 @@
 #include "capture/histogram.h"
 
 #include "capture/histogram_line.h"
+#include "capture/log_text.h"
 #include "support/address.h"
 
 #define COUNT   "%" G_GUINT64_FORMAT
@@ -141,7 +142,9 @@ static void warn_of_missing(const HistogramReader *reader)
                     "0x%08" ADDRESS_HEX ", so every share here may be too high; if it scrolled "
                     "away, have the terminal log to a file",
                     reader->lowest);
-    if (!histogram->ended && sum != kept)
+    if (!histogram->ended && sum == kept)
+        add_warning(histogram, "the histogram is incomplete: it was cut off after its last count");
+    else if (!histogram->ended)
         add_warning(histogram,
                     "the histogram is incomplete: it was cut off before its end, so any samples "
                     "above 0x%08" ADDRESS_HEX " are missing",
@@ -164,6 +167,8 @@ static void close_histogram(HistogramReader *reader)
 {
     if (reader->open) {
         take_held_if_missing(reader);
+        if (reader->open->cpus[0].received == stated_kept(&reader->totals))
+            reader->open->lines_damaged = 0; /* they were the program's own */
         warn_of_missing(reader);
     }
     reader->open = NULL;
@@ -342,6 +347,17 @@ static void look_for_wrapped_heading(HistogramReader *reader, const char *text, 
     }
 }
 
+/* It starts as a pair does, and does not end as one. */
+static bool is_damaged_pair(const HistogramReader *reader, const char *text,
+                            const HistogramLine *line)
+{
+    const char *address = strstr(text, "0x");
+    bool is_taken = line->surroundings == reader->surroundings || line->is_alone;
+
+    return (line->kind == HISTOGRAM_OTHER || (line->kind == HISTOGRAM_PAIR && !is_taken)) &&
+           address && log_is_timestamp(text, address);
+}
+
 bool histogram_reader_read_line(HistogramReader *reader, const char *text, guint64 line_number)
 {
     /* A piece of nothing but digits is the rest of a count. */
@@ -354,6 +370,8 @@ bool histogram_reader_read_line(HistogramReader *reader, const char *text, guint
 
     HistogramLine line = histogram_line_parse(text);
     read_whole_line(reader, &line, line_number);
+    if (reader->open && is_damaged_pair(reader, text, &line))
+        reader->open->lines_damaged++;
     if (line.kind == HISTOGRAM_OTHER)
         look_for_wrapped_heading(reader, text, line_number);
     else

@@ -180,6 +180,7 @@ void pair_reader_finish(PairReader *reader)
         g_strdup_printf("line %" G_GUINT64_FORMAT " has two numbers, but the first does not seem "
                         "to be an address; if it is, print 0x before it",
                         first_line);
+    reader->histogram->lines_damaged = reader->unread_lines;
     warn_of(reader->histogram, left_out, cause);
     warn_of(reader->histogram, reader->unread_lines, reader->first_unread);
 }

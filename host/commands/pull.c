@@ -1,6 +1,7 @@
 /* pcsamp pull: the samples of a hung or crashed machine, read through its gdb stub. */
 #include <zlib.h>
 
+#include "capture/header.h"
 #include "gdb/cpu_places.h"
 #include "gdb/guest.h"
 #include "gdb/snapshot.h"
@@ -112,10 +113,13 @@ static void take_hold(const char *address)
         refuse_x86_64("the machine's kernel");
 }
 
-static void save(const char *capture, size_t size)
+static void save(const char *program, const ProfileOptions *options, const char *capture,
+                 size_t size)
 {
     Output *output = output_open(capture_path ? capture_path : DEFAULT_CAPTURE);
 
+    capture_header_write(output->stream, output->temporary ? output->path : NULL, program,
+                         options->programs);
     fwrite(capture, 1, size, output->stream);
     output_commit(output);
 }
@@ -164,8 +168,8 @@ static int run_pull(int argc, char **argv)
     size_t size;
 
     parse_arguments(&options, &argc, &argv);
-    output_protect_input(capture_path ? capture_path : DEFAULT_CAPTURE, argv[1]);
     programs_add_modules(programs_open(argv[1], &options), no_captures, files, NULL);
+    output_check(capture_path ? capture_path : DEFAULT_CAPTURE);
 
     const Module *module = files->modules->pdata[0];
     if (module->program->architecture != &architecture_i386)
@@ -188,7 +192,7 @@ static int run_pull(int argc, char **argv)
                                      : NULL;
     if (!profile)
         fail("%s", error->message);
-    save(capture, size);
+    save(argv[1], &options, capture, size);
 
     bool to_output = g_strcmp0(capture_path, "-") == 0;
     show(profile, stacks->str, places->str, to_output ? stderr : stdout);

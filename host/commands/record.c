@@ -143,9 +143,10 @@ static Recording record_machine(const GccArguments *operands, const char *stem)
 
 static void check_capture_path(const GccArguments *operands)
 {
-    gcc_arguments_protect_inputs(operands, capture_path);
+    output_protect("-");
     for (guint i = 0; i < machine_options.qemu_arguments->len; i++)
         output_protect_files_in(machine_options.qemu_arguments->pdata[i]);
+    gcc_arguments_protect_inputs(operands, capture_path);
     /* As gcc's -o would have it. */
     if (g_str_has_suffix(capture_path, ".lnx") || is_program_file(capture_path))
         fail_usage("-o names the capture, and %s is a program's name; give a name that ends in "

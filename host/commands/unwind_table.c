@@ -44,7 +44,7 @@ static int run(int argc, char **argv)
         fail_usage("give one program");
     if (!path)
         fail_usage("name the object file with -o");
-    output_protect_input(path, argv[1]);
+    output_protect(argv[1]);
 
     g_autoptr(Program) program = open_program(argv[1]);
     g_autoptr(GBytes) table = unwind_table_for((const char *[]){argv[1], NULL}, &error);

@@ -108,14 +108,14 @@ static void add_capture(Account *account, Times *times, const Capture *capture)
     account->depth = MAX(account->depth, run->depth);
     account->flags |= run->flags;
     account->damaged_lines += capture->lines_damaged + capture->lines_missed;
-    account->complete &= capture->ended || capture->is_bare;
+    account->complete &= (capture->ended && !capture->lacks_head) || capture->is_bare;
+    account->lacks_totals |= capture->lacks_head;
 }
 
 static void warn_about_capture(Profile *profile, const Capture *capture, const Capture *first)
 {
     /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long texts are split */
     static const char *const errors[] = {PCSAMP_ERROR_TEXTS};
-    const struct pcsamp_cpu_account *stated = &capture->cpus[0].account;
     guint32 error = capture->run.error;
 
     if (error)
@@ -124,10 +124,6 @@ static void warn_about_capture(Profile *profile, const Capture *capture, const C
                                                   : "this pcsamp is too old to say why");
     for (guint i = 0; i < capture->warnings->len; i++)
         profile_warn(profile, "%s", (const char *)capture->warnings->pdata[i]);
-    if (capture->is_histogram && capture->cpus[0].has_account &&
-        capture->cpus[0].received + stated->overwritten > stated->taken)
-        profile_warn(profile, "the histogram's counts add up to more than it says were kept, so a "
-                              "line of it is damaged or is the program's own");
     if (capture->run.millihertz != first->run.millihertz)
         profile_warn(profile, "the merged captures have different rates, so the one with more "
                               "samples a second weighs more");
@@ -246,7 +242,8 @@ static void warn_about_unwind_table(Profile *profile)
 
 void warn_about_profile(Profile *profile)
 {
-    warn_about_transport(profile);
+    if (!profile->account.from_histogram) /* whose reader says what it lacks */
+        warn_about_transport(profile);
     warn_about_clock(profile);
     warn_about_samples(profile);
     warn_about_unwind_table(profile);

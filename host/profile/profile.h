@@ -152,6 +152,7 @@ typedef struct {
     OutsideAccount outside;
     bool complete;
     bool from_histogram;
+    bool lacks_totals; /* a histogram's head is missing: more were taken and lost than is known */
     guint captures_in_log, captures_taken;
     guint capture_number; /* of the first that was taken, from 1 */
 } Account;

@@ -60,10 +60,9 @@ CaptureFile capture_file_open(const char *path, const char *stem, const char *pr
         file.stream = file.replacement->stream;
     }
 
-    bool is_file = !file.replacement || file.replacement->temporary;
-    g_autofree char *folder =
-        g_path_get_dirname(file.replacement && is_file ? file.replacement->path : file.path);
-    capture_header_write(file.stream, is_file ? folder : NULL, program, other_programs);
+    const Output *other = file.replacement;
+    const char *place = !other ? file.path : other->temporary ? other->path : NULL;
+    capture_header_write(file.stream, place, program, other_programs);
     fflush(file.stream);
     file.header_size = ftell(file.stream);
     return file;

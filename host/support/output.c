@@ -75,7 +75,7 @@ static bool is_source_name(const char *path)
                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static void refuse_to_replace_input(const char *path)
+void output_check(const char *path)
 {
     struct stat status;
 
@@ -126,7 +126,7 @@ Output *output_open(const char *path)
     } else {
         g_autofree char *link_target = realpath(path, NULL);
         output->path = g_strdup(link_target ? link_target : path);
-        refuse_to_replace_input(output->path);
+        output_check(output->path);
         refuse_to_share(output->path);
         output->temporary = g_strconcat(output->path, ".XXXXXX", NULL);
         int descriptor = g_mkstemp_full(output->temporary, O_RDWR | O_CLOEXEC, 0666);
@@ -147,7 +147,7 @@ void output_commit(Output *output)
     if (written && output->path)
         written = fclose(output->stream) == 0;
     if (written && output->temporary) {
-        refuse_to_replace_input(output->path); /* one that was read since output_open */
+        output_check(output->path); /* one that was read since output_open */
         written = rename(output->temporary, output->path) == 0;
     }
     if (!written)
@@ -162,13 +162,6 @@ void output_commit(Output *output)
     g_free(output->temporary);
     g_free(output->path);
     g_free(output);
-}
-
-void output_protect_input(const char *path, const char *input)
-{
-    output_protect(input);
-    if (path)
-        refuse_to_replace_input(path);
 }
 
 bool output_has_colour(FILE *stream)

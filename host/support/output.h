@@ -23,8 +23,8 @@ void output_protect(const char *input);
 /* The same for each file that another tool's option may name, as -Tmy.ld and file=a.img,if=ide do.
  */
 void output_protect_files_in(const char *option);
-/* The same, and fails at once if writing to the path, which may be NULL, would replace it. */
-void output_protect_input(const char *path, const char *input);
+/* Makes that check at once, for an output that is opened only after long work. */
+void output_check(const char *path);
 
 /* Whether the stream is a terminal, and NO_COLOR is not set. */
 bool output_has_colour(FILE *stream);

@@ -103,7 +103,10 @@ bool gcc_arguments_link(const GccArguments *arguments)
 void gcc_arguments_protect_inputs(const GccArguments *arguments, const char *output)
 {
     for (guint i = 0; i < arguments->inputs->len; i++)
-        output_protect_input(output, arguments->inputs->pdata[i]);
+        output_protect(arguments->inputs->pdata[i]);
+    for (guint i = 0; i < arguments->options->len; i++)
+        output_protect_files_in(arguments->options->pdata[i]);
+    output_check(output);
 }
 
 bool gcc_arguments_is_source(const GccArguments *arguments, guint input)

@@ -56,17 +56,25 @@ static void print_clock(const Account *account, FILE *stream)
     fputc('\n', stream);
 }
 
+static void print_totals(const Account *account, FILE *stream)
+{
+    fprintf(stream, COUNT " taken: " COUNT " kept, " COUNT " overwritten, ", account->taken,
+            account->kept, account->overwritten);
+    if (account->dropped)
+        fprintf(stream, COUNT " dropped, ", account->dropped);
+    fprintf(stream, COUNT " lost; ", account->lost);
+}
+
 static void print_samples(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
     g_autofree char *filters = filters_describe(profile->options);
 
     begin_line(stream, "Samples");
-    fprintf(stream, COUNT " taken: " COUNT " kept, " COUNT " overwritten, ", account->taken,
-            account->kept, account->overwritten);
-    if (account->dropped)
-        fprintf(stream, COUNT " dropped, ", account->dropped);
-    fprintf(stream, COUNT " lost; ", account->lost);
+    if (account->lacks_totals)
+        fprintf(stream, COUNT " kept, of an unknown number; ", account->kept);
+    else
+        print_totals(account, stream);
     if (account->missed >= 0)
         fprintf(stream, "%" G_GINT64_FORMAT " ticks missed\n", account->missed);
     else
@@ -164,7 +172,7 @@ json_t *account_to_json(const Profile *profile)
         {"kept", count(account->kept)},
         {"overwritten", count(account->overwritten)},
         {"dropped", count(account->dropped)},
-        {"lost", count(account->lost)},
+        {"lost", account->lacks_totals ? json_null() : count(account->lost)},
         {"missed", account->missed >= 0 ? json_integer(account->missed) : json_null()},
         {"damaged_lines", count(account->damaged_lines)},
         {"idle", count(account->idle)},
