@@ -28,7 +28,7 @@ struct PairReader {
     Capture *histogram;
     GArray *doubtful;          /* of Pair: they wait for the rest of the log */
     bool has_unmistakable;     /* an address had 0x, or zeros, in front */
-    guint64 unread_lines;      /* that have an address of code, and a number after it */
+    guint64 unread_lines;      /* that start with an address of code, or have a number after one */
     char *first_unread, *hint; /* complaints */
 };
 
@@ -85,15 +85,14 @@ static bool find_unread(PairReader *reader, const char *line, int limit, guint64
            start < limit;
          g_match_info_next(match, NULL)) {
         bool has_count = g_regex_match(log_pattern(&count, "^\\W+\\d"), line + end, 0, NULL);
-        bool is_alone = !line[end] && log_is_timestamp(line, line + start);
 
         if (is_code(reader, g_ascii_strtoull(line + start, NULL, 16))) {
-            reader->unread_lines += has_count;
-            if (has_count)
+            if (has_count || log_is_timestamp(line, line + start)) {
+                reader->unread_lines++;
                 complain(&reader->first_unread, line, line_number,
-                         "is more than an address of 32 bits and a count");
-            else if (is_alone)
-                complain(&reader->hint, line, line_number, "has no count after its address");
+                         has_count ? "is more than an address of 32 bits and a count"
+                                   : "has no count after its address");
+            }
             return true;
         }
         if (has_count && is_code(reader, g_ascii_strtoull(line + start, NULL, 10)))

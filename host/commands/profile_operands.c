@@ -113,7 +113,10 @@ static char *folder_of(const char *capture)
 static char *find_program(const CaptureHeader *header, const char *capture, const char *folder)
 {
     const char *name = g_str_equal(capture, "-") ? "standard input" : capture;
+    struct stat status;
 
+    if (stat(capture, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
+        fail("%s: it is empty", name);
     if (!header->program)
         fail_usage("%s does not name its program, which only the files of `pcsamp record` and "
                    "`pcsamp pull` do; give the program before it",

@@ -9,6 +9,7 @@
 #include "qemu/elf_beside.h"
 #include "qemu/options.h"
 #include "support/messages.h"
+#include "support/output.h"
 #include "support/workspace.h"
 
 enum {
@@ -55,6 +56,7 @@ static void add_file(Process *process, const char *path, off_t size)
     gsize length;
 
     check_room(process, (guint64)size, path);
+    output_protect(path);
     if (!g_file_get_contents(path, &contents, &length, &error))
         fail("--file: %s", error->message);
     check_room(process, length, path);
