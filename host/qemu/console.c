@@ -1,7 +1,6 @@
 #include "qemu/console.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,13 +13,14 @@ struct pollfd console_poll_entry(const Console *console)
 
 static void write_pending(Console *console)
 {
-    console_show_status(console, NULL);
+    status_line_hide(&console->status);
 
     ssize_t written = write(STDOUT_FILENO, console->pending, console->pending_size);
     if (written < 0 && errno != EAGAIN && errno != EINTR)
         console->error = errno;
     if (written <= 0)
         return;
+    status_line_follow_output(&console->status, console->pending, (size_t)written);
     console->is_in_mid_line = console->pending[written - 1] != '\n';
     console->pending_size -= (size_t)written;
     memmove(console->pending, console->pending + written, console->pending_size);
@@ -42,14 +42,4 @@ bool console_relay(Console *console)
     if (poll(&output, 1, 0) > 0)
         write_pending(console);
     return true;
-}
-
-void console_show_status(Console *console, const char *status)
-{
-    if (console->shows_status)
-        fputs("\r\033[K", stderr);
-    /* A prompt that is waiting for its answer stays as it is. */
-    console->shows_status = status && !(console->is_in_mid_line && isatty(STDOUT_FILENO));
-    if (console->shows_status)
-        fputs(status, stderr);
 }

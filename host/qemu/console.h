@@ -7,21 +7,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "qemu/status_line.h"
+
 typedef struct {
     int line; /* from QEMU */
     char pending[PIPE_BUF];
     size_t pending_size;
     bool has_output, is_in_mid_line;
-    bool shows_status;
-    int error; /* errno, once standard output has failed */
+    StatusLine status; /* which the next output rubs out */
+    int error;         /* errno, once standard output has failed */
 } Console;
 
 /* What to wait for before the next console_relay. */
 struct pollfd console_poll_entry(const Console *console);
 /* Passes on what it can without blocking. Returns whether there may be more to pass on. */
 bool console_relay(Console *console);
-
-/* A line on standard error that the console's next output, or NULL, rubs out. */
-void console_show_status(Console *console, const char *status);
 
 #endif

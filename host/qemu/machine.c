@@ -220,7 +220,7 @@ static void show_progress(Run *run)
         g_strdup_printf("pcsamp: recording for %d s%s%s; Ctrl-C ends it",
                         (int)((now - run->started) / G_USEC_PER_SEC), run->sample_bytes ? ", " : "",
                         run->sample_bytes ? size : "");
-    console_show_status(&run->console, status);
+    status_line_show(&run->console.status, status);
 }
 
 /* The run lasts as long as gdb does. */
@@ -265,7 +265,7 @@ static void watch(Run *run)
         if (run->observers->shows_progress && !machine_options.own_qemu)
             show_progress(run);
     }
-    console_show_status(&run->console, NULL);
+    status_line_hide(&run->console.status);
 }
 
 static void read_final_state(Run *run)
