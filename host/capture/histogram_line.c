@@ -60,12 +60,13 @@ HistogramLine histogram_line_parse(const char *line)
     gsize length = strlen(line);
 
     line += length - MIN(length, TAIL_MAX);
-    if (!strchr(line, '#') && !strcasestr(line, "0x"))
-        return (HistogramLine){.kind = HISTOGRAM_OTHER};
+
+    bool has_comment = strchr(line, '#'), has_address = strcasestr(line, "0x");
     for (Form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
         g_autoptr(GMatchInfo) match = NULL;
 
-        if (g_regex_match(log_pattern(&form->compiled, form->pattern), line, 0, &match))
+        if ((form->kind == HISTOGRAM_PAIR ? has_address : has_comment) &&
+            g_regex_match(log_pattern(&form->compiled, form->pattern), line, 0, &match))
             return take_apart(line, form, match);
     }
     return (HistogramLine){.kind = HISTOGRAM_OTHER};

@@ -30,7 +30,7 @@ GStrv log_split_shown_lines(const char *text)
 {
     static GRegex *shown;
     g_autofree char *plain =
-        strpbrk(text, "^#\\<[")
+        strpbrk(text, "^#\\") || strstr(text, "CR") || strstr(text, "LF")
             ? g_regex_replace_eval(
                   log_pattern(&shown, "(" SHOWN_LINE_END ")|(" SHOWN_TAB ")|(" SHOWN_ESCAPE ")"),
                   text, -1, 0, 0, append_meaning, NULL, NULL)
