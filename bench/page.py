@@ -31,7 +31,7 @@ def measure(page: Path, empty_page: Path) -> list[float]:
         seconds = [browser.execute_async_script(OPENING)]
         browser.get(page.as_uri())
         seconds.append(browser.execute_async_script(OPENING))
-        if browser.execute_script("return selection.samples") != SAMPLES:
+        if browser.execute_script("return selection.weight") != SAMPLES:
             raise RuntimeError(f"the page did not count {SAMPLES} samples")
         return seconds + [browser.execute_async_script(TIMER % ("performance.now()", action))
                           for action in ACTIONS.values()]

@@ -1,20 +1,42 @@
-"""The HTML page, clicked through in Chromium; and speedscope's own page with our export in it."""
+"""The HTML page, clicked through in Chromium and Firefox; and speedscope's own page."""
+import json
 import re
 
 import pytest
-from browser import chromium
-from captures import build_of, capture
-from harness import BUILD, report
+from browser import chromium, firefox
+from captures import Sample, build_of, capture
+from harness import BUILD, CROSS, PROGRAMS, pcsamp, report, run
 from known_profile import (HOSTILE_MARK, HOSTILE_TASK, MARKUP, PUNCTUATION, KnownProfile,
                            build_known_profile)
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
+LONG_NAME = "a_very_long_name_" * 10
+
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
     return build_known_profile(tmp_path_factory.mktemp("known"))
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """The page of 40 tasks, a long function with a long name, and one that is too thin to draw."""
+    folder = tmp_path_factory.mktemp("crowded")
+    (folder / "a.c").write_text(
+        f"volatile int n;\nvoid rare(void) {{}}\nvoid {LONG_NAME}(void) {{\n" + "n++;\n" * 200
+        + f'asm(".globl hottest_line; hottest_line: nop"); /* {"long " * 60} */\n}}\n')
+    run(f"{CROSS}gcc", "-m32", "-g", "-fno-pie", "-static", "-nostdlib", "-Wl,-e,rare", "a.c",
+        cwd=folder)
+    at = {name: int(address, 16) for address, _, name in
+          map(str.split, run(f"{CROSS}nm", folder / "a.out").stdout.splitlines())}
+    run(f"{CROSS}objcopy", "--strip-symbol=hottest_line", folder / "a.out")
+    samples = [Sample(at["rare"], task=1), *[Sample(at["hottest_line"], task=1)] * 20000,
+               *(Sample(at[LONG_NAME] + 60 * task, task=task) for task in range(2, 41))]
+    (folder / "a.pcs").write_text(capture(samples, build=build_of(folder / "a.out"),
+                                          labels=[(task, f"t{task}") for task in range(1, 41)]))
+    return KnownProfile(folder / "a.out", folder / "a.pcs").export("html", folder)
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +46,34 @@ def browser():
 
 
 class Page:
-    def __init__(self, driver, path):
+    def __init__(self, driver, path, address=""):
         self.driver = driver
-        driver.get(path.as_uri())
+        driver.get("about:blank")
+        driver.get(path.as_uri() + address)
+        self.script("window.failures = []; onerror = (text) => failures.push(text)")
+
+    def script(self, text, *arguments):
+        return self.driver.execute_script(text, *arguments)
+
+    def text(self, selector):
+        return self.each(selector, "it.textContent")[0]
+
+    def address(self):
+        return self.script("return decodeURIComponent(location.hash)")
+
+    def wait_for(self, condition):
+        WebDriverWait(self.driver, 60, 0.02).until(lambda _: condition())
+
+    def travel(self, steps, address):
+        self.script("history.go(arguments[0])", steps)
+        self.wait_for(lambda: self.address() == address)
+
+    def drag(self, selector, start, distance):
+        """Both are parts of the timeline's width, and `start` counts from the element's middle."""
+        width = self.find(".lane canvas").rect["width"]
+        ActionChains(self.driver, duration=0).move_to_element_with_offset(
+            self.find(selector), int(start * width), 0).click_and_hold().move_by_offset(
+            int(distance * width), 0).release().perform()
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
@@ -37,7 +84,9 @@ class Page:
             selector)
 
     def click(self, selector, text):
-        self.each(selector, "it")[self.each(selector, "it.textContent").index(text)].click()
+        target = self.each(selector, "it")[self.each(selector, "it.textContent").index(text)]
+        self.script("arguments[0].scrollIntoView({block: 'center'})", target)
+        target.click()
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
@@ -61,8 +110,9 @@ def check_the_page(page, known):
     assert sorted(row[:5] for row in page.rows("#functions") if row[2]) == sorted(expected)
     assert re.search(r"RATE\s+1,000 Hz.*TAKEN\s+2,000.*35 cut", page.find("#account").text, re.S)
     assert page.box_widths()["helper (other.c) (130 samples, 6.50%)"] == 6.5
-    assert ["15.00%", "main.c:11", "return n + 1; /* <b>bold</b> & </script> */"] in page.rows(
-        "#lines")
+    assert ["15.00%", "15.00%", "main.c:11", "return n + 1; /* <b>bold</b> & </script> */"] \
+        in page.rows("#lines")
+    assert page.each("#functions td .faint", "it.textContent").count("main.c (inlined)") == 1
 
 
 def check_that_names_are_text(page):
@@ -89,15 +139,15 @@ def check_zoom_and_source(page):
     page.click("#flame button", "all")
     assert len(page.box_widths()) > 10
     page.click("#functions td button", "inlined")
-    assert ["5.00%", "main.c:6", "    return n * 7;"] in page.rows("#lines")
-    assert ["", "main.c:5", "{"] in page.rows("#lines")
+    assert ["5.00%", "5.00%", "main.c:6", "    return n * 7;"] in page.rows("#lines")
+    assert ["", "", "main.c:5", "{"] in page.rows("#lines")
     page.find("#invert").click()
     assert page.box_widths()["helper (main.c) (335 samples, 16.75%)"] == 16.75
     page.find("#invert").click()
 
 
 def check_search(page):
-    page.press("/", "HELPER")
+    page.press("/", " HELPER ")
     assert page.find("#matches").text == "Matches: 465 samples, 23.25%"
     assert set(page.self_counts()) == {"helper (main.c)", "helper (other.c)"}
     assert len(page.each("#flame .match", "1")) == 3
@@ -119,17 +169,15 @@ def check_the_timeline(page, known):
         assert page.self_counts() == known.counts("self", *options)
         page.click(selector, name)
 
-    lane = page.find(".lane canvas")
-    width = lane.size["width"]
-    ActionChains(page.driver, duration=0).move_to_element_with_offset(
-        lane, int(-0.45 * width), 0).click_and_hold().move_by_offset(
-        int(0.2 * width), 0).release().perform()
+    page.drag(".lane canvas", -0.45, 0.2)
     assert page.self_counts() == pytest.approx({"main": 200, "helper (main.c)": 200}, abs=3)
+    page.drag("#range-end", 0, 0.25)
+    assert page.self_counts()["main"] == pytest.approx(450, abs=4)
     page.find("#reset").click()
 
 
 def check_the_keyboard(page, known):
-    page.find("#theme").send_keys(Keys.TAB, Keys.TAB)
+    page.find("#theme").send_keys(Keys.TAB, Keys.TAB, Keys.TAB)
     page.press(*[Keys.ARROW_LEFT] * 25)
     assert page.find("#selection").text == "1,000 of 2,000 samples · 0 s to 0.5 s"
     assert page.self_counts() == {"main": 500, **known.counts("self", "--mark", "start")}
@@ -141,6 +189,150 @@ def check_the_keyboard(page, known):
     assert page.box_widths()["inlined (100 samples, 10.00%)"] == 100
     page.press(Keys.ESCAPE)
     assert page.find("#selection").text == "2,000 samples"
+    assert page.text(":focus") == "outer"
+
+    for selector in "#by-mode button", "#functions td button":
+        name = page.text(selector)
+        page.find(selector).send_keys(Keys.ENTER)
+        assert page.text(":focus") == name and page.address()
+        page.press(Keys.ESCAPE)
+
+
+def share(row, key):
+    return f"{row[key + '_percent']:.2f}%" if row[key] else ""
+
+
+def check_shares(page, known):
+    def painted():
+        return page.each(".lane canvas", "it.getContext('2d').getImageData(0, 0, it.width, "
+                         "it.height).data.some(Boolean)")
+
+    def compare(labels, *options):
+        for label in labels:
+            assert sorted(page.rows(f"#by-{label}")) == sorted(
+                [("CPU " if label == "cpu" else "") + row["name"], f"{row['self']:,}",
+                 share(row, "self")] for row in report(*known, "--by", label, *options)["rows"])
+
+    compare(["task", "mode", "mark", "cpu"])
+    assert all(painted())
+    page.click("#by-task button", "first")
+    compare(["mode", "mark", "cpu"], "--task", "1")
+    compare(["task"])
+    assert painted() == [True] * 5 + [False]
+    page.find("#reset").click()
+
+
+def check_details(page, known):
+    page.click("#panes button", "Files")
+    assert sorted(page.rows("#lines")) == sorted(
+        [share(row, "self"), share(row, "total"), row["name"]]
+        for row in report(*known, "--by", "file")["rows"])
+    page.click("#panes button", "Instructions")
+    assert sorted(row[:1] + row[2:3] for row in page.rows("#lines")) == sorted(
+        [share(row, "self"), row["name"]]
+        for row in report(*known, "--by", "address")["rows"] if row["self"])
+
+    page.click("#functions td button", "from_other_file")
+    listing = json.loads(pcsamp("annotate", "--format", "json", *known, "from_other_file").stdout)
+    assert [[row[1], row[2], row[4]] for row in page.rows("#lines")] == [
+        ["6.50%", row["address"], row["instruction"]] for row in listing["rows"] if row["in_calls"]]
+    page.click("#panes button", "Source")
+    assert page.each("#lines th", "it.textContent")[:2] == ["Self", "Total"]
+    assert [row[:2] for row in page.rows("#lines") if row[1]] == [["", "6.50%"]]
+
+    page.click("#functions td button", "recurse")
+    assert sorted(row[:3] for row in page.rows("#lines") if row[1]) == sorted(
+        [share(row, "self"), share(row, "total"), row["name"]]
+        for row in report(*known, "--by", "line")["rows"] if row["function"] == "recurse")
+    page.click("#panes button", "Callers and callees")
+    rows = page.rows("#lines")
+    assert rows[1:rows.index(["Calls"])] == [
+        [row["name"], str(row["total"]), f"{row['share_percent']:.2f}%", share(row, "total")]
+        for row in report(*known, "--callers", "recurse")["rows"]]
+
+    page.click("#by-mode button", "user")
+    assert page.text("#no-lines") == "This function has no samples in the selection."
+    page.find("#reset").click()
+    page.click("#functions td button", "[cut stack]")
+    assert page.text("#no-lines") == "This name stands for no code."
+    page.find("#reset").click()
+
+
+def check_the_address(page):
+    def look():
+        return (page.text("#selection"), page.box_widths(), page.rows("#functions"),
+                page.rows("#lines"), page.each("#search", "it.value"),
+                page.each("button", "it.ariaPressed"))
+
+    plain = look()
+    page.find("#invert").click()
+    page.click("#flame button", "helper (main.c)")
+    page.click("#by-task button", "first")
+    before, earlier_address = look(), page.address()
+    page.press("/", "recurse")
+    searched, address = look(), page.address()
+    assert address == ("#task=first&search=recurse&invert=1&zoom=helper+(main.c)"
+                       "&function=helper+(main.c)")
+
+    page.travel(-1, earlier_address)
+    page.wait_for(lambda: look() == before)
+    page.travel(1, address)
+    page.wait_for(lambda: look() == searched)
+    assert page.script("return failures") == []
+    page.driver.refresh()
+    assert look() == searched
+    page.press("/", Keys.ESCAPE)
+    assert look() == before
+
+    page.drag(".lane canvas", 0.1, 0.2)
+    assert page.box_widths()["helper (main.c) (0 samples, 0.00%)"] == 100
+    assert "no samples in the selection" in page.text("#flame-note")
+    page.find("#reset").click()
+    assert look() == plain and page.address() == ""
+
+
+def check_a_narrow_window(driver, crowded):
+    page = Page(driver, crowded, "#zoom=no+such&from=x&task=none&pane=__proto__")
+    assert page.text("#selection") == "20,040 samples"
+    assert "16 more tasks" in page.text("#lanes")
+    page.click("#by-task .link", "32 more tasks, 0.16%")
+    assert len(page.rows("#by-task")) == 40
+
+    driver.set_window_size(500, 800)
+    page.script("scrollTo(0, 300)")
+    page.press("/", "r", "a", "r", "e")
+    assert page.script("return scrollY") == 300
+    assert page.text("#matches") == "Matches: 1 sample, 0.00%"
+    page.click("#flame .match", "")
+    assert page.box_widths()["rare (1 sample, 0.00%)"] == 100
+    page.find("#reset").click()
+
+    page.click("#functions td button", LONG_NAME)
+    assert "hottest_line" in page.script("""
+        const {left, top} = document.querySelector('.hottest .code').getBoundingClientRect();
+        return document.elementFromPoint(left + 5, top + 5)?.textContent""")
+    assert not any(page.each("html, .scroll, #details *, #functions td", "it.clientWidth && "
+                             "it.scrollWidth > it.clientWidth + 1 && !it.matches('.place')"))
+    driver.set_window_size(1400, 1200)
+    assert page.script("return failures") == []
+
+
+def check_touch(driver, crowded):
+    page = Page(driver, crowded)
+    box = page.find(".lane canvas").rect
+
+    def swipe(across, down):
+        for step, kind in enumerate(["touchStart", "touchMove", "touchMove", "touchEnd"]):
+            point = {"x": box["x"] + 300 + step * across, "y": box["y"] + 20 + step * down}
+            driver.execute_cdp_cmd("Input.dispatchTouchEvent", {
+                "type": kind, "touchPoints": [] if kind == "touchEnd" else [point]})
+
+    swipe(100, 0)
+    page.wait_for(page.address)
+    narrowed = page.address(), page.text("#selection")
+    swipe(0, 0)
+    swipe(8, -40)
+    assert (page.address(), page.text("#selection")) == narrowed
 
 
 def check_dark_mode(page):
@@ -163,12 +355,12 @@ def check_degenerate_pages(browser, known, folder):
     (folder / "histogram").write_text("0x00100100 200000\n")
     page = Page(browser, KnownProfile(known.program, folder / "histogram").export("html", folder))
     assert list(page.self_counts().values()) == [200000]
-    assert not page.find("#timeline").is_displayed()
+    assert page.each("#timeline", "it.offsetHeight") == [0]
 
 
-def test_the_page(browser, known, tmp_path):
-    """One test, so that parallel runs do not each start a browser."""
-    page = Page(browser, known.export("html", tmp_path))
+def check_all(driver, known, crowded, folder):
+    """One test for each browser, so that parallel runs start few of them."""
+    page = Page(driver, known.export("html", folder))
     check_the_page(page, known)
     check_that_names_are_text(page)
     check_sorting(page)
@@ -176,10 +368,24 @@ def test_the_page(browser, known, tmp_path):
     check_search(page)
     check_the_timeline(page, known)
     check_the_keyboard(page, known)
-    check_dark_mode(page)
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-    check_degenerate_pages(browser, known, tmp_path)
+    check_shares(page, known)
+    check_details(page, known)
+    check_the_address(page)
+    assert driver.execute_script("return performance.getEntriesByType('resource')") == []
+    check_a_narrow_window(driver, crowded)
+    check_degenerate_pages(driver, known, folder)
+
+
+def test_the_page_in_chromium(browser, known, crowded, tmp_path):
+    check_all(browser, known, crowded, tmp_path)
+    check_touch(browser, crowded)
+    check_dark_mode(Page(browser, crowded))
     assert browser.get_log("browser") == []
+
+
+def test_the_page_in_firefox(known, crowded, tmp_path):
+    with firefox() as driver:
+        check_all(driver, known, crowded, tmp_path)
 
 
 def test_speedscope_page(browser, known, tmp_path):

@@ -2,26 +2,26 @@
 #include "exports/export.h"
 #include "exports/html_data.h"
 
-/* Defines a string that holds the file. rules.mk rebuilds this object when one changes. */
-#define EMBED(name, file)                                                                          \
-    extern const char name[]; /* NOLINT(bugprone-macro-parentheses): a declarator */               \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"host/exports/page/" file "\"\n"            \
-            ".byte 0\n.popsection")
+#define PAGE_FILE(name) ".incbin \"host/exports/page/" name "\"\n"
 
-EMBED(page_body, "page.html");
-EMBED(page_style, "page.css");
-EMBED(page_profile, "profile.js");
-EMBED(page_look, "look.js");
-EMBED(page_flame, "flame.js");
-EMBED(page_timeline, "timeline.js");
-EMBED(page_tables, "tables.js");
-EMBED(page_main, "main.js");
+/* Defines a string that holds the files. rules.mk rebuilds this object when one changes. */
+#define EMBED(name, files)                                                                         \
+    extern const char name[]; /* NOLINT(bugprone-macro-parentheses): a declarator */               \
+    __asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
+
+/* clang-format off */
+EMBED(page_body, PAGE_FILE("page.html"));
+EMBED(page_style, PAGE_FILE("page.css"));
+/* Each uses only those before it. */
+EMBED(page_script,
+      PAGE_FILE("profile.js") PAGE_FILE("selection.js") PAGE_FILE("address.js")
+      PAGE_FILE("look.js") PAGE_FILE("account.js") PAGE_FILE("timeline.js") PAGE_FILE("shares.js")
+      PAGE_FILE("boxes.js") PAGE_FILE("flame.js") PAGE_FILE("functions.js") PAGE_FILE("details.js")
+      PAGE_FILE("main.js"));
+/* clang-format on */
 
 static void write_html(const Profile *profile, FILE *stream)
 {
-    const char *const scripts[] = {page_profile,  page_look,   page_flame,
-                                   page_timeline, page_tables, page_main};
-
     fprintf(stream,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width\">\n"
@@ -31,10 +31,7 @@ static void write_html(const Profile *profile, FILE *stream)
             "<script id=\"profile\" type=\"application/json\">",
             page_style, page_body);
     html_write_data(profile, stream);
-    fputs("</script>\n<script>\n\"use strict\";\n", stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
-        fprintf(stream, "\n%s", scripts[i]);
-    fputs("</script>\n</html>\n", stream);
+    fprintf(stream, "</script>\n<script>\n\"use strict\";\n%s</script>\n</html>\n", page_script);
 }
 
 REGISTER_EXPORT(.name = "html", .suffix = ".html", .needs_timeline = true, .write = write_html)

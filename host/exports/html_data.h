@@ -1,4 +1,4 @@
-/* The profile as the HTML page reads it. page/profile.js describes the fields. */
+/* The profile as the JSON that the page reads. page/profile.js describes it. */
 #ifndef EXPORTS_HTML_DATA_H
 #define EXPORTS_HTML_DATA_H
 
@@ -6,7 +6,6 @@
 
 #include "profile/profile.h"
 
-/* JSON with no '<' in it, so that no name can end the script element around it. */
 void html_write_data(const Profile *profile, FILE *stream);
 
 #endif

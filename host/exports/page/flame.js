@@ -1,9 +1,9 @@
-// The flame graph. Only the boxes that are wide enough to see are ever worked out.
+// The flame graph, as buttons.
 
 class FlameGraph {
-  static MOST_BOXES = 4000;
   static LEAST_PIXELS = 1.5;
   static LEAST_PIXELS_FOR_TEXT = 24;
+  static TRUNK_ROWS = 5;
 
   // onZoom gets the functions from the root to the box that was chosen.
   constructor(onZoom) {
@@ -12,8 +12,11 @@ class FlameGraph {
     const withBox = (handle) => (event) => {
       if (this.boxOf.has(event.target)) handle(this.boxOf.get(event.target), event);
     };
-    this.root.onclick = withBox((box) => onZoom(this.pathTo(box)));
+    this.root.onclick = withBox((box) =>
+      onZoom(pathTo(box.isMark ? this.all.firstMatchFrom(box) : box)),
+    );
     this.root.onpointerover = withBox((box) => this.showDetail(box));
+    this.root.onpointerleave = () => this.showDetail(this.zoomed);
     this.root.addEventListener(
       "focusin",
       withBox((box) => this.showDetail(box)),
@@ -21,77 +24,79 @@ class FlameGraph {
     this.root.onkeydown = withBox((box, event) => this.moveFocus(box, event));
   }
 
-  draw(selection, { zoom, inverted, matches }) {
-    const hadFocus = this.root.contains(document.activeElement);
-    Object.assign(this, { selection, inverted, matches });
+  draw(selection, { zoom, inverted }, matches) {
+    const focused = this.boxOf.get(document.activeElement);
+    const isNewSearch = matches !== this.matches;
+    const isNewZoom = zoom !== this.zoom || inverted !== this.inverted;
+    Object.assign(this, { selection, zoom, inverted, matches });
     this.layOut(zoom);
 
-    const rows = 1 + Math.max(...this.boxes.map((box) => box.depth));
     const pixels = this.root.clientWidth;
-    this.root.style.height = `calc(${rows} * var(--row))`;
+    this.root.style.height = `calc(${this.boxes.at(-1).depth + 1} * var(--row))`;
     this.root.parentElement.classList.toggle("inverted", inverted);
     this.root.classList.toggle("searching", matches !== null);
-    this.root.replaceChildren(...this.boxes.map((box) => this.makeButton(box, pixels)));
-    this.zoomed.button.tabIndex = 0;
+    refill(
+      this.root,
+      this.boxes.map((box) => this.makeButton(box, pixels)),
+    );
+    this.showNote();
     this.showDetail(this.zoomed);
-    if (hadFocus) this.zoomed.button.focus();
+
+    const heir = (focused && this.boxAt(pathTo(focused))) ?? this.zoomed;
+    heir.button.tabIndex = 0;
+    if (focused) heir.button.focus({ preventScroll: true });
+    if (isNewZoom) this.scrollPastTrunk();
+    if (isNewSearch) this.reveal(this.boxes.find((box) => box.isMark || matches?.[box.id]));
   }
 
   layOut(zoom) {
-    const { members, samples } = this.selection;
-    this.zoomed = { id: null, parent: null, depth: 0, members, samples, offset: 0 };
-    const outer = [];
-    for (const id of zoom) {
-      const inner = this.childrenOf(this.zoomed).find((child) => child.id === id);
-      if (!inner) break;
-      outer.push(this.zoomed);
-      this.zoomed = inner;
-    }
-
-    const least = (this.zoomed.samples * FlameGraph.LEAST_PIXELS) / this.root.clientWidth;
-    const visible = [this.zoomed];
-    for (const box of visible)
-      visible.push(...this.childrenOf(box).filter((child) => child.samples >= least));
-    // The sort is stable, so a box is never dropped before the boxes that rest on it.
-    const widest = visible.sort((a, b) => b.samples - a.samples).slice(0, FlameGraph.MOST_BOXES);
-    this.boxes = [...outer, ...widest].sort((a, b) => a.depth - b.depth || a.offset - b.offset);
+    this.all = new Boxes(this.selection, this.inverted, this.matches);
+    this.zoomed = this.all.at(zoom);
+    const least = (this.zoomed.weight * FlameGraph.LEAST_PIXELS) / this.root.clientWidth;
+    const { visible, marks } = this.all.within(this.zoomed, least);
+    for (const mark of marks) mark.isMark = true;
+    for (let box = this.zoomed.parent; box; box = box.parent) visible.push(box);
+    this.boxes = visible.concat(marks).sort((a, b) => a.depth - b.depth || a.offset - b.offset);
   }
 
-  // Splits a box's stacks by their next function, and lines the parts up widest first.
-  childrenOf(parent) {
-    const children = new Map();
-    for (const stack of parent.members) {
-      if (stack.frames.length === parent.depth) continue;
-      const id = stack.frames.at(this.inverted ? -1 - parent.depth : parent.depth);
-      let child = children.get(id);
-      if (!child) {
-        child = { id, parent, depth: parent.depth + 1, members: [], samples: 0, offset: 0 };
-        children.set(id, child);
-      }
-      child.members.push(stack);
-      child.samples += this.selection.counts[stack.index];
-    }
-    const inOrder = [...children.values()].sort((a, b) => b.samples - a.samples || a.id - b.id);
-    let offset = parent.offset;
-    for (const child of inOrder) {
-      child.offset = offset;
-      offset += child.samples;
-    }
-    return inOrder;
+  boxAt(path) {
+    return path.reduce(
+      (outer, id) => this.boxes.find((box) => box.parent === outer && box.id === id),
+      this.all.root,
+    );
+  }
+
+  // A graph that is too tall for its frame opens a little before the row where it first branches.
+  scrollPastTrunk() {
+    const trunk = this.boxes.findLast((box) => box.weight >= 0.9 * this.zoomed.weight);
+    const rows = Math.max(0, trunk.depth - FlameGraph.TRUNK_ROWS);
+    const pixels = (rows * this.root.clientHeight) / (this.boxes.at(-1).depth + 1);
+    this.root.parentElement.scrollTop = this.inverted ? pixels : -pixels;
+  }
+
+  // Scrolls a tall graph to the box, and never the page.
+  reveal(box) {
+    if (!box) return;
+    const frame = this.root.parentElement;
+    const [inner, outer] = [box.button, frame].map((it) => it.getBoundingClientRect());
+    if (inner.top < outer.top || inner.bottom > outer.bottom)
+      frame.scrollTop += inner.top - (outer.top + outer.height / 2);
   }
 
   makeButton(box, pixels) {
     const fillsRow = box.depth <= this.zoomed.depth;
-    const left = fillsRow ? 0 : (box.offset - this.zoomed.offset) / this.zoomed.samples;
-    const width = fillsRow ? 1 : box.samples / this.zoomed.samples;
-    const label = width * pixels >= FlameGraph.LEAST_PIXELS_FOR_TEXT ? this.nameOf(box) : "";
-    const button = element("button", { tabIndex: -1, title: this.describe(box) }, label);
+    const left = fillsRow ? 0 : (box.offset - this.zoomed.offset) / this.zoomed.weight;
+    const width = fillsRow ? 1 : box.weight / this.zoomed.weight;
+    const hasText = !box.isMark && width * pixels >= FlameGraph.LEAST_PIXELS_FOR_TEXT;
+    const properties = { tabIndex: -1, title: this.describe(box) };
+    const button = element("button", properties, hasText && this.nameOf(box));
 
-    button.style.cssText = `left: ${100 * left}%; width: ${100 * width}%;
+    button.style.cssText = `left: min(${100 * left}%, 100% - 4px); width: ${100 * width}%;
       ${this.inverted ? "top" : "bottom"}: calc(${box.depth} * var(--row))`;
     button.classList.toggle("outer", box.depth < this.zoomed.depth);
     button.classList.toggle("hot", hottest.includes(box.id));
-    button.classList.toggle("match", Boolean(this.matches?.[box.id]));
+    button.classList.toggle("mark", Boolean(box.isMark));
+    button.classList.toggle("match", Boolean(box.isMark || this.matches?.[box.id]));
     box.button = coloured(button, box.parent ? functionColour(box.id) : OTHER_COLOUR);
     this.boxOf.set(button, box);
     return button;
@@ -101,19 +106,33 @@ class FlameGraph {
     return box.parent ? functions[box.id].name : "all";
   }
 
-  pathTo(box) {
-    return box.parent ? [...this.pathTo(box.parent), box.id] : [];
+  describe(box) {
+    if (box.isMark) return "Matches too thin to draw: click to zoom to one";
+    const share = percent(box.weight, this.selection.weight);
+    return `${this.nameOf(box)} (${weightText(box.weight)}, ${share})`;
   }
 
-  describe(box) {
-    const share = box.parent ? box.samples / this.selection.samples : 1;
-    return `${this.nameOf(box)} (${samplesText(box.samples)}, ${percent(share)})`;
+  showNote() {
+    const isEmpty = !this.zoomed.weight && this.selection.weight;
+    const isInMatch = () => pathTo(this.zoomed).some((id) => this.matches[id]);
+    const hidesMatches = () =>
+      !isInMatch() && !this.zoomed.holdsMatch && this.selection.weightWith(this.matches) > 0;
+    byId("flame-note").textContent = isEmpty
+      ? `This zoom has no ${UNIT} in the selection. Click “all” to leave it.`
+      : this.matches && this.zoomed.parent && hidesMatches()
+        ? "The matches lie outside this zoom. Click “all” to see them."
+        : "";
   }
 
   showDetail(box) {
-    const notes = box.parent
-      ? [`95% interval ${intervalText(box.samples, this.selection.samples)}`, originOf(box.id)]
-      : [];
+    const notes =
+      box.parent && !box.isMark && box.weight
+        ? [
+            !isExact && `95% interval ${intervalText(box.weight, this.selection.weight)}`,
+            box.calls && countText(box.calls, "calls"),
+            functions[box.id].isCode ? originOf(box.id) : functions[box.id].why,
+          ]
+        : [];
     byId("detail").replaceChildren(
       this.describe(box),
       element("span", { className: "faint" }, ...notes.filter(Boolean).map((note) => ` · ${note}`)),
@@ -129,7 +148,7 @@ class FlameGraph {
       ArrowUp: this.inverted ? box.parent : inner,
       ArrowDown: this.inverted ? inner : box.parent,
     };
-    if (!(event.key in neighbours)) return;
+    if (event.altKey || !(event.key in neighbours)) return;
     event.preventDefault();
     const next = neighbours[event.key]?.button;
     if (!next) return;

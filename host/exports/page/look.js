@@ -1,11 +1,11 @@
-// What the views share: elements, numbers and colours.
+// What the panes share: elements, numbers and colours.
 
 const byId = (id) => document.getElementById(id);
 
 // Children that are strings become text, never markup: names from a profile go through here.
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
@@ -14,16 +14,51 @@ function coloured(target, colour) {
   return target;
 }
 
-const NUMBERS = new Intl.NumberFormat("en-US");
-const percent = (share) => `${(100 * share).toFixed(2)}%`;
-const samplesText = (count) => `${NUMBERS.format(count)} sample${count === 1 ? "" : "s"}`;
-const baseName = (path = "") => path.slice(path.lastIndexOf("/") + 1);
-const originOf = (id) => functions[id].why ?? functions[id].file ?? "";
+// Replaces the contents, and gives the focus back to the button of the same `name`.
+function refill(container, children) {
+  const focused = container.contains(document.activeElement) ? document.activeElement : null;
+  const fragment = new DocumentFragment();
+  for (const child of children) fragment.append(child);
+  container.replaceChildren(fragment);
+  if (!focused) return;
+  const buttons = [...container.querySelectorAll("button")];
+  const heir = buttons.find(({ name }) => name === focused.name);
+  (heir ?? container.closest("[tabindex]"))?.focus({ preventScroll: true });
+}
 
-function intervalText(count, samples) {
-  return wilsonInterval(count, samples)
-    .map((end) => (100 * end).toFixed(2))
-    .join(" – ");
+const NUMBERS = new Intl.NumberFormat("en-US");
+const UNIT = profile.account.unit;
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+const countText = (count, plural) =>
+  `${NUMBERS.format(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+const weightText = (weight) => countText(weight, UNIT);
+
+// To two places as printf has it, which takes the even digit at an exact half.
+function points(share) {
+  const value = 100 * share;
+  return ((8 * value) % 2 === 1 ? Math.round(50 * value) / 50 : value).toFixed(2);
+}
+
+const percent = (weight, whole) => `${points(whole && weight / whole)}%`;
+const intervalText = (count, samples) => wilsonInterval(count, samples).map(points).join(" – ");
+
+function shareText(weight, whole) {
+  const interval = isExact || !whole ? "" : `, 95% interval ${intervalText(weight, whole)}`;
+  return weightText(weight) + interval;
+}
+
+// "sh: parse.c (inlined)", as in the terminal.
+function originOf(id) {
+  const { program, file, note } = functions[id];
+  const owner = program > 1 ? `${profile.labels.program[program]}:` : "";
+  return [owner, file, note && `(${note})`].filter(Boolean).join(" ");
+}
+
+function shareCell(weight, whole, colour) {
+  const cell = element("td", { className: "share" }, weight && percent(weight, whole));
+  if (weight) cell.title = shareText(weight, whole);
+  cell.style.setProperty("--share", percent(weight, whole));
+  return coloured(cell, colour);
 }
 
 const PALETTE = [
@@ -37,12 +72,29 @@ const PALETTE = [
   "#d9a877",
 ];
 const OTHER_COLOUR = "hsl(36 var(--plain))";
+const GOLDEN_ANGLE = 137.5; // hues this far apart stay distinct however many there are
+const MOST_COLOURED = 24;
 
-// The hottest functions of the whole run keep one colour each, in every view.
-const hottest = countBy(everything, (stack) => stack.leaf)
-  .slice(0, PALETTE.length)
-  .map(([id]) => id);
+// The hottest functions of the whole run keep one colour each, in every pane.
+const hottest = ranked(everything.functions)
+  .filter((id) => everything.functions.self[id])
+  .slice(0, PALETTE.length);
 
+const FIRST_HUES = { task: 210, program: 30, mode: 150, mark: 265, cpu: 180 };
+const hueOf = (label, value) => FIRST_HUES[label] + (value - 1) * GOLDEN_ANGLE;
+
+function labelColour(label, value) {
+  const isColoured = value > 0 && labelValues[label].indexOf(value) < MOST_COLOURED;
+  return isColoured ? `hsl(${hueOf(label, value)} 48% 64%)` : OTHER_COLOUR;
+}
+
+// The others are pale, in the hue of their program.
 function functionColour(id) {
-  return PALETTE[hottest.indexOf(id)] ?? `hsl(${18 + ((id * 11) % 30)} var(--plain))`;
+  const hue = hueOf("program", functions[id].program || 1) - 12 + ((id * 11) % 30);
+  return PALETTE[hottest.indexOf(id)] ?? `hsl(${hue} var(--plain))`;
+}
+
+function functionButton(id, onChoose) {
+  const properties = { className: "swatch", name: id, onclick: () => onChoose(id) };
+  return coloured(element("button", properties, functions[id].name), functionColour(id));
 }

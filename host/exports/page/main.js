@@ -1,49 +1,86 @@
-// What the user has chosen. Every change goes through update(), which redraws the views.
+// What the user has chosen. Every change goes through update(), which redraws the panes and puts
+// the view in the address.
 
-const untouched = () => ({ range: wholeRun(), filters: {}, zoom: [], chosen: null, matches: null });
-const state = { ...untouched(), inverted: false };
+let view = plainView();
 let selection = everything;
+let matches = null; // flags the functions that the search finds
+let lastGesture = null;
 
-const timeline = new Timeline((range) => update({ range }), toggleFilter);
+showRun();
+const timeline = new Timeline(setRange, toggleFilter);
+const shares = new Shares(toggleFilter);
 const flameGraph = new FlameGraph((zoom) => update({ zoom, chosen: zoom.at(-1) ?? null }));
-const functionTable = new FunctionTable((chosen) => update({ chosen }));
-const sourceLines = new SourceLines();
+const functionTable = new FunctionTable(choose, sortBy);
+const details = new Details(choose, (pane) => update({ pane }));
 
-function update(changes) {
-  Object.assign(state, changes);
-  if (changes.range || changes.filters) selection = select(state.range, state.filters);
-  timeline.draw(state);
-  flameGraph.draw(selection, state);
-  functionTable.draw(selection, state);
-  sourceLines.draw(selection, state);
+function show(changes) {
+  const isNew = (key) =>
+    key in changes && JSON.stringify(changes[key]) !== JSON.stringify(view[key]);
+  const changed = Object.keys(changes).filter(isNew);
+  view = { ...view, ...Object.fromEntries(changed.map((key) => [key, changes[key]])) };
+  if (changed.includes("range") || changed.includes("filters"))
+    selection = new Selection(view.range, view.filters);
+  if (changed.includes("search")) matches = view.search ? findMatches(view.search) : null;
+  if (byId("search").value.trim() !== view.search) byId("search").value = view.search;
+
   showSelection();
+  timeline.draw(view);
+  shares.draw(selection);
+  flameGraph.draw(selection, view, matches);
+  functionTable.draw(selection, view, matches);
+  details.draw(selection, view);
+}
+
+// The steps of one gesture, such as typing, make one entry in the history.
+function update(changes, gesture = null) {
+  show(changes);
+  const address = addressOf(view);
+  if (address === location.href) return;
+  const continues = gesture !== null && gesture === lastGesture;
+  lastGesture = gesture;
+  history[continues ? "replaceState" : "pushState"](null, "", address);
+}
+
+function followAddress() {
+  lastGesture = null;
+  show(viewInAddress());
 }
 
 function showSelection() {
-  const { range, filters, matches } = state;
+  const { range, filters } = view;
   const limits = Object.entries(filters).map(([label, value]) => profile.labels[label][value]);
-  if (range.end - range.start < slices.length)
-    limits.unshift(`${timeline.sliceText(range.start)} to ${timeline.sliceText(range.end)}`);
-  const whole = samplesText(everything.samples);
+  if (isNarrowed(range))
+    limits.unshift(`${timeText(timeAt(range.start))} to ${timeText(timeAt(range.end))}`);
+  const whole = weightText(everything.weight);
   byId("selection").textContent = limits.length
-    ? [`${NUMBERS.format(selection.samples)} of ${whole}`, ...limits].join(" · ")
+    ? [`${NUMBERS.format(selection.weight)} of ${whole}`, ...limits].join(" · ")
     : whole;
 
-  const matched =
-    matches &&
-    sumOf(
-      selection.members.filter((stack) => stack.frames.some((id) => matches[id])),
-      selection.counts,
-    );
+  const matched = matches && selection.weightWith(matches);
   byId("matches").textContent = matches
-    ? `Matches: ${samplesText(matched)}, ${percent(matched / (selection.samples || 1))}`
+    ? `Matches: ${weightText(matched)}, ${percent(matched, selection.weight)}`
     : "";
-  byId("invert").ariaPressed = state.inverted;
+  byId("invert").ariaPressed = view.inverted;
+}
+
+function setRange(range, stage) {
+  if (stage === "moving") show({ range });
+  else update({ range }, stage === "step" ? "range" : null);
 }
 
 function toggleFilter(label, value) {
-  const { [label]: present, ...others } = state.filters;
+  const { [label]: present, ...others } = view.filters;
   update({ filters: present === value ? others : { ...others, [label]: value } });
+}
+
+// On a narrow window the details lie below the table.
+function choose(chosen) {
+  update({ chosen });
+  byId("details").scrollIntoView({ block: "nearest" });
+}
+
+function sortBy(sort) {
+  update({ sort, reversed: sort === view.sort && !view.reversed });
 }
 
 // Text between slashes is a regular expression, if it is a valid one. All else is plain text.
@@ -56,15 +93,9 @@ function patternOf(query) {
   }
 }
 
-function search() {
-  const query = byId("search").value;
+function findMatches(query) {
   const pattern = patternOf(query);
-  update({ matches: query ? functions.map(({ name }) => pattern.test(name)) : null });
-}
-
-function reset() {
-  byId("search").value = "";
-  update(untouched());
+  return functions.map(({ name }) => pattern.test(name));
 }
 
 function setDark(dark) {
@@ -73,50 +104,30 @@ function setDark(dark) {
   timeline.paint();
 }
 
-const invert = () => update({ inverted: !state.inverted, zoom: [] });
+const search = () => update({ search: byId("search").value.trim() }, "search");
+const reset = () => update(plainView());
+const invert = () => update({ inverted: !view.inverted, zoom: [] });
 const toggleDark = () => setDark(!document.documentElement.classList.contains("dark"));
 
+function leaveSearch() {
+  if (!byId("search").value) byId("search").blur();
+  byId("search").value = "";
+  update({ search: "" });
+}
+
+function enterSearch() {
+  byId("search").focus({ preventScroll: true });
+  byId("search").select();
+}
+
 function onKey(event) {
-  const shortcuts = { "/": () => byId("search").select(), Escape: reset, i: invert, d: toggleDark };
-  const typing = event.target === byId("search") && event.key !== "Escape";
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || !shortcuts[event.key]) return;
+  const shortcuts =
+    event.target === byId("search")
+      ? { Escape: leaveSearch }
+      : { "/": enterSearch, Escape: reset, i: invert, d: toggleDark };
+  if (event.ctrlKey || event.metaKey || event.altKey || !shortcuts[event.key]) return;
   event.preventDefault();
   shortcuts[event.key]();
-}
-
-function stacksText(account) {
-  const flaws = ["approximate", "cut", "corrupt"].filter((flaw) => account[flaw]);
-  return (
-    flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`).join(", ") ||
-    (account.depth ? "whole" : "none")
-  );
-}
-
-// What the capture does not tell is null, and shows as unknown.
-function accountEntries(account) {
-  const known = (value, format = NUMBERS.format) => (value === null ? "unknown" : format(value));
-  return [
-    ["Clock", account.clock],
-    ["Rate", known(account.rate, (rate) => `${NUMBERS.format(Math.round(rate))} Hz`)],
-    ["Duration", known(account.duration, (seconds) => `${seconds.toFixed(3)} s`)],
-    ["Taken", known(account.taken)],
-    ["Kept", known(account.kept)],
-    ["Overwritten", known(account.overwritten)],
-    ["Dropped", known(account.dropped)],
-    ["Lost", known(account.lost)],
-    ["Missed", known(account.missed)],
-    ["Overhead", known(account.overhead, (points) => percent(points / 100))],
-    ["Stacks", stacksText(account)],
-    ["Capture", account.complete ? "complete" : "incomplete"],
-  ];
-}
-
-function showRun() {
-  document.title = `${profile.title} · pcsamp`;
-  byId("title").textContent = profile.title;
-  for (const [label, value] of accountEntries(profile.account))
-    byId("account").append(element("div", {}, element("dt", {}, label), element("dd", {}, value)));
-  for (const warning of profile.warnings) byId("warnings").append(element("li", {}, warning));
 }
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
@@ -127,11 +138,11 @@ byId("theme").onclick = toggleDark;
 byId("invert").onclick = invert;
 byId("all-lines").onclick = () => update({ chosen: null });
 document.onkeydown = onKey;
+window.onpopstate = followAddress;
 window.onresize = () => {
-  flameGraph.draw(selection, state);
+  flameGraph.draw(selection, view, matches);
   timeline.paint();
 };
 
-showRun();
-update({});
+followAddress();
 setDark(systemIsDark.matches);

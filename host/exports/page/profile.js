@@ -1,73 +1,114 @@
-// The profile that html_data.c wrote into the page, and the sums that the views need.
+// The profile that html_data.c wrote into the page. Things refer to each other by index.
 //
-// functions  each {name, file, why}; elsewhere a function is its index here
-// labels     for task, mark, cpu and mode, the name of each value that a stack can have
-// lines      each {file, number}, after a null for "unknown"
-// sources    for each file, the text of the sampled lines and of `context` lines around them
-// stacks     as unpacked below; frames are functions, the outermost first
-// slices     equal parts of `time`, each a flat list of pairs: a stack's index and its samples
+// functions     each {name, file, note, why, program, isCode}; `why` says why it has no source
+// files         each {path, name, text, caveat}; `text` has lines by number
+// lines         each [function, file, number]; the number is 0 if it is unknown
+// instructions  each [address, the function that holds it, offset, text], all text but the second
+// labels        for task, program, mode, mark and cpu, the name of each value
+// contexts      each a value for every label
+// time          {start, step, unit}, unless the samples have no order
+// slices        how many entries each step of time has
+//
+// These are flat lists of numbers:
+// locations     instruction, how many lines, and those lines: the outermost first
+// callers       how far back its own caller stands (0 for none), location
+// stacks        caller plus one (0 for none), location, context
+// entries       stack, weight, and in an exact profile calls
 
 const profile = JSON.parse(document.getElementById("profile").textContent);
-const { functions, slices } = profile;
-const stacks = profile.stacks.map(([task, mark, cpu, mode, line, frames], index) => ({
-  index,
-  task,
-  mark,
-  cpu,
-  mode,
-  line: profile.lines[line],
-  frames,
-  leaf: frames.at(-1),
-}));
+const { functions, files, contexts, entries, slices, isExact } = profile;
+const lines = profile.lines.map(([id, file, number]) => ({ id, file, number }));
+const LABELS = Object.keys(profile.labels);
+const NONE = -1;
 
-// The samples in a range of slices whose stacks pass the filters, such as {task: 2}.
-function select({ start, end }, filters) {
-  const counts = new Float64Array(stacks.length);
-  for (const slice of slices.slice(start, end))
-    for (let i = 0; i < slice.length; i += 2) counts[slice[i]] += slice[i + 1];
+const locations = [];
+for (let at = 0, list = profile.locations; at < list.length; at += 2 + list[at + 1])
+  locations.push({ instruction: list[at], lines: list.slice(at + 2, at + 2 + list[at + 1]) });
 
-  const tests = Object.entries(filters);
-  const members = stacks.filter(
-    (stack) => counts[stack.index] && tests.every(([label, value]) => stack[label] === value),
+const ENTRY_SIZE = isExact ? 3 : 2;
+const sliceStarts = [0];
+for (const size of slices) sliceStarts.push(sliceStarts.at(-1) + size * ENTRY_SIZE);
+
+// All stacks as one tree, with a node for each frame. Node 0 is the root, and a parent comes before
+// its children. A stack ends at its `leaf`; its calls went to `called`, which is no inlined frame.
+const { tree, stacks } = (() => {
+  const { callers, stacks: list } = profile;
+  let size = 1;
+  for (let at = 1; at < callers.length; at += 2) size += locations[callers[at]].lines.length;
+  for (let at = 1; at < list.length; at += 3) size += locations[list[at]].lines.length;
+
+  const column = (length) => new Int32Array(length).fill(NONE);
+  const [parent, id, line, instruction, firstChild, nextSibling] = [1, 2, 3, 4, 5, 6].map(() =>
+    column(size),
   );
-  return { counts, members, samples: sumOf(members, counts), ...countByFunction(members, counts) };
-}
-
-function sumOf(members, counts) {
-  return members.reduce((sum, stack) => sum + counts[stack.index], 0);
-}
-
-// A function that recurses counts once for each sample.
-function countByFunction(members, counts) {
-  const self = new Float64Array(functions.length);
-  const total = new Float64Array(functions.length);
-  const lastSeenIn = new Int32Array(functions.length).fill(-1);
-  for (const { index, frames, leaf } of members) {
-    self[leaf] += counts[index];
-    for (const id of frames) {
-      if (lastSeenIn[id] !== index) total[id] += counts[index];
-      lastSeenIn[id] = index;
+  let last = 0;
+  function grow(node, location) {
+    for (const index of location.lines) {
+      last++;
+      parent[last] = node;
+      id[last] = lines[index].id;
+      line[last] = index;
+      nextSibling[last] = firstChild[node];
+      node = firstChild[node] = last;
     }
+    instruction[node] = location.instruction;
+    return node;
   }
-  return { self, total };
-}
 
-// Pairs of a key and its samples, the most samples first. A stack whose key is null is left out.
-function countBy({ members, counts }, keyOf) {
-  const sums = new Map();
-  for (const stack of members) {
-    const key = keyOf(stack);
-    if (key !== null) sums.set(key, (sums.get(key) ?? 0) + counts[stack.index]);
+  const nodeOfCaller = column(callers.length / 2);
+  for (let index = 0; index < nodeOfCaller.length; index++) {
+    const back = callers[2 * index];
+    const location = locations[callers[2 * index + 1]];
+    nodeOfCaller[index] = grow(back ? nodeOfCaller[index - back] : 0, location);
   }
-  return [...sums].sort(([, a], [, b]) => b - a);
+  const count = list.length / 3;
+  const [leaf, called, context] = [1, 2, 3].map(() => column(count));
+  for (let stack = 0; stack < count; stack++) {
+    const caller = list[3 * stack];
+    called[stack] = last + 1;
+    leaf[stack] = grow(caller ? nodeOfCaller[caller - 1] : 0, locations[list[3 * stack + 1]]);
+    context[stack] = list[3 * stack + 2];
+  }
+  return {
+    tree: { size, parent, id, line, instruction, firstChild, nextSibling },
+    stacks: { count, leaf, called, context },
+  };
+})();
+
+// A way to group frames: keyOf gives a node's group, below `count`, or NONE. What recurses must
+// count once in a total, so `outermost` flags the nodes that have none of their group above them.
+function grouping(count, keyOf) {
+  const keys = new Int32Array(tree.size).fill(NONE);
+  const outermost = new Uint8Array(tree.size);
+  const open = new Int32Array(count);
+  for (let node = tree.firstChild[0]; node > 0;) {
+    const key = (keys[node] = keyOf(node));
+    if (key !== NONE) outermost[node] = open[key]++ === 0;
+    if (tree.firstChild[node] !== NONE) {
+      node = tree.firstChild[node];
+      continue;
+    }
+    for (; node > 0; node = tree.parent[node]) {
+      if (keys[node] !== NONE) open[keys[node]]--;
+      if (tree.nextSibling[node] !== NONE) break;
+    }
+    if (node > 0) node = tree.nextSibling[node];
+  }
+  return { count, keys, outermost };
 }
 
-function wilsonInterval(count, samples) {
-  const z = 1.959964;
-  const centre = count + (z * z) / 2;
-  const spread = z * Math.sqrt((count * (samples - count)) / samples + (z * z) / 4);
-  return [Math.max(0, centre - spread), centre + spread].map((end) => end / (samples + z * z));
+function once(make) {
+  let made;
+  return () => (made ??= make());
 }
 
+const byFunction = grouping(functions.length, (node) => tree.id[node]);
+const byLine = once(() => grouping(lines.length, (node) => tree.line[node]));
+const byFile = once(() => grouping(files.length, (node) => lines[tree.line[node]].file));
+const byInstruction = once(() =>
+  grouping(profile.instructions.length, (node) => tree.instruction[node]),
+);
+
+const timeAt = (slice) => Number((profile.time.start + slice * profile.time.step).toPrecision(12));
 const wholeRun = () => ({ start: 0, end: slices.length });
-const everything = select(wholeRun(), {});
+const isNarrowed = ({ start, end }) => end - start < slices.length;

@@ -1,200 +1,216 @@
-// The timeline: a lane for each way to tell samples apart, and the selected range over them.
+// The timeline: a lane for each way to tell stacks apart, and the selected range over them.
+
+const timeText = (time) => `${Number(time.toPrecision(12))} ${profile.time.unit}`;
 
 class Timeline {
   static MOST_COLUMNS = 250;
-  static MOST_NAMES = 24;
-  static GOLDEN_ANGLE = 137.5; // hues this far apart stay distinct however many there are
+  static DRAG_PIXELS = 6; // a pointer that moves less has only clicked
 
-  // onRange gets {start, end} in slices; onFilter a label and one of its values.
+  // onRange gets {start, end} in slices, and how far the gesture is: "moving", "done" or "step".
   constructor(onRange, onFilter) {
-    Object.assign(this, { onRange, onFilter, lanes: [], filterButtons: [] });
+    Object.assign(this, { onRange, lanes: [], cpuButtons: new Map() });
     byId("timeline").hidden = !profile.time;
     if (!profile.time) return;
 
-    const byFunction = {
-      keyOf: (stack) => stack.leaf,
+    const byLeaf = {
+      keyOf: (stack) => tree.id[stacks.leaf[stack]],
       groups: hottest.map((id) => ({
         key: id,
         name: functions[id].name,
         colour: functionColour(id),
       })),
     };
-    const legend = byFunction.groups.map((group) => this.swatch("span", group));
-    this.addLane("Functions", byFunction, legend).classList.add("tall");
-    this.addLabelLane("Marks", "mark", 265);
-    const byTask = this.addLabelLane("Tasks", "task", 210);
-    this.addLabelLane("Mode", "mode", 150);
-    for (const cpu of this.valuesOf("cpu").sort((a, b) => a - b)) {
-      const title = this.filterButton(element("button", {}, profile.labels.cpu[cpu]), "cpu", cpu);
-      this.addLane(title, { ...(byTask ?? byFunction), cpu }, []);
-    }
-    byId("filter-hint").hidden = !this.filterButtons.length;
-    this.addAxis();
-    this.listenToHandle("start");
-    this.listenToHandle("end");
-  }
-
-  // The values that a label takes, most samples first; none if the run never used it.
-  valuesOf(label) {
-    const values = countBy(everything, (stack) => stack[label]).map(([value]) => value);
-    return values.some(Boolean) ? values : [];
-  }
-
-  addLabelLane(title, label, firstHue) {
-    const groups = this.valuesOf(label)
-      .slice(0, Timeline.MOST_NAMES)
-      .map((key) => ({
-        key,
-        name: profile.labels[label][key],
-        colour: key ? `hsl(${firstHue + (key - 1) * Timeline.GOLDEN_ANGLE} 48% 64%)` : OTHER_COLOUR,
-      }));
-    if (!groups.length) return null;
-    const grouping = { keyOf: (stack) => stack[label], groups };
-    const legend = groups.map((group) =>
-      this.filterButton(this.swatch("button", group), label, group.key),
+    const legend = byLeaf.groups.map(({ name, colour }) =>
+      coloured(element("span", { className: "swatch", title: name }, name), colour),
     );
-    this.addLane(title, grouping, legend);
-    return grouping;
+    const first = this.addLane("Functions", byLeaf);
+    first.classList.add("tall");
+    first.append(element("div", { className: "legend" }, ...legend));
+
+    this.addLabelLane("Marks", "mark");
+    const byTask = this.addLabelLane("Tasks", "task");
+    const byProgram = this.addLabelLane("Programs", "program");
+    this.addLabelLane("Mode", "mode");
+    for (const cpu of labelValues.cpu.toSorted((a, b) => a - b)) {
+      const onclick = () => onFilter("cpu", cpu);
+      this.cpuButtons.set(cpu, element("button", { onclick }, profile.labels.cpu[cpu]));
+      this.addLane(this.cpuButtons.get(cpu), byTask ?? byProgram ?? byLeaf, cpu);
+    }
+    this.listenToEdge("start");
+    this.listenToEdge("end");
   }
 
-  swatch(tag, { name, colour }) {
-    return coloured(element(tag, { className: "swatch", title: name }, name), colour);
+  addLabelLane(title, label) {
+    if (!labelValues[label].length) return null;
+    const groups = labelValues[label].slice(0, MOST_COLOURED).map((key) => ({
+      key,
+      name: profile.labels[label][key],
+      colour: labelColour(label, key),
+    }));
+    const groupsByLabel = { keyOf: (stack) => contexts[stacks.context[stack]][label], groups };
+    const row = this.addLane(title, groupsByLabel);
+    const leftOut = labelValues[label].length - groups.length;
+    if (leftOut) {
+      const text = `${countText(leftOut, `more ${label}s`)}, drawn in this one colour`;
+      const note = coloured(element("span", { className: "swatch faint" }, text), OTHER_COLOUR);
+      row.append(element("div", { className: "legend" }, note));
+    }
+    return groupsByLabel;
   }
 
-  filterButton(button, label, value) {
-    button.onclick = () => this.onFilter(label, value);
-    this.filterButtons.push({ button, label, value });
-    return button;
-  }
-
-  addLane(title, grouping, legend) {
+  addLane(title, { keyOf, groups }, cpu) {
     const canvas = element("canvas", {});
     const row = element("div", { className: "lane" }, element("span", {}, title), canvas);
-    const groups = [...grouping.groups, { name: "others", colour: OTHER_COLOUR }];
-    const lane = { canvas, groups, columns: this.tally(grouping) };
-    if (legend.length) row.append(element("div", { className: "legend" }, ...legend));
+    const places = new Map(groups.map(({ key }, place) => [key, place]));
+    const groupOf = stacks.leaf.map((_, stack) => places.get(keyOf(stack)) ?? groups.length);
+    const lane = {
+      canvas,
+      cpu,
+      groupOf,
+      groups: [...groups, { name: "others", colour: OTHER_COLOUR }],
+    };
     byId("lanes").append(row);
     this.lanes.push(lane);
-    this.listenToDrag(canvas);
+    this.listenToDrag(canvas, (down) => down);
     canvas.onmousemove = (event) =>
       (canvas.title = this.describe(lane, event.offsetX / canvas.clientWidth));
     return row;
   }
 
   describe({ groups, columns }, position) {
-    const column = columns[Math.floor(position * columns.length)] ?? [];
-    return groups
-      .flatMap(({ name }, group) =>
-        column[group] ? [`${name}: ${samplesText(column[group])}`] : [],
-      )
-      .join("\n");
+    const slice = Math.floor(position * slices.length);
+    const weights = columns[Math.floor(slice / this.columnSlices)]?.weights ?? [];
+    const parts = groups.map(
+      ({ name }, at) => weights[at] && `${name}: ${weightText(weights[at])}`,
+    );
+    return [timeText(timeAt(slice)), ...parts.filter(Boolean)].join("\n");
   }
 
-  // For each column of a lane, the samples of each group, and last those of no group.
-  tally({ keyOf, groups, cpu }) {
-    const places = new Map(groups.map(({ key }, place) => [key, place]));
-    const groupOf = stacks.map((stack) => places.get(keyOf(stack)) ?? groups.length);
-    const count = Math.min(slices.length, Timeline.MOST_COLUMNS);
-    const columns = Array.from({ length: count }, () => new Float64Array(groups.length + 1));
-    slices.forEach((slice, index) => {
-      const column = columns[Math.floor((index * count) / slices.length)];
-      for (let i = 0; i < slice.length; i += 2)
-        if (cpu === undefined || stacks[slice[i]].cpu === cpu)
-          column[groupOf[slice[i]]] += slice[i + 1];
-    });
+  get columnSlices() {
+    return Math.ceil(slices.length / Timeline.MOST_COLUMNS);
+  }
+
+  // For each column, the weight of each group that passes the filters, and the weight of all.
+  tally({ groups, groupOf, cpu }, filters) {
+    const isInLane = contexts.map((context) => (cpu ?? context.cpu) === context.cpu);
+    const isKept = contexts.map((context) => passes(context, filters));
+    const columns = [];
+    for (let start = 0; start < slices.length; start += this.columnSlices) {
+      const end = Math.min(slices.length, start + this.columnSlices);
+      const weights = new Float64Array(groups.length);
+      let whole = 0;
+      for (let at = sliceStarts[start]; at < sliceStarts[end]; at += ENTRY_SIZE) {
+        const context = stacks.context[entries[at]];
+        if (!isInLane[context]) continue;
+        whole += entries[at + 1];
+        if (isKept[context]) weights[groupOf[entries[at]]] += entries[at + 1];
+      }
+      columns.push({ start, end, weights, whole });
+    }
     return columns;
   }
 
-  paint() {
-    for (const { canvas, groups, columns } of this.lanes) {
-      const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
-      const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
-      const context = canvas.getContext("2d");
-      const plain = getComputedStyle(canvas).getPropertyValue("--plain");
-      const edge = (index) => Math.round((index * width) / columns.length);
-      columns.forEach((column, index) => {
-        const samples = column.reduce((a, b) => a + b);
-        const level = (count) => Math.round(height * (1 - count / samples));
-        let below = 0;
-        column.forEach((count, group) => {
-          if (!count) return;
-          const bottom = level(below);
-          below += count;
-          const top = level(below);
-          context.fillStyle = groups[group].colour.replace("var(--plain)", plain);
-          context.fillRect(edge(index), top, edge(index + 1) - edge(index), bottom - top);
-        });
+  paintLane({ canvas, groups, columns }) {
+    const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
+    const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
+    const context = canvas.getContext("2d");
+    const plain = getComputedStyle(canvas).getPropertyValue("--plain");
+    const edge = (slice) => Math.round((slice * width) / slices.length);
+    for (const { start, end, weights, whole } of columns) {
+      const level = (weight) => Math.round(height * (1 - weight / whole));
+      let below = 0;
+      weights.forEach((weight, group) => {
+        if (!weight) return;
+        const [bottom, top] = [level(below), level((below += weight))];
+        context.fillStyle = groups[group].colour.replace("var(--plain)", plain);
+        context.fillRect(edge(start), top, edge(end) - edge(start), bottom - top);
       });
     }
   }
 
-  // A time in the axis's unit: seconds, or ticks when the capture does not give the rate.
-  timeText(time) {
-    return `${Number(time.toPrecision(5))} ${profile.time.unit}`;
-  }
-
-  sliceText(slice) {
-    const { start, end } = profile.time;
-    return this.timeText(start + ((end - start) * slice) / slices.length);
-  }
-
-  addAxis() {
-    const { start, end } = profile.time;
-    const power = 10 ** Math.floor(Math.log10((end - start) / 10));
-    const step = [1, 2, 5, 10].map((n) => n * power).find((size) => (end - start) / size <= 10);
-    for (let n = Math.ceil(start / step); n * step < end - (end - start) / 25; n++) {
-      const tick = element("span", {}, this.timeText(n * step));
-      tick.style.left = `${(100 * (n * step - start)) / (end - start)}%`;
-      byId("axis").append(tick);
+  paintAxis() {
+    const [start, end] = [timeAt(0), timeAt(slices.length)];
+    const most = Math.min(10, Math.max(2, byId("axis").clientWidth / 70));
+    const power = 10 ** Math.floor(Math.log10((end - start) / most));
+    const step = [1, 2, 5, 10].map((n) => n * power).find((size) => (end - start) / size <= most);
+    const ticks = [];
+    for (let n = Math.ceil(start / step); n * step < end - (end - start) / most / 1.5; n++) {
+      ticks.push(element("span", {}, timeText(n * step)));
+      ticks.at(-1).style.left = `${(100 * (n * step - start)) / (end - start)}%`;
     }
+    refill(byId("axis"), ticks);
+  }
+
+  paint() {
+    if (!profile.time) return;
+    for (const lane of this.lanes) this.paintLane(lane);
+    this.paintAxis();
   }
 
   draw({ range, filters }) {
     if (!profile.time) return;
     this.range = range;
-    byId("range").classList.toggle("narrowed", range.end - range.start < slices.length);
+    byId("range").classList.toggle("narrowed", isNarrowed(range));
     for (const side of ["start", "end"]) {
       byId("range").style.setProperty(`--${side}`, `${(100 * range[side]) / slices.length}%`);
       Object.assign(byId(`range-${side}`), {
         ariaValueMax: slices.length,
         ariaValueNow: range[side],
-        ariaValueText: this.sliceText(range[side]),
+        ariaValueText: timeText(timeAt(range[side])),
       });
     }
-    for (const { button, label, value } of this.filterButtons)
-      button.ariaPressed = filters[label] === value;
+    if (filters === this.filters) return;
+    this.filters = filters;
+    for (const [cpu, button] of this.cpuButtons) button.ariaPressed = filters.cpu === cpu;
+    for (const lane of this.lanes) lane.columns = this.tally(lane, filters);
+    this.paint();
   }
 
-  listenToDrag(canvas) {
-    const sliceAt = (event) => {
-      const { left, width } = canvas.getBoundingClientRect();
-      return Math.round(slices.length * Math.min(1, Math.max(0, (event.clientX - left) / width)));
-    };
-    canvas.onpointerdown = (down) => {
-      const anchor = sliceAt(down);
-      canvas.setPointerCapture(down.pointerId);
-      canvas.onpointermove = canvas.onpointerup = (event) => {
-        const [start, end] = [anchor, sliceAt(event)].sort((a, b) => a - b);
-        this.onRange(start < end ? { start, end } : wholeRun());
+  sliceAt({ clientX }) {
+    const { left, width } = byId("range").getBoundingClientRect();
+    return Math.round(slices.length * Math.min(1, Math.max(0, (clientX - left) / width)));
+  }
+
+  // anchorOf gets the slice where the pointer went down, and gives the one that stays put.
+  // A finger that goes up or down scrolls the page: the browser then cancels the pointer.
+  listenToDrag(target, anchorOf) {
+    target.onpointerdown = (down) => {
+      if (down.button !== 0) return;
+      const [before, anchor] = [this.range, anchorOf(this.sliceAt(down))];
+      const rangeTo = (event) => {
+        const [start, end] = [anchor, this.sliceAt(event)].sort((a, b) => a - b);
+        return start < end ? { start, end } : before;
       };
+      let isDragging = false;
+      target.setPointerCapture(down.pointerId);
+      target.onpointermove = (event) => {
+        const [across, along] = [event.clientX - down.clientX, event.clientY - down.clientY];
+        isDragging ||= Math.abs(across) > Math.max(Timeline.DRAG_PIXELS, Math.abs(along));
+        if (isDragging) this.onRange(rangeTo(event), "moving");
+      };
+      target.onpointerup = (event) => {
+        if (isDragging) this.onRange(rangeTo(event), "done");
+        else if (event.pointerType === "mouse" && target.tagName === "CANVAS")
+          this.onRange(wholeRun(), "done");
+      };
+      target.onpointercancel = () => isDragging && this.onRange(before, "done");
     };
-    canvas.onlostpointercapture = () => (canvas.onpointermove = canvas.onpointerup = null);
+    target.onlostpointercapture = () =>
+      (target.onpointermove = target.onpointerup = target.onpointercancel = null);
   }
 
-  listenToHandle(side) {
-    byId(`range-${side}`).onkeydown = (event) => {
+  listenToEdge(side) {
+    const edge = byId(`range-${side}`);
+    this.listenToDrag(edge, () => this.range[side === "start" ? "end" : "start"]);
+    edge.onkeydown = (event) => {
       const step = event.shiftKey ? 1 : Math.ceil(slices.length / 50);
-      const move = { ArrowLeft: -step, ArrowRight: step, Home: -Infinity, End: Infinity }[
-        event.key
-      ];
-      if (!move) return;
+      const moves = { ArrowLeft: -step, ArrowRight: step, Home: -Infinity, End: Infinity };
+      if (event.altKey || !(event.key in moves)) return;
       event.preventDefault();
       const { start, end } = this.range;
       const [least, most] = side === "start" ? [0, end - 1] : [start + 1, slices.length];
-      this.onRange({
-        ...this.range,
-        [side]: Math.min(most, Math.max(least, this.range[side] + move)),
-      });
+      const slice = Math.min(most, Math.max(least, this.range[side] + moves[event.key]));
+      this.onRange({ ...this.range, [side]: slice }, "step");
     };
   }
 }

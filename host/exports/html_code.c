@@ -1,0 +1,205 @@
+#include "exports/html_code.h"
+
+#include "exports/html_json.h"
+#include "profile/code.h"
+#include "profile/word_set.h"
+#include "views/code_counts.h"
+
+enum {
+    CONTEXT_LINES = 3 /* of source, on each side of a line that is on some stack */
+};
+
+typedef struct {
+    const Profile *profile;
+    json_t *files, *lines, *instructions;
+    GHashTable *file_numbers; /* a path to its index, plus one */
+    WordSet *line_numbers;
+    guint *instruction_of; /* by location */
+} Listing;
+
+/* Why a function can have no source, if that is known. */
+static const char *why_no_source(const Function *function)
+{
+    if (function->why)
+        return function->why;
+    if (function->kind == FUNCTION_GENERATED)
+        return "This code was generated while the program ran, so it has no source.";
+    if (function->kind == FUNCTION_MARKER)
+        return "This name stands for no code.";
+    if (function->module && !function->module->has_lines)
+        return "Its program has no debug information; build it with -g for lines.";
+    return NULL;
+}
+
+static const char *note_on(const Function *function)
+{
+    if (function->kind == FUNCTION_GENERATED)
+        return "generated";
+    return function->only_inlined ? "inlined" : NULL;
+}
+
+static json_t *functions_of(const Profile *profile)
+{
+    json_t *functions = json_array();
+
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const Function *function = profile->functions->pdata[i];
+        const Module *module = function->module;
+
+        json_array_append_new(
+            functions,
+            json_pack("{s:s, s:s*, s:s*, s:s*, s:i, s:b}", "name", function->name, "file",
+                      profile_short_path(profile, function->file), "note", note_on(function), "why",
+                      why_no_source(function), "program", module ? (int)module->index + 1 : 0,
+                      "isCode",
+                      function->kind == FUNCTION_COMPILED || function->kind == FUNCTION_GENERATED));
+    }
+    return functions;
+}
+
+/* As `report --by file` has it: a path, or else the name of what stands in for one. */
+static const char *file_of(const Frame *frame)
+{
+    const Function *function = frame->function;
+
+    if (function->kind == FUNCTION_UNKNOWN || function->kind == FUNCTION_MARKER)
+        return function->name;
+    return frame->file ? frame->file : function->file ? function->file : "[no file]";
+}
+
+static guint add_file(Listing *listing, const char *path)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(listing->file_numbers, path));
+
+    if (!number) {
+        const char *name = profile_short_path(listing->profile, path);
+
+        json_array_append_new(listing->files, json_pack("{s:s, s:s, s:{}}", "path", path, "name",
+                                                        name ? name : path, "text"));
+        number = (guint)json_array_size(listing->files);
+        g_hash_table_insert(listing->file_numbers, (gpointer)path, GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+static void add_text_around(const Profile *profile, const Frame *frame, json_t *file)
+{
+    for (guint line = MAX(frame->line, CONTEXT_LINES + 1) - CONTEXT_LINES;
+         line <= (guint64)frame->line + CONTEXT_LINES && line < G_MAXUINT; line++) {
+        const char *text = profile_source_text(profile, frame->function->module, frame->file, line);
+        g_autofree char *number = g_strdup_printf("%u", line);
+
+        if (text)
+            json_object_set_new(json_object_get(file, "text"), number, json_string(text));
+    }
+}
+
+static guint add_line(Listing *listing, const Frame *frame)
+{
+    const guint32 key[] = {frame->function->index, add_file(listing, file_of(frame)),
+                           frame->file ? frame->line : 0};
+    guint index = word_set_add(listing->line_numbers, key, sizeof key);
+
+    if (index == json_array_size(listing->lines)) {
+        json_array_append_new(listing->lines, json_pack("[I,I,I]", (json_int_t)key[0],
+                                                        (json_int_t)key[1], (json_int_t)key[2]));
+        if (key[2])
+            add_text_around(listing->profile, frame, json_array_get(listing->files, key[1]));
+    }
+    return index;
+}
+
+/* The address goes as text, since JavaScript would round one of 64 bits. */
+static void add_instruction(Listing *listing, const Location *location, Address file_address,
+                            const char *text)
+{
+    Address address = location->address - (location->file_address - file_address);
+    const Function *holder = location_function(location);
+    g_autofree char *digits = g_strdup_printf(
+        "0x%0*" ADDRESS_HEX, listing->profile->architecture->address_digits, address);
+    g_autofree char *offset =
+        location->code ? g_strdup_printf("+0x%" ADDRESS_HEX, file_address - location->code->address)
+                       : g_strdup("");
+
+    json_array_append_new(listing->instructions,
+                          json_pack("[s,I,s,s]", holder->kind == FUNCTION_MARKER ? "" : digits,
+                                    (json_int_t)holder->index, offset, text ? text : ""));
+}
+
+/* A caller's location is the last byte of its call, and an idle one the byte after the hlt: each
+ * goes to the instruction that holds it. */
+static void add_instructions_of(Listing *listing, const Code *code, const GPtrArray *locations)
+{
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
+    g_autoptr(GArray) all = code && code->bytes ? code_instructions(code, locations, texts) : NULL;
+    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    guint at = 0;
+
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        Address address = location->file_address - location->idle;
+        const CodeInstruction *found = NULL;
+
+        for (at -= at > 0; all && at < all->len && !found; at += !found) {
+            const CodeInstruction *next = &g_array_index(all, CodeInstruction, at);
+
+            found = address < next->address + next->size ? next : NULL;
+        }
+        guint number = found ? GPOINTER_TO_UINT(g_hash_table_lookup(added, found)) : 0;
+        if (!number) {
+            add_instruction(listing, location, found ? found->address : address,
+                            found ? found->text : NULL);
+            number = (guint)json_array_size(listing->instructions);
+            g_hash_table_insert(added, (gpointer)found, GUINT_TO_POINTER(number));
+        }
+        listing->instruction_of[location->index] = number - 1;
+    }
+}
+
+/* In the order of the locations, so that the same profile gives the same page. */
+static void add_instructions(Listing *listing)
+{
+    const GPtrArray *locations = listing->profile->locations;
+    g_autoptr(CodeCounts) counts = code_counts_new(listing->profile);
+
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+        const GPtrArray *neighbours = g_hash_table_lookup(counts->locations, location->code);
+
+        if (neighbours->pdata[0] == location)
+            add_instructions_of(listing, location->code, neighbours);
+    }
+}
+
+static void write_locations(Listing *listing, FILE *stream)
+{
+    const GPtrArray *locations = listing->profile->locations;
+    NumberList list = numbers_begin("locations", stream);
+
+    for (guint i = 0; i < locations->len; i++) {
+        const Location *location = locations->pdata[i];
+
+        numbers_add(&list, listing->instruction_of[i]);
+        numbers_add(&list, location->frame_count);
+        for (guint j = location->frame_count; j-- > 0;)
+            numbers_add(&list, add_line(listing, &location->frames[j]));
+    }
+    numbers_end(&list);
+}
+
+void html_write_code(const Profile *profile, FILE *stream)
+{
+    g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(WordSet) line_numbers = word_set_new();
+    g_autofree guint *instruction_of = g_new0(guint, profile->locations->len);
+    Listing listing = {profile,      json_array(), json_array(),  json_array(),
+                       file_numbers, line_numbers, instruction_of};
+
+    add_instructions(&listing);
+    write_locations(&listing, stream);
+    html_write_member("functions", functions_of(profile), stream);
+    html_write_member("files", listing.files, stream);
+    html_write_member("lines", listing.lines, stream);
+    html_write_member("instructions", listing.instructions, stream);
+    html_write_member("context", json_integer(CONTEXT_LINES), stream);
+}

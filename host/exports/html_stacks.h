@@ -1,0 +1,11 @@
+/* The page's callers, stacks and timeline. */
+#ifndef EXPORTS_HTML_STACKS_H
+#define EXPORTS_HTML_STACKS_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+void html_write_stacks(const Profile *profile, FILE *stream);
+
+#endif

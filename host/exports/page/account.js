@@ -1,0 +1,41 @@
+// What is said of the whole run, whatever is selected.
+
+function stacksText(account) {
+  const flaws = ["approximate", "cut", "corrupt", "unvouched", "folded"].filter(
+    (flaw) => account[flaw],
+  );
+  const counted = flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`);
+  return counted.join(", ") || (account.depth ? "whole" : "none");
+}
+
+// What the capture does not tell is null. A loss shows only if there was one.
+function accountEntries(account) {
+  const known = (value, format) => (value === null ? "unknown" : format(value));
+  const losses = ["overwritten", "dropped", "lost", "missed"].filter((loss) => account[loss]);
+  return [
+    ["Clock", isExact ? "exact count" : account.clock],
+    !isExact && ["Rate", known(account.rate, (rate) => `${NUMBERS.format(Math.round(rate))} Hz`)],
+    ["Duration", known(account.duration, (seconds) => `${Number(seconds.toPrecision(4))} s`)],
+    account.cpus > 1 && ["CPUs", String(account.cpus)],
+    !isExact && ["Taken", NUMBERS.format(account.taken)],
+    ...losses.map((loss) => [capitalised(loss), NUMBERS.format(account[loss])]),
+    account.idle > 0 && ["Idle", percent(account.idle, everything.weight)],
+    account.overhead > 0 && ["Overhead", percent(account.overhead, 100)],
+    ["Stacks", stacksText(account)],
+    ["Capture", account.complete ? "complete" : "incomplete"],
+  ].filter(Boolean);
+}
+
+function showRun() {
+  document.title = `${profile.title} · pcsamp`;
+  byId("title").textContent = profile.title;
+  for (const [label, value] of accountEntries(profile.account))
+    byId("account").append(element("div", {}, element("dt", {}, label), element("dd", {}, value)));
+  byId("account-text").textContent = profile.accountText;
+  for (const warning of profile.warnings) byId("warnings").append(element("li", {}, warning));
+  byId("remaps").hidden = !profile.remapText;
+  byId("remap-text").textContent = profile.remapText;
+  for (const only of document.querySelectorAll(isExact ? ".if-sampled" : ".if-exact"))
+    only.remove();
+  for (const unit of document.querySelectorAll(".unit")) unit.textContent = capitalised(UNIT);
+}

@@ -1,0 +1,75 @@
+// The shares by task, program, mode, mark and CPU. Each row is a filter.
+
+class Shares {
+  static FIRST_ROWS = 8;
+  static TITLES = { task: "Task", program: "Program", mode: "Mode", mark: "Mark", cpu: "CPU" };
+
+  constructor(onFilter) {
+    Object.assign(this, { onFilter, opened: new Set() });
+    this.labels = LABELS.filter((label) => labelValues[label].length);
+    byId("shares").hidden = !this.labels.length;
+  }
+
+  draw(selection) {
+    this.selection = selection;
+    refill(
+      byId("share-lists"),
+      this.labels.map((label) => this.makeList(label)),
+    );
+  }
+
+  makeList(label) {
+    const weights = this.selection.sharesOf(label);
+    const sum = (values) => values.reduce((total, value) => total + weights.get(value), 0);
+    const kept = this.selection.filters[label];
+    const values = labelValues[label]
+      .filter((value) => weights.get(value) || value === kept)
+      .sort((a, b) => weights.get(b) - weights.get(a));
+    const isShown = (value, place) =>
+      place < Shares.FIRST_ROWS || value === kept || this.opened.has(label);
+    const whole = sum(values);
+    const rows = values
+      .filter(isShown)
+      .map((value) => this.makeRow(label, value, weights.get(value), whole));
+
+    const rest = values.filter((value, place) => !isShown(value, place));
+    const noun = label === "cpu" ? "CPUs" : `${label}s`;
+    const restText = `${countText(rest.length, `more ${noun}`)}, ${percent(sum(rest), whole)}`;
+    return element(
+      "div",
+      { id: `by-${label}` },
+      element("h3", {}, Shares.TITLES[label]),
+      element("table", { className: "legend" }, element("tbody", {}, ...rows)),
+      values.length > Shares.FIRST_ROWS && this.makeOpener(label, rest.length ? restText : "Fewer"),
+    );
+  }
+
+  makeOpener(label, text) {
+    const onclick = () => {
+      if (!this.opened.delete(label)) this.opened.add(label);
+      this.draw(this.selection);
+    };
+    return element("button", { className: "link", name: label, onclick }, text);
+  }
+
+  makeRow(label, value, weight, whole) {
+    const colour = labelColour(label, value);
+    const isKept = this.selection.filters[label] === value;
+    const button = element(
+      "button",
+      {
+        className: label === "cpu" ? "" : "swatch",
+        name: `${label} ${value}`,
+        ariaPressed: isKept,
+      },
+      profile.labels[label][value],
+    );
+    return element(
+      "tr",
+      { className: isKept ? "chosen" : "", onclick: () => this.onFilter(label, value) },
+      element("td", { className: "text" }, coloured(button, colour)),
+      element("td", { className: "faint" }, NUMBERS.format(weight)),
+      shareCell(weight, whole, label === "cpu" ? PALETTE[3] : colour),
+    );
+  }
+}
