@@ -44,4 +44,5 @@ static void write_folded(const Profile *profile, FILE *stream)
     write_branches(call_tree_root(tree), (char *const *)names->pdata, path, stream);
 }
 
-REGISTER_EXPORT(.name = "folded", .suffix = ".folded", .write = write_folded)
+REGISTER_EXPORT(.name = "folded", .suffix = ".folded", .functions_only = true,
+                .write = write_folded)

@@ -93,7 +93,7 @@ static void put_label(Encoder *encoder, GByteArray *sample, const char *key, con
     put_part(sample, SAMPLE_LABEL, label);
 }
 
-static void put_sample(Encoder *encoder, const Stack *stack, guint64 period)
+static void put_sample(Encoder *encoder, const Profile *profile, const Stack *stack, guint64 period)
 {
     GByteArray *sample = g_byte_array_new();
     GByteArray *locations = g_byte_array_new();
@@ -108,6 +108,8 @@ static void put_sample(Encoder *encoder, const Stack *stack, guint64 period)
     put_varint(values, stack->weight);
     if (period)
         put_varint(values, stack->weight * period);
+    if (profile->unit->is_exact)
+        put_varint(values, stack->calls);
     put_part(sample, SAMPLE_VALUES, values);
 
     put_label(encoder, sample, "cpu", cpu);
@@ -199,11 +201,14 @@ static void write_pprof(const Profile *profile, FILE *stream)
     g_autoptr(GByteArray) message = g_byte_array_new();
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Encoder encoder = {message, strings};
-    guint64 period = (guint64)llround(profile->period * NANOSECONDS);
+    bool is_exact = profile->unit->is_exact;
+    guint64 period = is_exact ? 0 : (guint64)llround(profile->period * NANOSECONDS);
 
     string_index(&encoder, "");
     put_type(&encoder, PROFILE_SAMPLE_TYPE, profile->unit->name, "count");
     put_text(&encoder, message, PROFILE_DEFAULT_TYPE, profile->unit->name);
+    if (is_exact)
+        put_type(&encoder, PROFILE_SAMPLE_TYPE, "calls", "count");
     if (period) {
         put_type(&encoder, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
         put_type(&encoder, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
@@ -221,7 +226,7 @@ static void write_pprof(const Profile *profile, FILE *stream)
     for (guint i = 0; i < profile->locations->len; i++)
         put_location(&encoder, profile->locations->pdata[i]);
     for (guint i = 0; i < profile->stacks->len; i++)
-        put_sample(&encoder, profile->stacks->pdata[i], period);
+        put_sample(&encoder, profile, profile->stacks->pdata[i], period);
     write_gzipped(message, stream);
 }
 

@@ -10,11 +10,24 @@ typedef struct {
     guint64 count;
 } Stretch;
 
-static void add_samples(GArray *stretches, const Stack *stack, guint64 count)
+static bool have_same_functions(const Stack *a, const Stack *b)
+{
+    if (a->caller != b->caller || a->leaf->frame_count != b->leaf->frame_count)
+        return false;
+    for (guint i = 0; i < a->leaf->frame_count; i++)
+        if (a->leaf->frames[i].function != b->leaf->frames[i].function)
+            return false;
+    return true;
+}
+
+/* An exact profile has a stack for each instruction, which speedscope could not tell apart. */
+static void add_samples(GArray *stretches, const Profile *profile, const Stack *stack,
+                        guint64 count)
 {
     Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
 
-    if (last && last->stack == stack)
+    if (last && (last->stack == stack ||
+                 (profile->unit->is_exact && have_same_functions(last->stack, stack))))
         last->count += count;
     else
         g_array_append_vals(stretches, &(Stretch){stack, count}, 1);
@@ -23,13 +36,14 @@ static void add_samples(GArray *stretches, const Stack *stack, guint64 count)
 static GArray *stretches_of_cpu(const Profile *profile, guint cpu)
 {
     GArray *stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
-    const GArray *timeline = profile->timeline;
+    /* Within one of its steps of time, an exact profile has no order. */
+    const GArray *timeline = profile->unit->is_exact ? NULL : profile->timeline;
 
     for (guint i = 0; i < (timeline ? timeline->len : profile->stacks->len); i++) {
         const Sample *sample = timeline ? &g_array_index(timeline, Sample, i) : NULL;
         const Stack *stack = sample ? sample->stack : profile->stacks->pdata[i];
         if (stack->cpu == cpu && stack->weight)
-            add_samples(stretches, stack, sample ? sample->weight : stack->weight);
+            add_samples(stretches, profile, stack, sample ? sample->weight : stack->weight);
     }
     return stretches;
 }

@@ -154,4 +154,4 @@ static void write_svg(const Profile *profile, FILE *stream)
     fputs("</svg>\n", stream);
 }
 
-REGISTER_EXPORT(.name = "svg", .suffix = ".svg", .write = write_svg)
+REGISTER_EXPORT(.name = "svg", .suffix = ".svg", .functions_only = true, .write = write_svg)

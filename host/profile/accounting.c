@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "capture/capture.h"
+#include "profile/outside_account.h"
 #include "profile/statistics.h"
 #include "unwind/diagnosis.h"
 
@@ -134,12 +135,35 @@ static double known_or(double value, double otherwise)
     return isfinite(value) ? value : otherwise;
 }
 
+static const char *why_unrepeatable(const Account *account)
+{
+    if (account->flags & PCSAMP_RUN_WALL_CLOCK)
+        return "QEMU ran on the wall clock";
+    return account->cpus > 1 ? "several CPUs ran" : NULL;
+}
+
+static void account_for_target(Profile *profile, const GPtrArray *captures)
+{
+    const Capture *first = captures->pdata[0];
+    Account *account = &profile->account;
+    Times times = {0};
+
+    for (guint i = 0; i < captures->len; i++)
+        add_capture(account, &times, captures->pdata[i]);
+    account->duration = known_or(times.seconds, 0);
+    account->rate = known_or((double)account->taken / times.sampled_seconds,
+                             account->taken ? 0 : first->run.millihertz / 1e3);
+    account->overhead = MIN(known_or(times.sampler_cycles / times.cycles, -1), 1);
+    account->sending = MIN(known_or(times.sending_cycles / times.cycles, 0), 1);
+    account->why_unrepeatable = why_unrepeatable(account);
+    profile->period = account->rate > 0 ? 1 / account->rate : 0;
+}
+
 void account_for_captures(Profile *profile, const GPtrArray *captures)
 {
     static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
     const Capture *first = captures->pdata[0];
     Account *account = &profile->account;
-    Times times = {0};
 
     account->clock = first->run.clock && first->run.clock < G_N_ELEMENTS(clocks)
                          ? clocks[first->run.clock]
@@ -148,16 +172,9 @@ void account_for_captures(Profile *profile, const GPtrArray *captures)
     account->seed = first->run.seed;
     account->from_histogram = first->is_histogram;
     account->complete = true;
-    for (guint i = 0; i < captures->len; i++) {
-        add_capture(account, &times, captures->pdata[i]);
+    for (guint i = 0; i < captures->len; i++)
         warn_about_capture(profile, captures->pdata[i], first);
-    }
-    account->duration = known_or(times.seconds, 0);
-    account->rate = known_or((double)account->taken / times.sampled_seconds,
-                             account->taken ? 0 : first->run.millihertz / 1e3);
-    account->overhead = MIN(known_or(times.sampler_cycles / times.cycles, -1), 1);
-    account->sending = MIN(known_or(times.sending_cycles / times.cycles, 0), 1);
-    profile->period = account->rate > 0 ? 1 / account->rate : 0;
+    (first->outside ? account_for_outside : account_for_target)(profile, captures);
 }
 
 static void warn_about_transport(Profile *profile)
@@ -170,14 +187,14 @@ static void warn_about_transport(Profile *profile)
     if (account->damaged_lines)
         profile_warn(profile,
                      "%" G_GUINT64_FORMAT " %s damaged or missing, and %" G_GUINT64_FORMAT
-                     " samples are known to be lost",
+                     " %s are known to be lost",
                      account->damaged_lines,
                      account->damaged_lines == 1 ? "line of the capture is"
                                                  : "lines of the capture are",
-                     account->lost);
+                     account->lost, profile->unit->name);
     else if (account->lost)
-        profile_warn(profile, "%" G_GUINT64_FORMAT " samples were lost on their way here",
-                     account->lost);
+        profile_warn(profile, "%" G_GUINT64_FORMAT " %s were lost on their way here", account->lost,
+                     profile->unit->name);
     if (account->dropped)
         profile_warn(profile,
                      "%" G_GUINT64_FORMAT " samples were dropped because the stream could not keep "
@@ -214,16 +231,26 @@ static void warn_about_samples(Profile *profile)
     const Account *account = &profile->account;
     Interval widest = wilson_interval(profile->weight / 2, profile->weight);
 
-    if (account->taken == 0 && account->complete)
-        profile_warn(profile, "there are no samples: no tick ever came; most likely interrupts "
-                              "were off or the clock masked, PCsamp_on was not called, or the run "
-                              "was shorter than one period");
+    if (profile->unit->is_exact && profile->weight == 0)
+        profile_warn(profile, account->kept ? "no instructions pass the filters"
+                                            : "no instructions were counted");
+    if (profile->unit->is_exact)
+        return;
+    if (account->taken == 0 && account->complete && account->outside.is_used)
+        profile_warn(profile, "there are no samples: the run was shorter than one period; "
+                              "`pcsamp record --exact` counts every instruction");
+    else if (account->taken == 0 && account->complete)
+        profile_warn(profile,
+                     "there are no samples: no tick ever came; most likely interrupts "
+                     "were off or the clock masked, PCsamp_on was not called, or the run "
+                     "was shorter than one period, which `pcsamp record --exact` can count");
     else if (profile->weight == 0)
         profile_warn(profile, account->kept ? "no samples pass the filters" : "no samples arrived");
     else if (profile->weight < ENOUGH_SAMPLES)
         profile_warn(profile,
                      "too few samples (%" G_GUINT64_FORMAT "): a share can be off by %.0f points; "
-                     "run for longer, or raise the rate",
+                     "run for longer, or raise the rate, or count every instruction with `pcsamp "
+                     "record --exact`",
                      profile->weight, 50 * (widest.high - widest.low));
 }
 
@@ -244,7 +271,8 @@ void warn_about_profile(Profile *profile)
 {
     if (!profile->account.from_histogram) /* whose reader says what it lacks */
         warn_about_transport(profile);
-    warn_about_clock(profile);
+    if (!profile->account.outside.is_used)
+        warn_about_clock(profile);
     warn_about_samples(profile);
     warn_about_unwind_table(profile);
     if (profile->account.overhead > HEAVY_OVERHEAD)
@@ -258,6 +286,7 @@ void warn_about_profile(Profile *profile)
         const Function *function = profile->functions->pdata[i];
         if (function->kind == FUNCTION_UNKNOWN && !g_str_equal(function->name, USER_CODE_NAME) &&
             function->self > profile->weight / 2)
-            profile_warn(profile, "most samples have no name; is this the program that ran?");
+            profile_warn(profile, "most %s have no name; is this the program that ran?",
+                         profile->unit->name);
     }
 }

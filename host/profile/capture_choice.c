@@ -91,6 +91,31 @@ static void drop_repeats(GPtrArray *chosen, GPtrArray *candidates, Profile *prof
                   "call PCsamp_reset between dumps");
 }
 
+static const char *kind_of(const Capture *capture)
+{
+    if (!capture->outside)
+        return "sampled on the target";
+    return capture->outside->run.flags & PCSAMP_OUTSIDE_EXACT ? "exact" : "sampled from outside";
+}
+
+static bool are_of_one_kind(const GPtrArray *chosen, GPtrArray *candidates, GError **error)
+{
+    const Capture *first = capture_at(chosen, 0);
+
+    for (guint i = 1; i < chosen->len; i++) {
+        const Capture *other = capture_at(chosen, i);
+        if (g_str_equal(kind_of(first), kind_of(other)))
+            continue;
+        g_set_error(error, PCSAMP_ERROR, 0,
+                    "capture %u is %s and capture %u is %s, so they cannot be merged; choose one "
+                    "with --capture N",
+                    number_of(candidates, first), kind_of(first), number_of(candidates, other),
+                    kind_of(other));
+        return false;
+    }
+    return true;
+}
+
 static void keep_one(GPtrArray *chosen, gpointer capture)
 {
     g_ptr_array_set_size(chosen, 0);
@@ -118,6 +143,8 @@ GPtrArray *choose_captures(const GPtrArray *captures, Profile *profile, GError *
     if (chosen->len == 0)
         return g_steal_pointer(&chosen);
     if (g_strcmp0(choice, "all") == 0) {
+        if (!are_of_one_kind(chosen, candidates, error))
+            return NULL;
         drop_repeats(chosen, candidates, profile);
     } else if (!choice || g_str_equal(choice, "last")) {
         /* A histogram and a capture are most likely two forms of one run. */

@@ -1,5 +1,7 @@
 #include "profile/filters.h"
 
+#include <math.h>
+
 #include "support/command.h"
 #include "support/messages.h"
 
@@ -53,6 +55,56 @@ bool filters_keep(const ProfileOptions *options, const Stack *stack)
            keeps_label(options->marks, stack->mark, false) && keeps_cpu(options->cpus, stack->cpu);
 }
 
+bool filters_have_range(const ProfileOptions *options)
+{
+    return options->from || options->to;
+}
+
+static double parse_seconds(const char *option, const char *text, double otherwise)
+{
+    char *end;
+
+    if (!text)
+        return otherwise;
+
+    double seconds = g_ascii_strtod(text, &end);
+    if (end == text || *end || !isfinite(seconds) || seconds < 0)
+        fail_usage("%s takes the seconds since the recording began, such as 0.25, not '%s'", option,
+                   text);
+    return seconds;
+}
+
+TimeRange filters_parse_range(const ProfileOptions *options)
+{
+    TimeRange range = {parse_seconds("--from", options->from, 0),
+                       parse_seconds("--to", options->to, INFINITY)};
+
+    if (range.to <= range.from)
+        fail_usage("--to must be later than %s", options->from ? "--from" : "0");
+    return range;
+}
+
+bool filters_keep_time(const Profile *profile, double seconds)
+{
+    /* A sample at a round time must not slip out by the rounding of its product. */
+    seconds += 1e-12;
+    return profile->range.from <= seconds && seconds < profile->range.to;
+}
+
+bool filters_check_times(const Profile *profile, GError **error)
+{
+    const Account *account = &profile->account;
+
+    if (!filters_have_range(profile->options) || account->outside.is_used ||
+        (!account->from_histogram && (profile->period > 0 || account->kept == 0)))
+        return true;
+    g_set_error(error, PCSAMP_ERROR, 0, "--from and --to need times, and %s",
+                account->from_histogram
+                    ? "a histogram has none; use `pcsamp record`, or call PCsamp_dump"
+                    : "the capture does not give its rate; set PCsamp_config.rate");
+    return false;
+}
+
 static void check_label(const char *name, const GPtrArray *labels, bool is_task)
 {
     const char *kind = is_task ? "task" : "mark";
@@ -77,8 +129,12 @@ static void check_label(const char *name, const GPtrArray *labels, bool is_task)
 void filters_check(const Profile *profile)
 {
     const ProfileOptions *options = profile->options;
+    const Account *account = &profile->account;
     guint64 cpu;
 
+    if (profile->weight == 0 && account->duration > 0 && profile->range.from >= account->duration)
+        fail("--from %s is past the end: the recording lasted %g s", options->from,
+             account->duration);
     for (char **name = options->tasks; name && *name; name++)
         check_label(*name, profile->tasks, true);
     for (char **name = options->marks; name && *name; name++)
@@ -105,6 +161,10 @@ char *filters_describe(const ProfileOptions *options)
     describe_list(text, "--task", options->tasks);
     describe_list(text, "--mark", options->marks);
     describe_list(text, "--cpu", options->cpus);
+    if (options->from)
+        g_string_append_printf(text, " --from %s", options->from);
+    if (options->to)
+        g_string_append_printf(text, " --to %s", options->to);
     if (options->kernel != options->user)
         g_string_append(text, options->user ? " --user" : " --kernel");
     return printable(g_strchug(text->str));

@@ -8,10 +8,11 @@
 #include "profile/accounting.h"
 #include "profile/capture_choice.h"
 #include "profile/filters.h"
+#include "profile/outside_stacks.h"
 #include "profile/remap_summary.h"
-#include "profile/stacks.h"
 #include "profile/stale.h"
 #include "profile/tally.h"
+#include "profile/target_stacks.h"
 #include "support/messages.h"
 #include "support/output.h"
 
@@ -21,6 +22,7 @@ enum {
 
 struct ProfileLoader {
     const ProfileOptions *options;
+    TimeRange range;
     char *log;
     Programs *programs;
     Tallies tallies;
@@ -38,8 +40,13 @@ GOptionEntry *profile_option_entries(ProfileOptions *options)
          "Keep the samples of this CPU; can be repeated", "N"},
         {"kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel, "Keep the samples from ring 0", NULL},
         {"user", 0, 0, G_OPTION_ARG_NONE, &options->user, "Keep those from outside ring 0", NULL},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &options->from, "Leave out the run before this time",
+         "SECONDS"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &options->to, "Leave it out from this time on",
+         "SECONDS"},
         {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->programs,
-         "Name a task's code from this program; without TASK=, any task's", "TASK=FILE[@OFFSET]"},
+         "Another program that may have run, or a folder of them; can be repeated",
+         "[TASK=]FILE[@OFFSET]|FOLDER"},
         {"capture", 0, 0, G_OPTION_ARG_FILENAME, &options->capture,
          "Which of the log's captures to take; default last", "N|first|last|all"},
         {"merge", 0, 0, G_OPTION_ARG_NONE, &options->merge, "The same as --capture all", NULL},
@@ -58,9 +65,10 @@ ProfileLoader *profile_loader_new(const char *program, const char *log,
     ProfileLoader *loader = g_new0(ProfileLoader, 1);
 
     loader->options = options;
+    loader->range = filters_parse_range(options);
     loader->log = g_strdup(g_str_equal(log, "-") ? "standard input" : log);
     loader->programs = programs_open(program, options);
-    loader->tallies.wants_timeline = options->timeline;
+    loader->tallies.wants_timeline = options->timeline || filters_have_range(options);
     loader->reader = capture_reader_new(tallies_listener(&loader->tallies));
     capture_reader_know_code(loader->reader, (CodeTest){programs_have_code_at, loader->programs});
     return loader;
@@ -83,34 +91,55 @@ bool profile_loader_feed(ProfileLoader *loader, const void *bytes, gsize size, G
     return is_read;
 }
 
-Profile *profile_loader_snapshot(ProfileLoader *loader, GError **error)
+static void add_stacks(Profile *profile, const GPtrArray *captures, const Programs *programs)
 {
-    g_autoptr(Profile) profile = profile_new();
+    StackBuilder builder = stack_builder_start(profile);
 
-    profile->options = loader->options;
+    if (profile->options->timeline && !profile->account.from_histogram)
+        profile->timeline = g_array_new(FALSE, FALSE, sizeof(Sample));
+    if (profile->account.outside.is_used)
+        for (guint i = 0; i < captures->len; i++)
+            add_outside_stacks(&builder, captures->pdata[i], programs_code_match(programs, i));
+    else
+        add_target_stacks(&builder, captures, programs);
+    stack_builder_finish(&builder);
+}
 
+static bool fill_profile(ProfileLoader *loader, Profile *profile, GError **error)
+{
     g_autoptr(GPtrArray) captures =
         choose_captures(capture_reader_captures(loader->reader), profile, error);
+
     if (!captures || captures->len == 0 ||
-        !programs_add_modules(loader->programs, captures, profile, error)) {
-        g_prefix_error(error, "%s: ", loader->log);
-        return NULL;
-    }
+        !programs_add_modules(loader->programs, captures, profile, error))
+        return false;
     for (guint i = 0; i < captures->len; i++) {
         Tally *tally = ((const Capture *)captures->pdata[i])->listener_data;
         if (tally)
             tally_prepare(tally);
     }
     account_for_captures(profile, captures);
+    if (!filters_check_times(profile, error))
+        return false;
     add_stacks(profile, captures, loader->programs);
-    if (!check_for_stale_input(profile, captures, error)) {
-        g_prefix_error(error, "%s: ", loader->log);
-        return NULL;
-    }
+    if (!check_for_stale_input(profile, captures, error))
+        return false;
     warn_about_profile(profile);
     programs_warn_of_unused(loader->programs, profile);
     warn_of_costly_remaps(profile);
-    return g_steal_pointer(&profile);
+    return true;
+}
+
+Profile *profile_loader_snapshot(ProfileLoader *loader, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new();
+
+    profile->options = loader->options;
+    profile->range = loader->range;
+    if (fill_profile(loader, profile, error))
+        return g_steal_pointer(&profile);
+    g_prefix_error(error, "%s: ", loader->log);
+    return NULL;
 }
 
 static void read_log(ProfileLoader *loader, const char *path)

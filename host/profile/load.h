@@ -8,14 +8,15 @@
 typedef struct ProfileOptions {
     char **tasks, **marks, **cpus; /* keep the samples of any of these; NULL keeps all */
     gboolean kernel, user;
-    char **programs; /* each [TASK=]FILE[@OFFSET] */
+    char *from, *to; /* in seconds */
+    char **programs; /* each [TASK=]FILE[@OFFSET], or a folder */
     char *capture;   /* a number from 1, "first", "last" or "all" */
     gboolean merge;
     gboolean force;
     gboolean no_inline;
 
     bool timeline;       /* the command's own choice: list the samples in time order too */
-    bool functions_only; /* all the PCs in a generated method may be taken for its start */
+    bool functions_only; /* one address may stand for all that have the same functions */
 } ProfileOptions;
 
 /* A table for command_parse that fills in the options, for the caller to free. */

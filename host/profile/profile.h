@@ -45,6 +45,7 @@ typedef struct {
     bool only_inlined;      /* it was never seen as a function of its own */
     guint64 self, total;    /* weights; a stack counts once in `total`, however it recurses */
     guint64 calls;          /* in an exact profile */
+    const void *origin;     /* its SourceFunction or NULL, for the model's own files */
 } Function;
 
 typedef struct {
@@ -73,6 +74,7 @@ typedef struct {
     const Code *code;        /* or NULL */
     bool idle;               /* just after a hlt; then frames[0] is "[idle]" */
     bool in_unknown_program; /* user code that no one file accounts for */
+    bool continues_function; /* as a call, it only leads to the rest of frames[0]'s function */
     guint8 bits;             /* the mode of the instruction that starts here, if seen; or 0 */
     guint frame_count;       /* at least 1 */
     Frame frames[];          /* innermost first: inlined functions, and last the real one */
@@ -120,14 +122,18 @@ typedef struct {
 typedef struct {
     double time; /* seconds of sampling before it; sample periods if the rate is unknown */
     const Stack *stack;
-    guint64 weight;
+    guint64 weight, calls;
 } Sample;
+
+/* In seconds: `from` is in it, and `to` is not. */
+typedef struct {
+    double from, to;
+} TimeRange;
 
 /* What only a recorder outside the guest knows. */
 typedef struct {
     bool is_used;
     bool knows_idle, knows_rings;
-    const char *why_unrepeatable; /* NULL if another run of the same program would be the same */
     guint64 instructions;
     double idle; /* in seconds */
     struct {
@@ -150,6 +156,7 @@ typedef struct {
     guint64 damaged_lines;
     guint64 idle, approximate, cut, corrupt, unvouched, folded; /* of what passed the filters */
     OutsideAccount outside;
+    const char *why_unrepeatable; /* or NULL: nothing shows that another run would differ */
     bool complete;
     bool from_histogram;
     bool lacks_totals; /* a histogram's head is missing: more were taken and lost than is known */
@@ -165,6 +172,7 @@ typedef struct {
     double period;    /* the seconds that a weight of one stands for; 0 if unknown */
     bool has_callers; /* some stack has one */
     const struct ProfileOptions *options;
+    TimeRange range;
 
     GPtrArray *modules;   /* of Module; the program is the first */
     GPtrArray *functions; /* of Function: only those on some stack */

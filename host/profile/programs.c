@@ -1,11 +1,7 @@
 #include "profile/programs.h"
 
-#include <errno.h>
-#include <gelf.h>
-
 #include "profile/filters.h"
 #include "program/identity.h"
-#include "support/command.h"
 #include "support/installed.h"
 #include "support/messages.h"
 
@@ -13,104 +9,38 @@ enum {
     PAGE_BYTES = 4096
 };
 
-typedef struct {
-    Program *program;
-    char *task; /* NULL for any */
-    Address offset;
-    bool has_offset;
-} Placement;
-
 struct Programs {
-    GArray *placements; /* the main program's first; module i is that of placement i */
-    Program *loader;    /* NULL until a capture needs it; its module is the last */
+    GPtrArray *files;   /* of ProgramFile; the main program is the first */
+    GPtrArray *matches; /* of CodeMatch, for each capture of the latest profile, if from outside */
+    Program *loader;    /* NULL until a capture needs it */
+    Module *loader_module;
 };
-
-/* A negative offset wraps around. */
-static bool parse_offset(const char *text, Address *offset)
-{
-    char *end;
-
-    errno = 0;
-    *offset = g_ascii_strtoull(text, &end, 0);
-    return end != text && !*end && !errno;
-}
-
-static void fail_offset(const char *text)
-{
-    fail_usage("'%s' is not an offset; write FILE@0x400000 or FILE@-0xc0000000", text);
-}
-
-/* A file that exists is taken at its word, whatever signs are in its name. */
-static Placement open_placement(const char *text, const char *task, bool force)
-{
-    g_autofree char *path = g_strdup(text);
-    g_autoptr(GError) error = NULL;
-    Placement placement = {.task = g_strdup(task)};
-    char *at = strrchr(path, '@');
-
-    if (at && !strchr(at, '/') && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        if (!parse_offset(at + 1, &placement.offset))
-            fail_offset(at + 1);
-        placement.has_offset = true;
-        *at = '\0';
-    }
-    placement.program = program_open(path, &error);
-    if (!placement.program)
-        fail("%s", error->message);
-
-    Address last = placement.program->architecture->last_address;
-    if (placement.has_offset && placement.offset > last && -placement.offset > last)
-        fail_offset(at + 1);
-    placement.offset &= last;
-    if (placement.program->symbols->len == 0 && !force)
-        fail("%s: it is stripped, and has no symbols; give the file from before it was stripped, "
-             "or the output of `nm -n` for that, or use --force for bare addresses",
-             path);
-    return placement;
-}
-
-static void clear_placement(gpointer data)
-{
-    Placement *placement = data;
-
-    program_free(placement->program);
-    g_free(placement->task);
-}
 
 Programs *programs_open(const char *main_program, const ProfileOptions *options)
 {
     Programs *programs = g_new0(Programs, 1);
-    Placement placement = open_placement(main_program, NULL, options->force);
 
-    programs->placements = g_array_new(FALSE, FALSE, sizeof placement);
-    g_array_set_clear_func(programs->placements, clear_placement);
-    g_array_append_val(programs->placements, placement);
-    for (char **text = options->programs; text && *text; text++) {
-        const char *equals = g_file_test(*text, G_FILE_TEST_EXISTS) ? NULL : strchr(*text, '=');
-        g_autofree char *task = equals ? g_strndup(*text, (gsize)(equals - *text)) : NULL;
-
-        placement = open_placement(equals ? equals + 1 : *text, task, options->force);
-        g_array_append_val(programs->placements, placement);
-    }
+    programs->files = program_files_open(main_program, options->programs, options->force);
+    programs->matches = g_ptr_array_new_with_free_func((GDestroyNotify)code_match_free);
     return programs;
 }
 
 void programs_free(Programs *programs)
 {
-    g_array_unref(programs->placements);
+    g_ptr_array_unref(programs->matches);
+    g_ptr_array_unref(programs->files);
     g_clear_pointer(&programs->loader, program_free);
     g_free(programs);
 }
 
 bool programs_have_code_at(void *programs, Address address)
 {
-    const GArray *placements = ((const Programs *)programs)->placements;
+    const GPtrArray *files = ((const Programs *)programs)->files;
 
-    for (guint i = 0; i < placements->len; i++) {
-        const Placement *placement = &g_array_index(placements, Placement, i);
-        Address last = placement->program->architecture->last_address;
-        const Section *section =
-            program_section_at(placement->program, (address - placement->offset) & last);
+    for (guint i = 0; i < files->len; i++) {
+        const ProgramFile *file = files->pdata[i];
+        Address last = file->program->architecture->last_address;
+        const Section *section = program_section_at(file->program, (address - file->offset) & last);
 
         if (section && section->is_code && address <= last)
             return true;
@@ -135,29 +65,32 @@ static MemoryState memory_state(const Capture *capture)
     return run->flags & PCSAMP_RUN_CLEAR_MEMORY ? MEMORY_CLEARED : MEMORY_ANY;
 }
 
-static BuildMatch match_placement(Placement *placement, const Capture *capture)
+static BuildMatch match_file(ProgramFile *file, const Capture *capture)
 {
     const struct pcsamp_build *build = &capture->build;
     MemoryState memory = memory_state(capture);
-    const Program *program = placement->program;
+    const Program *program = file->program;
     guint32 moved_by = anchor_offset(program, build);
     BuildMatch match = program_match_build(program, moved_by, build, memory);
 
     /* Code that runs away from its link address may still describe itself by that address. */
-    if (placement->has_offset)
+    if (file->has_offset)
         return match == BUILD_SAME
                    ? match
-                   : program_match_build(program, (guint32)placement->offset, build, memory);
+                   : program_match_build(program, (guint32)file->offset, build, memory);
     /* A kernel whose bytes are the same at another address has only been moved. */
     if (match == BUILD_SAME)
-        placement->offset = moved_by;
+        file->offset = moved_by;
     return moved_by && match != BUILD_SAME ? BUILD_DIFFERENT : match;
 }
 
-static bool check_build(Placement *placement, const Capture *capture, Profile *profile,
-                        GError **error)
+#define ANOTHER_BUILD                                                                              \
+    "the capture is from another build than %s: their code differs; give the program that ran, "   \
+    "or record again, or override this with --force"
+
+static bool check_build(ProgramFile *file, const Capture *capture, Profile *profile, GError **error)
 {
-    const char *path = placement->program->path;
+    const char *path = file->program->path;
 
     if (!capture->has_build) {
         if (!capture->is_histogram && capture->listener_data)
@@ -166,8 +99,8 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
         return true;
     }
 
-    BuildMatch match = match_placement(placement, capture);
-    guint32 moved_by = anchor_offset(placement->program, &capture->build);
+    BuildMatch match = match_file(file, capture);
+    guint32 moved_by = anchor_offset(file->program, &capture->build);
     if (match == BUILD_UNKNOWN) {
         profile_warn(profile,
                      "%s has no code to compare with the capture's, so it could be of another "
@@ -178,60 +111,112 @@ static bool check_build(Placement *placement, const Capture *capture, Profile *p
                      "some code of %s could not be checked against the capture: either it differs, "
                      "or a boot loader left data beside it",
                      path);
-    } else if (match == BUILD_DIFFERENT && (profile->options->force || placement->offset)) {
+    } else if (match == BUILD_DIFFERENT && (profile->options->force || file->offset)) {
         profile_warn(profile, "the capture is from another build of %s%s: the names may be wrong",
-                     path, placement->offset ? ", or its code was relocated" : "");
+                     path, file->offset ? ", or its code was relocated" : "");
     } else if (match == BUILD_DIFFERENT) {
         g_set_error(
-            error, PCSAMP_ERROR, 0,
-            "the capture is from another build than %s: their code differs; give the "
-            "program that ran, or record again, or override this with --force%s",
-            path,
+            error, PCSAMP_ERROR, 0, ANOTHER_BUILD "%s", path,
             moved_by % PAGE_BYTES || !moved_by ? "" : "; if it was relocated, give PROGRAM@OFFSET");
         return false;
     }
     return true;
 }
 
-static void find_code_range(Module *module)
+static bool has_any_code(const Programs *programs, const CodeMatch *match)
 {
-    const Program *program = module->program;
-    const guint8 *file = g_bytes_get_data(program->contents, NULL);
-    const Section *first = NULL;
-    Address end = 0;
-
-    for (guint i = 0; i < program->sections->len; i++) {
-        const Section *section = &g_array_index(program->sections, Section, i);
-        if (section->is_code && (!first || section->address < first->address))
-            first = section;
-        if (section->is_code)
-            end = MAX(end, section->address + section->size);
+    for (guint i = 0; i < programs->files->len; i++) {
+        FileEvidence evidence = code_match_evidence(match, i);
+        if (evidence.owned > evidence.unproven)
+            return true;
     }
-    if (!first)
-        return;
-    module->code_start = (first->address + module->offset) & program->architecture->last_address;
-    module->code_end = module->code_start + (end - first->address);
-    module->code_file_offset = first->bytes ? (guint64)(first->bytes - file) : 0;
+    return false;
 }
 
-static void add_module(Profile *profile, const Program *program, Address offset)
+/* The recorder's description of the file settles it. Without one, the code that ran must. */
+static bool check_outside_build(const Programs *programs, const Capture *capture,
+                                const CodeMatch *match, Profile *profile, GError **error)
 {
-    g_autofree char *name = g_path_get_basename(program->path);
-    Module module = {.index = profile->modules->len,
-                     .path = profile_text(profile, program->path),
-                     .name = profile_text(profile, name),
-                     .offset = offset,
-                     .file_bits = program->elf && gelf_getclass(program->elf) == ELFCLASS32
-                                      ? 32
-                                      : program->architecture->bits,
-                     .has_lines = program->dwarf || program->stab_lines->len > 0,
-                     .is_named_from_list = program->symbols_path != NULL,
-                     .program = program};
+    const Program *program = ((const ProgramFile *)programs->files->pdata[0])->program;
+    FileEvidence evidence = code_match_evidence(match, 0);
+    BuildMatch build = capture->has_build
+                           ? program_match_build(program, 0, &capture->build, MEMORY_AS_LOADED)
+                           : BUILD_UNKNOWN;
+    bool is_other = build == BUILD_DIFFERENT || evidence.shifted ||
+                    (evidence.foreign && !has_any_code(programs, match));
 
-    find_code_range(&module);
-    if (!profile->architecture || program->architecture->bits > profile->architecture->bits)
-        profile->architecture = program->architecture;
-    g_ptr_array_add(profile->modules, g_memdup2(&module, sizeof module));
+    if (is_other && !profile->options->force) {
+        g_set_error(error, PCSAMP_ERROR, 0, ANOTHER_BUILD, program->path);
+        return false;
+    }
+    if (is_other)
+        profile_warn(profile, "the capture is from another build of %s: the names may be wrong",
+                     program->path);
+    else if (evidence.unproven)
+        profile_warn(profile,
+                     "%s has no code to compare with the capture's, so it could be of another "
+                     "build",
+                     program->path);
+    else if (evidence.patched && build != BUILD_SAME)
+        profile_warn(profile,
+                     "%u of the %u blocks of code that are named from %s differ from it: either "
+                     "it patched or relocated itself, or it was rebuilt",
+                     evidence.patched, evidence.owned, program->path);
+    return true;
+}
+
+static bool check_outside(Programs *programs, const Capture *capture, Profile *profile,
+                          GError **error)
+{
+    CodeMatch *match = code_match_new(programs->files, capture->outside, profile->options->force);
+
+    g_ptr_array_add(programs->matches, match);
+    for (guint i = 1; i < programs->files->len; i++) {
+        const ProgramFile *file = programs->files->pdata[i];
+        if (!file->is_from_folder && code_match_evidence(match, i).owned == 0 &&
+            capture->listener_data)
+            profile_warn(profile,
+                         "%s was not used: none of the code in the capture is its own, so it did "
+                         "not run, or was rebuilt since",
+                         file->program->path);
+    }
+    return check_outside_build(programs, capture, match, profile, error);
+}
+
+/* Samples alone do not tell which of a folder's programs ran, but a task may have its name. */
+static bool find_task_for(ProgramFile *file, const GPtrArray *captures)
+{
+    g_autofree char *name = g_path_get_basename(file->program->path);
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+
+    for (guint i = 0; i < captures->len && !file->task; i++) {
+        g_autoptr(GList) labels =
+            g_hash_table_get_values(((const Capture *)captures->pdata[i])->labels);
+        for (const GList *item = labels; item && !file->task; item = item->next) {
+            const CaptureLabel *label = item->data;
+            if (g_str_equal(label->name, name) || g_str_equal(label->name, stem))
+                file->task = g_strdup(label->name);
+        }
+    }
+    return file->task != NULL;
+}
+
+static void add_files_for_tasks(Programs *programs, const GPtrArray *captures, Profile *profile)
+{
+    guint in_folders = 0, used = 0;
+
+    for (guint i = 1; i < programs->files->len; i++) {
+        ProgramFile *file = programs->files->pdata[i];
+
+        if (!file->is_from_folder || find_task_for(file, captures))
+            program_file_module(file, profile);
+        in_folders += file->is_from_folder;
+        used += file->is_from_folder && file->module;
+    }
+    if (in_folders && !used)
+        profile_warn(profile, "the folder of --elf was not used: only a recording from outside "
+                              "tells programs by their code, and no task has the name of one; "
+                              "give --elf TASK=FILE, or record with --clock outside");
 }
 
 static void add_loader(Programs *programs, Profile *profile)
@@ -242,7 +227,7 @@ static void add_loader(Programs *programs, Profile *profile)
     if (!programs->loader)
         programs->loader = program_open(path, &error);
     if (programs->loader)
-        add_module(profile, programs->loader, 0);
+        programs->loader_module = profile_add_module(profile, programs->loader, 0);
     else
         profile_warn(profile, "the loader's own code has no names: %s", error->message);
 }
@@ -250,53 +235,63 @@ static void add_loader(Programs *programs, Profile *profile)
 bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile *profile,
                           GError **error)
 {
-    Placement *placements = (Placement *)programs->placements->data;
     bool from_loader = false;
 
+    g_ptr_array_set_size(programs->matches, 0);
+    programs->loader_module = NULL;
+    for (guint i = 0; i < programs->files->len; i++)
+        ((ProgramFile *)programs->files->pdata[i])->module = NULL;
     for (guint i = 0; i < captures->len; i++) {
         const Capture *capture = captures->pdata[i];
-        if (!check_build(&placements[0], capture, profile, error))
+        if (capture->outside ? !check_outside(programs, capture, profile, error)
+                             : !check_build(programs->files->pdata[0], capture, profile, error))
             return false;
         from_loader |= capture->run.flags & PCSAMP_RUN_FROM_LOADER;
     }
-    for (guint i = 0; i < programs->placements->len; i++)
-        add_module(profile, placements[i].program, placements[i].offset);
+    program_file_module(programs->files->pdata[0], profile);
+    /* From outside, a file becomes a module when its code is met. */
+    if (programs->matches->len == 0)
+        add_files_for_tasks(programs, captures, profile);
     if (from_loader)
         add_loader(programs, profile);
     return true;
 }
 
-GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, const Label *task,
-                              bool is_user)
+const CodeMatch *programs_code_match(const Programs *programs, guint capture)
 {
-    const Placement *placements = (const Placement *)programs->placements->data;
-    gpointer *modules = profile->modules->pdata;
-    guint count = programs->placements->len;
+    return programs->matches->pdata[capture];
+}
+
+GPtrArray *programs_to_search(const Programs *programs, const Label *task, bool is_user)
+{
+    ProgramFile *const *files = (ProgramFile *const *)programs->files->pdata;
+    guint count = programs->files->len;
     GPtrArray *search = g_ptr_array_new();
 
     for (guint i = 1; i < count; i++)
-        if (placements[i].task && label_is_named(task, placements[i].task, true))
-            g_ptr_array_add(search, modules[i]);
+        if (files[i]->module && files[i]->task && label_is_named(task, files[i]->task, true))
+            g_ptr_array_add(search, files[i]->module);
     for (guint i = 1; i < count; i++)
-        if (!placements[i].task)
-            g_ptr_array_add(search, modules[i]);
+        if (files[i]->module && !files[i]->task)
+            g_ptr_array_add(search, files[i]->module);
     /* A user program can have addresses that the kernel has too. */
-    g_ptr_array_insert(search, is_user ? -1 : 0, modules[0]);
-    if (profile->modules->len > count)
-        g_ptr_array_insert(search, 0, modules[count]);
+    g_ptr_array_insert(search, is_user ? -1 : 0, files[0]->module);
+    if (programs->loader_module)
+        g_ptr_array_insert(search, 0, programs->loader_module);
     return search;
 }
 
 void programs_warn_of_unused(const Programs *programs, Profile *profile)
 {
-    for (guint i = 0; i < programs->placements->len; i++) {
-        const Placement *placement = &g_array_index(programs->placements, Placement, i);
-        bool is_used = !placement->task || label_is_named(NULL, placement->task, true);
+    for (guint i = 0; i < programs->files->len && !profile->account.outside.is_used; i++) {
+        const ProgramFile *file = programs->files->pdata[i];
+        bool is_used =
+            !file->task || file->is_from_folder || label_is_named(NULL, file->task, true);
 
         for (guint j = 0; j < profile->tasks->len && !is_used; j++)
-            is_used = label_is_named(profile->tasks->pdata[j], placement->task, true);
+            is_used = label_is_named(profile->tasks->pdata[j], file->task, true);
         if (!is_used)
-            profile_warn(profile, "%s was not used: no sample has task '%s'",
-                         placement->program->path, placement->task);
+            profile_warn(profile, "%s was not used: no sample has task '%s'", file->program->path,
+                         file->task);
     }
 }

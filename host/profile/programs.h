@@ -3,6 +3,7 @@
 #define PROFILE_PROGRAMS_H
 
 #include "capture/capture.h"
+#include "profile/code_match.h"
 #include "profile/load.h"
 
 typedef struct Programs Programs;
@@ -18,9 +19,11 @@ bool programs_have_code_at(void *programs, Address address);
 bool programs_add_modules(Programs *programs, const GPtrArray *captures, Profile *profile,
                           GError **error);
 
+/* For the capture at this index of those above, which was recorded from outside. */
+const CodeMatch *programs_code_match(const Programs *programs, guint capture);
+
 /* Of Module: those that a sample's addresses are looked for in, in order. The task may be NULL. */
-GPtrArray *programs_to_search(const Programs *programs, const Profile *profile, const Label *task,
-                              bool is_user);
+GPtrArray *programs_to_search(const Programs *programs, const Label *task, bool is_user);
 /* Once the profile has its tasks. */
 void programs_warn_of_unused(const Programs *programs, Profile *profile);
 

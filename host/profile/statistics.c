@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define Z_95 1.959963984540054
-
 double share_of(guint64 count, guint64 samples)
 {
     return samples ? (double)count / (double)samples : 0;

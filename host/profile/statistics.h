@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define Z_95 1.959963984540054
+
 /* From 0 to 1. */
 typedef struct {
     double low, high;

@@ -12,6 +12,7 @@ static void tally_free(gpointer data)
     g_array_unref(tally->mapped);
     g_clear_pointer(&tally->timeline, g_array_unref);
     g_clear_pointer(&tally->map, code_map_free);
+    g_clear_pointer(&tally->blocks, block_tally_free);
     g_free(tally);
 }
 
@@ -25,7 +26,9 @@ static Tally *tally_of(Tallies *tallies, Capture *capture)
     tally->counts = g_array_new(FALSE, TRUE, sizeof(guint64));
     tally->mapped = g_array_new(FALSE, TRUE, sizeof(guint64));
     g_ptr_array_add(tallies->all, tally);
-    if (capture->is_histogram)
+    if (capture->outside)
+        tally->blocks = block_tally_new(tallies->wants_timeline);
+    if (capture->is_histogram || capture->outside)
         return tally;
 
     if (tallies->wants_timeline)
@@ -80,6 +83,16 @@ static void count_sample(void *context, Capture *capture, const CaptureSample *s
     }
 }
 
+static void count_block(void *context, Capture *capture, const CaptureCount *count)
+{
+    Tally *tally = tally_of(context, capture);
+
+    block_tally_add(tally->blocks, count);
+    tally->signature =
+        (tally->signature * 1000003 + count->block->address + count->time) * 1000003 +
+        count->weight;
+}
+
 static void map_code(void *context, Capture *capture, guint32 kind, Packet *packet)
 {
     Tally *tally = tally_of(context, capture);
@@ -92,7 +105,7 @@ static void map_code(void *context, Capture *capture, guint32 kind, Packet *pack
 CaptureListener tallies_listener(Tallies *tallies)
 {
     tallies->all = g_ptr_array_new_with_free_func(tally_free);
-    return (CaptureListener){count_sample, map_code, tallies, NULL};
+    return (CaptureListener){count_sample, map_code, tallies, count_block};
 }
 
 void tallies_clear(Tallies *tallies)

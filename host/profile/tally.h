@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "codemap/code_map.h"
+#include "profile/block_tally.h"
 #include "profile/word_set.h"
 
 /* A CaptureSample, from its CPU to its last caller. */
@@ -25,12 +26,13 @@ enum {
 };
 
 typedef struct Tally {
-    WordSet *stacks;  /* of RawStack */
-    GArray *counts;   /* of guint64, for each of those */
-    GArray *timeline; /* of RawSample, or NULL */
-    CodeMap *map;     /* or NULL */
-    GArray *mapped;   /* the part of each count that the map knows of */
-    guint32 epoch;    /* the latest in any sample */
+    WordSet *stacks;    /* of RawStack */
+    GArray *counts;     /* of guint64, for each of those */
+    GArray *timeline;   /* of RawSample, or NULL */
+    CodeMap *map;       /* or NULL */
+    GArray *mapped;     /* the part of each count that the map knows of */
+    BlockTally *blocks; /* of a recording from outside, in place of all those; or NULL */
+    guint32 epoch;      /* the latest in any sample */
 
     /* What tells whether two captures hold the same samples. */
     guint64 signature;

@@ -33,21 +33,25 @@ static void print_program(const Profile *profile, FILE *stream)
     fputs(account->complete ? "\n" : " (incomplete capture)\n", stream);
 }
 
-static void print_clock(const Account *account, FILE *stream)
+static void print_clock(const Profile *profile, FILE *stream)
 {
+    const Account *account = &profile->account;
     g_autofree char *duration = format_seconds(account->duration);
 
     begin_line(stream, "Clock");
     if (account->from_histogram)
         fputs("not named by a histogram", stream);
+    else if (profile->unit->is_exact)
+        fprintf(stream, "%s, exact", account->clock);
     else
         fprintf(stream, "%s, %s period", account->clock,
                 account->flags & PCSAMP_RUN_FIXED_PERIOD ? "fixed" : "random");
     if (account->rate > 0)
         fprintf(stream, ", rate %.*f Hz", account->rate < 100, account->rate);
-    else
+    else if (!profile->unit->is_exact)
         fputs(", rate unknown", stream);
-    if (account->rate_asked && ABS(account->rate / account->rate_asked - 1) > NOTABLE)
+    if (account->rate_asked && !profile->unit->is_exact &&
+        ABS(account->rate / account->rate_asked - 1) > NOTABLE)
         fprintf(stream, " (asked for %u)", account->rate_asked);
     if (account->duration > 0)
         fprintf(stream, ", duration %s", duration);
@@ -65,10 +69,52 @@ static void print_totals(const Account *account, FILE *stream)
     fprintf(stream, COUNT " lost; ", account->lost);
 }
 
+static void print_filter(const Profile *profile, FILE *stream)
+{
+    g_autofree char *filters = filters_describe(profile->options);
+
+    if (!*filters)
+        return;
+    begin_line(stream, "Filter");
+    fprintf(stream, "%s: " COUNT " %s, %.2f%% of those kept\n", filters, profile->weight,
+            profile->unit->name, 100 * share_of(profile->weight, profile->account.kept));
+}
+
+static void print_outside_counts(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+
+    begin_line(stream, profile->unit->is_exact ? "Counted" : "Samples");
+    if (profile->unit->is_exact)
+        fprintf(stream, COUNT " instructions", account->taken);
+    else
+        fprintf(stream, COUNT " taken, of " COUNT " instructions", account->taken,
+                account->outside.instructions);
+    if (account->lost)
+        fprintf(stream, "; " COUNT " %s lost", account->lost, profile->unit->name);
+    fputc('\n', stream);
+}
+
+static void print_outside_time(const Profile *profile, FILE *stream)
+{
+    const Account *account = &profile->account;
+
+    begin_line(stream, "Time");
+    if (!account->outside.knows_idle)
+        fputs("idle unknown", stream);
+    else if (!profile->unit->is_exact)
+        fprintf(stream, "idle %.2f%%", 100 * share_of(account->idle, profile->weight));
+    else if (account->outside.idle > 0 && account->duration > 0)
+        fprintf(stream, "idle for %.2f%% of the run, which counts no instructions",
+                100 * account->outside.idle / (account->duration * account->cpus));
+    else
+        fputs("never idle", stream);
+    fputs("; the recorder took none of the guest's time\n", stream);
+}
+
 static void print_samples(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
-    g_autofree char *filters = filters_describe(profile->options);
 
     begin_line(stream, "Samples");
     if (account->lacks_totals)
@@ -79,11 +125,6 @@ static void print_samples(const Profile *profile, FILE *stream)
         fprintf(stream, "%" G_GINT64_FORMAT " ticks missed\n", account->missed);
     else
         fputs("ticks missed unknown\n", stream);
-    if (*filters) {
-        begin_line(stream, "Filter");
-        fprintf(stream, "%s: " COUNT " samples, %.2f%% of those kept\n", filters, profile->weight,
-                100 * share_of(profile->weight, account->kept));
-    }
 }
 
 static void print_time(const Profile *profile, FILE *stream)
@@ -110,16 +151,20 @@ static void print_stacks(const Profile *profile, FILE *stream)
         const char *what;
     } flaws[] = {{account->approximate, "approximate"},
                  {account->cut, "cut"},
-                 {account->corrupt, "corrupt"}};
+                 {account->corrupt, "corrupt"},
+                 {account->unvouched, "with unknown callers"},
+                 {account->folded, "with recursion folded"}};
+    bool are_whole = true;
 
     begin_line(stream, "Stacks");
     fprintf(stream, "up to %u callers", account->depth);
-    for (gsize i = 0; i < G_N_ELEMENTS(flaws); i++)
+    for (gsize i = 0; i < G_N_ELEMENTS(flaws); i++) {
         if (flaws[i].count)
             fprintf(stream, ", " COUNT " %s (%.1f%%)", flaws[i].count, flaws[i].what,
                     100 * share_of(flaws[i].count, profile->weight));
-    fputs(account->approximate || account->cut || account->corrupt ? "\n" : ", all whole\n",
-          stream);
+        are_whole &= !flaws[i].count;
+    }
+    fputs(are_whole ? ", all whole\n" : "\n", stream);
 }
 
 void account_print_text(const Profile *profile, FILE *stream)
@@ -127,15 +172,18 @@ void account_print_text(const Profile *profile, FILE *stream)
     const Account *account = &profile->account;
 
     print_program(profile, stream);
-    print_clock(account, stream);
+    print_clock(profile, stream);
     if (g_str_equal(account->clock, "gdb-stub")) {
         begin_line(stream, "Method");
         fputs(
             "sampled from outside, through QEMU's gdb stub, with a bias that no run can measure\n",
             stream);
     }
-    print_samples(profile, stream);
-    if (account->idle || !account->from_histogram)
+    (account->outside.is_used ? print_outside_counts : print_samples)(profile, stream);
+    print_filter(profile, stream);
+    if (account->outside.is_used)
+        print_outside_time(profile, stream);
+    else if (account->idle || !account->from_histogram)
         print_time(profile, stream);
     if (account->depth && profile->weight)
         print_stacks(profile, stream);
@@ -149,6 +197,15 @@ static json_t *real_if(bool is_known, double value)
 static json_t *count(guint64 value)
 {
     return json_integer((json_int_t)value);
+}
+
+static void add_outside_fields(json_t *object, const Account *account)
+{
+    json_object_set_new(object, "instructions", count(account->outside.instructions));
+    json_object_set_new(object, "idle_seconds",
+                        real_if(account->outside.knows_idle, account->outside.idle));
+    json_object_set_new(object, "unvouched", count(account->unvouched));
+    json_object_set_new(object, "folded", count(account->folded));
 }
 
 json_t *account_to_json(const Profile *profile)
@@ -192,5 +249,7 @@ json_t *account_to_json(const Profile *profile)
 
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         json_object_set_new(object, fields[i].key, fields[i].value);
+    if (account->outside.is_used)
+        add_outside_fields(object, account);
     return object;
 }

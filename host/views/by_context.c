@@ -1,6 +1,7 @@
 /* The views by task, mark, CPU and mode. */
 #include <math.h>
 
+#include "profile/filters.h"
 #include "views/grouping.h"
 #include "views/view.h"
 
@@ -44,6 +45,18 @@ static void describe_cpu(Table *table, G_GNUC_UNUSED const Profile *profile, gco
     table_add_format(table, "%u", GPOINTER_TO_UINT(subject));
 }
 
+static void describe_watched_cpu(Table *table, const Profile *profile, gconstpointer subject)
+{
+    const Account *account = &profile->account;
+    guint cpu = GPOINTER_TO_UINT(subject);
+
+    describe_cpu(table, profile, subject);
+    table_add_number(table, (double)account->outside.cpus[cpu].instructions);
+    table_add_number(table, account->outside.knows_idle
+                                ? 100 * account->outside.cpus[cpu].idle / account->duration
+                                : NAN);
+}
+
 static void describe_mode(Table *table, G_GNUC_UNUSED const Profile *profile, gconstpointer subject)
 {
     table_add_text(table, subject);
@@ -64,12 +77,28 @@ static Table *by_mark(const Profile *profile)
 
 static Table *by_cpu(const Profile *profile)
 {
-    return grouping_table(profile, &(Grouping){"cpu", the_cpu, .describe = describe_cpu});
+    const Column columns[] = {{"instructions", profile->unit->is_exact ? NULL : "instructions",
+                               COLUMN_COUNT, STYLE_PLAIN},
+                              {"idle_percent", "idle", COLUMN_PERCENT, STYLE_PLAIN}};
+    g_autofree char *filters = filters_describe(profile->options);
+
+    /* The recorder's own counts are of the whole run. */
+    if (!profile->account.outside.is_used || *filters)
+        return grouping_table(profile, &(Grouping){"cpu", the_cpu, .describe = describe_cpu});
+    return grouping_table(profile,
+                          &(Grouping){"cpu", the_cpu, .describe = describe_watched_cpu,
+                                      .columns = columns, .column_count = G_N_ELEMENTS(columns)});
 }
 
 static Table *by_mode(const Profile *profile)
 {
-    return grouping_table(profile, &(Grouping){"mode", the_mode, .describe = describe_mode});
+    Table *table =
+        grouping_table(profile, &(Grouping){"mode", the_mode, .describe = describe_mode});
+
+    if (profile->account.outside.is_used && !profile->account.outside.knows_rings)
+        table_add_footnote(table, "This QEMU hid its registers, so user code is taken to be what "
+                                  "lies outside the program, and was not called by it.");
+    return table;
 }
 
 REGISTER_VIEW("task", by_task)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "profile/cost.h"
 #include "profile/statistics.h"
 
 #define SIGNIFICANCE 0.05
@@ -20,7 +21,7 @@ enum {
 
 typedef struct {
     const char *name;
-    guint64 counts[RUNS];
+    guint64 counts[RUNS], calls[RUNS];
     double changes[MEASURES];
     double p_values[MEASURES];
 } Change;
@@ -30,15 +31,6 @@ typedef struct {
     double periods[RUNS]; /* NAN if unknown */
     bool by_total;
 } Comparison;
-
-/* The program's own time. The samples that were kept stand for those that were not, too. */
-static double seconds_per_sample(const Profile *profile)
-{
-    const Account *account = &profile->account;
-    double own_period = profile->period * (1 - MAX(account->overhead, 0));
-
-    return own_period > 0 ? own_period / share_of(account->kept, account->taken) : NAN;
-}
 
 /* A name can be qualified in one profile and not in the other, so the file is tried next. */
 static char *second_identity(const Function *function)
@@ -88,9 +80,10 @@ static void add_change(GArray *changes, const Comparison *comparison, const char
 
     for (guint run = OLD; run < RUNS; run++) {
         samples[run] = comparison->profiles[run]->weight;
-        if (functions[run])
-            change.counts[run] =
-                comparison->by_total ? functions[run]->total : functions[run]->self;
+        if (!functions[run])
+            continue;
+        change.counts[run] = comparison->by_total ? functions[run]->total : functions[run]->self;
+        change.calls[run] = functions[run]->calls;
     }
     if (counts[OLD] + counts[NEW] == 0)
         return;
@@ -148,6 +141,64 @@ static int compare_changes(gconstpointer left, gconstpointer right)
     return (a->counts[NEW] < b->counts[NEW]) - (a->counts[NEW] > b->counts[NEW]);
 }
 
+static double growth_of(const Change *change)
+{
+    return (double)change->counts[NEW] - (double)change->counts[OLD];
+}
+
+static int compare_exact_changes(gconstpointer left, gconstpointer right)
+{
+    const Change *a = left, *b = right;
+    double difference = fabs(growth_of(b)) - fabs(growth_of(a));
+
+    if (difference != 0)
+        return difference > 0 ? 1 : -1;
+    return (a->counts[NEW] < b->counts[NEW]) - (a->counts[NEW] > b->counts[NEW]);
+}
+
+static void add_exact_row(Table *table, const Comparison *comparison, const Change *change)
+{
+    for (guint run = OLD; run < RUNS; run++)
+        table_add_number(table, (double)change->counts[run]);
+    table_add_number(table, growth_of(change));
+    table_add_number(table, 100 * growth_of(change) / (double)change->counts[OLD]);
+    table_add_number(table, change->counts[OLD] != change->counts[NEW]);
+    for (guint run = OLD; run < RUNS; run++)
+        table_add_number(table,
+                         100 * share_of(change->counts[run], comparison->profiles[run]->weight));
+    table_add_number(table, change->changes[SHARE]);
+    for (guint run = OLD; run < RUNS; run++)
+        table_add_number(table, (double)change->calls[run]);
+    table_add_text(table, change->name);
+}
+
+static Table *exact_table(const Comparison *comparison, GArray *changes)
+{
+    static const Column columns[] = {
+        {"old_instructions", "old instructions", COLUMN_COUNT, STYLE_PLAIN},
+        {"new_instructions", "new instructions", COLUMN_COUNT, STYLE_PLAIN},
+        {"change", "change", COLUMN_COUNT, STYLE_SIGNED},
+        {"change_percent", "by", COLUMN_PERCENT, STYLE_SIGNED},
+        {"changed", "", COLUMN_FLAG, STYLE_PLAIN},
+        {"old_percent", NULL, COLUMN_PERCENT, STYLE_PLAIN},
+        {"new_percent", NULL, COLUMN_PERCENT, STYLE_PLAIN},
+        {"share_change", NULL, COLUMN_NUMBER, STYLE_SIGNED},
+        {"old_calls", "old calls", COLUMN_COUNT, STYLE_PLAIN},
+        {"new_calls", "new calls", COLUMN_COUNT, STYLE_PLAIN},
+        {"name", "function", COLUMN_TEXT, STYLE_PLAIN},
+    };
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+    g_array_sort(changes, compare_exact_changes);
+    for (guint i = 0; i < changes->len; i++)
+        add_exact_row(table, comparison, &g_array_index(changes, Change, i));
+    if (changes->len && growth_of(&g_array_index(changes, Change, 0)) != 0)
+        table_add_footnote(table, "A star marks a change: exact counts have no sampling noise.");
+    else
+        table_add_footnote(table, "The runs are equal, function by function.");
+    return table;
+}
+
 static void add_row(Table *table, const Comparison *comparison, const Change *change)
 {
     for (guint run = OLD; run < RUNS; run++)
@@ -168,7 +219,7 @@ static void add_row(Table *table, const Comparison *comparison, const Change *ch
     table_add_text(table, change->name);
 }
 
-Table *comparison_table(const Profile *old, const Profile *new, bool by_total)
+static Table *sampled_table(const Comparison *comparison, GArray *changes)
 {
     static const Column columns[] = {
         {"old_samples", NULL, COLUMN_COUNT, STYLE_PLAIN},
@@ -185,16 +236,14 @@ Table *comparison_table(const Profile *old, const Profile *new, bool by_total)
         {"time_p", NULL, COLUMN_NUMBER, STYLE_PLAIN},
         {"name", "function", COLUMN_TEXT, STYLE_PLAIN},
     };
-    Comparison comparison = {
-        {old, new}, {seconds_per_sample(old), seconds_per_sample(new)}, by_total};
-    bool knows_times = isfinite(comparison.periods[OLD] + comparison.periods[NEW]);
-    g_autoptr(GArray) changes = list_changes(&comparison);
+    const Profile *old = comparison->profiles[OLD], *new = comparison->profiles[NEW];
+    bool knows_times = isfinite(comparison->periods[OLD] + comparison->periods[NEW]);
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
 
     correct_for_number(changes, knows_times ? MEASURES : 1);
     g_array_sort(changes, compare_changes);
     for (guint i = 0; i < changes->len; i++)
-        add_row(table, &comparison, &g_array_index(changes, Change, i));
+        add_row(table, comparison, &g_array_index(changes, Change, i));
     table_add_footnote(table,
                        "A star marks a significant change: more than sampling noise at 95%%, "
                        "corrected for the %u functions compared.",
@@ -205,4 +254,33 @@ Table *comparison_table(const Profile *old, const Profile *new, bool by_total)
                            "Not every sample was kept, so times assume that the rest of each "
                            "run was like its kept part.");
     return table;
+}
+
+static bool has_any_change(const GArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++)
+        if (growth_of(&g_array_index(changes, Change, i)) != 0)
+            return true;
+    return false;
+}
+
+Table *comparison_table(const Profile *old, const Profile *new, bool by_total)
+{
+    const Comparison comparison = {
+        {old, new}, {seconds_per_weight(old), seconds_per_weight(new)}, by_total};
+    g_autoptr(GArray) changes = list_changes(&comparison);
+    Table *table = (old->unit->is_exact ? exact_table : sampled_table)(&comparison, changes);
+
+    if (why_runs_cannot_repeat(old, new) && has_any_change(changes))
+        table_add_footnote(table,
+                           "These runs cannot repeat, since %s: two runs of one program can "
+                           "earn stars too.",
+                           why_runs_cannot_repeat(old, new));
+    return table;
+}
+
+const char *why_runs_cannot_repeat(const Profile *old, const Profile *new)
+{
+    return old->account.why_unrepeatable ? old->account.why_unrepeatable
+                                         : new->account.why_unrepeatable;
 }

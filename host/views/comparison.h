@@ -5,7 +5,10 @@
 #include "profile/profile.h"
 #include "views/table.h"
 
-/* Of self samples, or with `by_total` of those in callees too. The largest change comes first. */
+/* Of self weights, or with `by_total` of those in callees too. The largest change comes first.
+ * The profiles must have one unit. */
 Table *comparison_table(const Profile *old, const Profile *new, bool by_total);
+/* NULL if nothing shows that they cannot. */
+const char *why_runs_cannot_repeat(const Profile *old, const Profile *new);
 
 #endif

@@ -107,3 +107,15 @@ Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *gr
     }
     return table;
 }
+
+Table *explain_unnamed(Table *table, const Profile *profile)
+{
+    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const Function *function = profile->functions->pdata[i];
+        if (function->why && g_hash_table_add(explained, (gpointer)function->why))
+            table_add_footnote(table, "%s: %s", function->name, function->why);
+    }
+    return table;
+}

@@ -29,5 +29,7 @@ typedef struct {
 Table *grouping_table(const Profile *profile, const Grouping *grouping);
 /* The same from an array of Group that has been counted already. */
 Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *groups);
+/* Adds a footnote for each reason that some code has no name. Returns the table. */
+Table *explain_unnamed(Table *table, const Profile *profile);
 
 #endif

@@ -1,0 +1,74 @@
+#include "profile/cost.h"
+
+#include <math.h>
+
+#include "profile/filters.h"
+#include "profile/statistics.h"
+#include "support/messages.h"
+
+typedef struct {
+    double value, variance;
+} Cost;
+
+double seconds_per_weight(const Profile *profile)
+{
+    const Account *account = &profile->account;
+    double own_period = profile->period * (1 - MAX(account->overhead, 0));
+
+    return own_period > 0 ? own_period / share_of(account->kept, account->taken) : NAN;
+}
+
+/* A recorder outside the guest counts the whole run's instructions, even while it samples. */
+static bool knows_instructions(const Profile *profile)
+{
+    g_autofree char *filters = filters_describe(profile->options);
+
+    return profile->unit->is_exact || (profile->account.outside.is_used && !*filters);
+}
+
+static Cost instructions_of(const Profile *profile)
+{
+    return (Cost){
+        (double)(profile->unit->is_exact ? profile->weight : profile->account.outside.instructions),
+        0};
+}
+
+/* Which samples are busy and pass the filters is binomial. Their number varies too, by a twelfth of
+ * a sample for each random period, and by one at the ends. */
+static Cost seconds_of(const Profile *profile)
+{
+    double busy = (double)(profile->weight - profile->account.idle);
+    double share = share_of(profile->weight - profile->account.idle, profile->account.kept);
+    double period = seconds_per_weight(profile);
+
+    return (Cost){busy * period, (busy * (1 - share + share / 12) + 1) * period * period};
+}
+
+static const char *why_no_cost(const Profile *profile, Cost cost)
+{
+    if (!profile->account.complete || profile->account.lost)
+        return "is incomplete";
+    if (profile->weight == 0 && cost.value == 0)
+        return "is empty";
+    return isfinite(cost.value) ? NULL : "does not give its rate";
+}
+
+bool compare_costs(const Profile *old, const Profile *new, CostChange *change, GError **error)
+{
+    bool in_instructions = knows_instructions(old) && knows_instructions(new);
+    Cost before = in_instructions ? instructions_of(old) : seconds_of(old);
+    Cost after = in_instructions ? instructions_of(new) : seconds_of(new);
+    const char *why_not_old = why_no_cost(old, before), *why_not_new = why_no_cost(new, after);
+
+    if (why_not_old || why_not_new) {
+        g_set_error(error, PCSAMP_ERROR, 0, "the %s run's profile %s, so its cost is unknown",
+                    why_not_old ? "old" : "new", why_not_old ? why_not_old : why_not_new);
+        return false;
+    }
+
+    double growth = after.value - before.value;
+    *change = (CostChange){in_instructions, before.value, after.value,
+                           growth == 0 ? 0 : 100 * growth / before.value,
+                           fabs(growth) > Z_95 * sqrt(before.variance + after.variance)};
+    return true;
+}

@@ -1,0 +1,21 @@
+/* What a run cost, idle time apart, and whether another cost more. */
+#ifndef PROFILE_COST_H
+#define PROFILE_COST_H
+
+#include "profile/profile.h"
+
+/* The program's own time that a weight of one stands for; NAN if unknown. The samples that were
+ * kept stand for those that were not, too. */
+double seconds_per_weight(const Profile *profile);
+
+typedef struct {
+    bool in_instructions; /* or else in seconds */
+    double old, new;
+    double percent;       /* by which it grew */
+    bool is_beyond_noise; /* of sampling, at 95% */
+} CostChange;
+
+/* False, with the cause, if the profiles cannot tell. */
+bool compare_costs(const Profile *old, const Profile *new, CostChange *change, GError **error);
+
+#endif

@@ -1,0 +1,10 @@
+/* The account of a recording from outside, and the warnings that follow from it. */
+#ifndef PROFILE_OUTSIDE_ACCOUNT_H
+#define PROFILE_OUTSIDE_ACCOUNT_H
+
+#include "profile/profile.h"
+
+/* Fills in the unit, the period, and the account's counts and times, from an array of Capture. */
+void account_for_outside(Profile *profile, const GPtrArray *captures);
+
+#endif
