@@ -23,7 +23,7 @@ def test_a_table_that_was_linked_as_binary_is_noticed(objects, tmp_path):
     kernel, table, log = tmp_path / "kernel.elf", tmp_path / "table.o", tmp_path / "log"
     assert pcsamp("unwind-table", link_kernel(kernel, *objects, ARCHIVE), "-o", table).stderr == ""
     boot(link_kernel(kernel, *objects, ARCHIVE, table), log)
-    assert "unwind table" not in pcsamp("report", kernel, log).stderr
+    assert report(kernel, log)["account"]["approximate"] == 0
 
     boot(link_kernel(kernel, *objects, ARCHIVE, "--oformat=elf32-i386", "-b", "binary", table), log)
     assert "before `-b binary`" in pcsamp("report", kernel, log).stderr

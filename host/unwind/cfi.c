@@ -12,10 +12,6 @@ enum {
     EBP = 5
 };
 
-enum {
-    PADDING_MAX = 31 /* bytes between functions */
-};
-
 struct Cfi {
     Dwarf *dwarf;
     Dwarf_CFI *debug_frame, *eh_frame;
@@ -109,22 +105,6 @@ static Place read_place(Dwarf_Frame *frame, int number, short *slot)
     return PLACE_SLOT;
 }
 
-/* clang, like much assembly, goes on naming a slot after its register was popped from it. By then
- * an interrupt may have written over the slot. */
-static void forget_if_popped(const UnwindRule *rule, short *slot)
-{
-    if (rule->base == PCSAMP_BASE_ESP && !(rule->flags & PCSAMP_UNWIND_INDIRECT) &&
-        (gint64)rule->offset + *slot < 0)
-        *slot = PCSAMP_NO_SLOT;
-}
-
-static bool is_frameless(const UnwindRule *rule)
-{
-    return rule->base == PCSAMP_BASE_ESP && rule->flags == 0 && rule->offset >= 4 &&
-           rule->offset % 4 == 0 && rule->eip_slot == -4 && rule->ebp_slot < 0 &&
-           rule->ebp_slot % 4 == 0 && rule->esp_slot == PCSAMP_NO_SLOT;
-}
-
 static SpanKind read_rule(Dwarf_Frame *frame, UnwindRule *result)
 {
     UnwindRule rule = {.ecx_slot = PCSAMP_NO_SLOT};
@@ -145,10 +125,6 @@ static SpanKind read_rule(Dwarf_Frame *frame, UnwindRule *result)
         rule.flags |= PCSAMP_UNWIND_INTERRUPT;
         read_place(frame, ECX, &rule.ecx_slot);
     }
-    forget_if_popped(&rule, &rule.ebp_slot);
-    forget_if_popped(&rule, &rule.ecx_slot);
-    if (is_frameless(&rule))
-        rule.flags |= PCSAMP_UNWIND_FRAMELESS;
     *result = rule;
     return SPAN_RULE;
 }
@@ -174,6 +150,11 @@ static Dwarf_Frame *frame_at(const Cfi *cfi, Address address)
                : NULL;
 }
 
+bool cfi_exists(const Cfi *cfi)
+{
+    return cfi->debug_frame || cfi->eh_frame;
+}
+
 bool cfi_has_eh_frame(const Cfi *cfi)
 {
     return cfi->eh_frame != NULL;
@@ -186,8 +167,7 @@ bool cfi_covers(const Cfi *cfi, const Section *section, Address address)
     return frame || is_in_entry_routine(cfi, section, (guint32)address);
 }
 
-/* Returns how far the span reaches, which is at least a byte. */
-static guint64 read_span(const Cfi *cfi, const Section *section, Span *span)
+Address cfi_read_span(const Cfi *cfi, const Section *section, Span *span)
 {
     g_autofree Dwarf_Frame *frame = frame_at(cfi, span->start);
     Dwarf_Addr end = 0;
@@ -199,43 +179,4 @@ static guint64 read_span(const Cfi *cfi, const Section *section, Span *span)
         span->kind = SPAN_OUTERMOST;
     }
     return MAX(end, (guint64)span->start + 1);
-}
-
-static bool is_padding(const Section *section, const Span *span, guint32 end)
-{
-    if (span->kind != SPAN_UNKNOWN || end - span->start > PADDING_MAX || !section->symbols->len)
-        return false;
-    for (guint32 address = span->start; address < end; address++)
-        if (section_symbol_at(section, address))
-            return false;
-    return true;
-}
-
-static Span *last_span(GArray *spans)
-{
-    return &g_array_index(spans, Span, spans->len - 1);
-}
-
-static bool continues(GArray *spans, const Span *span)
-{
-    return spans->len && last_span(spans)->kind == span->kind &&
-           memcmp(&last_span(spans)->rule, &span->rule, sizeof span->rule) == 0;
-}
-
-GArray *cfi_spans(const Cfi *cfi, const Section *section)
-{
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
-
-    for (guint64 address = section->address; address < (guint64)section->address + section->size;) {
-        Span span = {.start = (guint32)address};
-
-        address = read_span(cfi, section, &span);
-        /* Padding never runs, so it needs no row of its own. */
-        if (spans->len > 1 && !continues(spans, &span) &&
-            is_padding(section, last_span(spans), span.start))
-            g_array_set_size(spans, spans->len - 1);
-        if (!continues(spans, &span))
-            g_array_append_val(spans, span);
-    }
-    return spans;
 }

@@ -4,6 +4,7 @@
 
 #include "support/messages.h"
 #include "unwind/cfi.h"
+#include "unwind/rules.h"
 
 char *unwind_diagnose_missing_cfi(const Program *program)
 {
@@ -22,7 +23,8 @@ char *unwind_diagnose_missing_cfi(const Program *program)
             const Symbol *symbol = section->symbols->pdata[k];
 
             functions += symbol->is_function;
-            if (!symbol->is_function || cfi_covers(cfi, section, symbol->address))
+            if (!symbol->is_function || cfi_covers(cfi, section, symbol->address) ||
+                source_of(program, symbol) == SOURCE_ASSEMBLY)
                 continue;
             lacking++;
             if (!example || symbol->size > example->size)
@@ -36,9 +38,9 @@ char *unwind_diagnose_missing_cfi(const Program *program)
     g_autofree char *name = printable(example->name);
     return g_strdup_printf(
         "%s has no call frame information for %u of its %u functions, such as %s, so stacks "
-        "through those are approximate; %s",
+        "through those may be approximate; %s",
         program->path, lacking, functions, name,
-        has_eh_frame ? "compile C with -g, and give assembly .cfi directives"
+        has_eh_frame ? "compile them with -g"
                      : "it has no .eh_frame, where compilers put that by default: if the linker "
                        "script discards *(.eh_frame), keep it, or else compile with -g "
                        "-fno-asynchronous-unwind-tables");

@@ -5,7 +5,7 @@
 
 #include "program/program.h"
 
-/* Functions that have no call frame information. */
+/* Functions, other than assembly, that have no call frame information. */
 char *unwind_diagnose_missing_cfi(const Program *program);
 /* A table whose object file was linked in as plain bytes, where the sampler cannot find it. */
 char *unwind_diagnose_table_as_data(const Program *program);

@@ -1,7 +1,7 @@
 #include "unwind/table.h"
 
 #include "support/messages.h"
-#include "unwind/cfi.h"
+#include "unwind/rules.h"
 
 typedef struct pcsamp_unwind_block Block;
 typedef struct pcsamp_unwind_row Row;
@@ -64,7 +64,7 @@ static bool is_taken(const Table *table, const Section *section)
 /* Overlays get no rules, since the target does not know which of them is in the window. */
 static void add_program(Table *table, const Program *program)
 {
-    Cfi *cfi = cfi_open(program);
+    Rules *rules = rules_open(program);
 
     for (guint i = 0; i < program->sections->len; i++) {
         const Section *section = &g_array_index(program->sections, Section, i);
@@ -72,14 +72,14 @@ static void add_program(Table *table, const Program *program)
             is_taken(table, section))
             continue;
 
-        Code code = {section, cfi_spans(cfi, section)};
+        Code code = {section, rules_spans(rules, section)};
         g_array_append_val(table->codes, code);
         for (const Span *span = (Span *)code.spans->data;
              span < &g_array_index(code.spans, Span, code.spans->len); span++)
             if (span->kind == SPAN_RULE)
                 use_of(table, &span->rule)->uses++;
     }
-    cfi_close(cfi);
+    rules_close(rules);
 }
 
 static int most_used_first(gconstpointer left, gconstpointer right)
