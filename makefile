@@ -17,6 +17,7 @@ else
 
 include mk/tools.mk
 include $(wildcard host/rules.mk sapc/rules.mk sampler/rules.mk startup/rules.mk standard/rules.mk)
+include plugin/rules.mk
 include $(wildcard examples/*/rules.mk tests/rules.mk tests/*/rules.mk bench/rules.mk)
 include $(wildcard packaging/rules.mk)
 include mk/pctest.mk mk/lint.mk

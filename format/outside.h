@@ -23,8 +23,9 @@ enum pcsamp_outside_packet_kind {
     /* Its number, its page, its offset there, enum pcsamp_block_flag, the bits of its mode (0 if
      * unknown), its instructions' sizes as text, and any bytes beyond the page as text. */
     PCSAMP_PACKET_BLOCK,
-    /* Its number, the context outside it (or 0), the block and the index there of the instruction
-     * that called or was interrupted, and enum pcsamp_context_flag. Block 0 only marks a root. */
+    /* For each of several: its number, the context outside it (or 0), the block and the index there
+     * of the instruction that called or was interrupted, and enum pcsamp_context_flag. Block 0 only
+     * marks a root. */
     PCSAMP_PACKET_CONTEXT,
     /* The CPU, a time, then for each sample: the time since the one before, its context, its block,
      * the index of its instruction, and 0, or for how many periods the CPU was idle there. */

@@ -23,7 +23,7 @@ lint-scripts:
 	    --follow-imports silent --cache-dir build/mypy --explicit-package-bases bench
 
 # A file is target code unless it lies in one of these. `make tidy/FILE` checks one file.
-HOST_SIDE := host/% tests/unit/% tests/fuzz/% bench/host/%
+HOST_SIDE := host/% plugin/% tests/unit/% tests/fuzz/% bench/host/%
 TIDY_TARGET = --target=i386-elf -std=gnu11 -ffreestanding -I. -Isampler -Isapc/include -Istartup
 TIDY_HOST = $(HOST_CPPFLAGS) -I.
 

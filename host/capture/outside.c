@@ -238,7 +238,8 @@ void capture_outside_add_packet(CaptureOutside *outside, guint32 kind, Packet *p
         read_block(outside, packet);
         break;
     case PCSAMP_PACKET_CONTEXT:
-        read_context(outside, packet);
+        while (packet_has_more(packet))
+            read_context(outside, packet);
         break;
     case PCSAMP_PACKET_TIMED_SAMPLES:
     case PCSAMP_PACKET_COUNTS:

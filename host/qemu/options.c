@@ -124,6 +124,7 @@ void machine_options_take_qemu_arguments(int *argc, char **argv)
     if (has_several_cpus(machine_options.qemu_arguments) &&
         !words_contain(machine_options.qemu_arguments, "-icount"))
         machine_options.realtime = TRUE;
-    if (has_accelerator(machine_options.qemu_arguments))
+    machine_options.is_accelerated = has_accelerator(machine_options.qemu_arguments);
+    if (machine_options.is_accelerated)
         machine_options.realtime = TRUE;
 }

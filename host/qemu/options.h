@@ -9,6 +9,7 @@ typedef struct {
     gboolean realtime;
     gboolean paced;
     double speed; /* MIPS; 0 for the default */
+    gboolean is_accelerated; /* by KVM or the like */
     gboolean no_split;
     int console;               /* 1 or 2, for COM1 or COM2; 0 for the image's own */
     guint memory;              /* MiB; 0 for the default */

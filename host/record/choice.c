@@ -1,20 +1,57 @@
 #include "record/choice.h"
 
 #include "qemu/system_code.h"
+#include "record/outside.h"
+#include "support/command.h"
 #include "support/messages.h"
+
+/* The option that only the plugin can obey, or NULL. */
+static const char *option_for_plugin(const RecordSettings *settings)
+{
+    if (settings->exact)
+        return "--exact";
+    return settings->start_at ? "--start-at" : settings->stop_at ? "--stop-at" : NULL;
+}
+
+/* The loader's sampler has a place only in Tutor's IDT. */
+static bool loader_can_sample(const Image *image)
+{
+    return image_is_sapc(image) && !code_loads_idt(image->program);
+}
+
+static bool calls_sampler(const Image *image)
+{
+    return image_defines(image, "pcsamp_image") ||
+           (image_defines(image, "PCsamp_on") && loader_can_sample(image));
+}
+
+static const Recorder *fall_back(const Image *image, const RecordSettings *settings,
+                                 const char *obstacle)
+{
+    if (option_for_plugin(settings))
+        fail("%s needs pcsamp's plugin in QEMU, but %s", option_for_plugin(settings), obstacle);
+    if (!settings->clock && loader_can_sample(image)) {
+        warn("%s; sampling with an NMI inside the machine instead", obstacle);
+        return &on_target_recorder;
+    }
+    warn("%s; sampling through QEMU's gdb stub instead, which is slow and biased", obstacle);
+    return &gdb_stub_recorder;
+}
 
 const Recorder *choose_recorder(const Image *image, const RecordSettings *settings)
 {
-    if (g_strcmp0(settings->clock, "gdb-stub") == 0)
-        return &gdb_stub_recorder;
-    if (settings->clock || settings->fixed_period || image_defines(image, "pcsamp_image"))
-        return &on_target_recorder;
-    if (!image_is_sapc(image))
-        return &gdb_stub_recorder;
+    const char *clock = settings->clock, *option = option_for_plugin(settings);
 
-    /* The loader's sampler has a place only in Tutor's IDT. */
-    if (!code_loads_idt(image->program))
+    if (settings->exact && (settings->rate || settings->fixed_period))
+        fail_usage("--exact takes no samples, so it has no --rate or --fixed-period");
+    if (clock && !g_str_equal(clock, "outside") && !g_str_equal(clock, "gdb-stub")) {
+        if (option)
+            fail_usage("%s records from outside, so it cannot have --clock %s", option, clock);
         return &on_target_recorder;
-    note("the program loads an IDT of its own, so it is sampled through QEMU's gdb stub");
-    return &gdb_stub_recorder;
+    }
+    if (!clock && !option && calls_sampler(image))
+        return &on_target_recorder;
+
+    const char *obstacle = outside_obstacle(image);
+    return obstacle ? fall_back(image, settings, obstacle) : &outside_recorder;
 }

@@ -47,6 +47,12 @@ static gboolean set_option(const char *option, const char *value, void *data G_G
         guint32 clock = clock_number(value);
 
         settings->clock = clock ? clock_names[clock] : NULL;
+    } else if (g_str_equal(option, "--start-at")) {
+        settings->start_at = g_strdup(value);
+    } else if (g_str_equal(option, "--stop-at")) {
+        settings->stop_at = g_strdup(value);
+    } else if (g_str_equal(option, "--exact")) {
+        settings->exact = true;
     } else {
         settings->fixed_period = true;
     }
@@ -54,12 +60,20 @@ static gboolean set_option(const char *option, const char *value, void *data G_G
 }
 
 const GOptionEntry record_option_entries[] = {
+    {"exact", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, set_option,
+     "Count every instruction and every call, in place of sampling", NULL},
+    {"start-at", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
+     "Record nothing until this function is entered", "FUNCTION"},
+    {"stop-at", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
+     "Record nothing once this function is entered", "FUNCTION"},
     {"rate", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
      "Mean samples a second (default 5500)", "HZ"},
     {"depth", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
      "Callers kept with each sample, from 0 to 255 (default 128)", "N"},
     {"clock", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
-     "nmi|hpet-nmi|pit-nmi|rtc-nmi|pit|rtc|external|gdb-stub (default nmi)", "NAME"},
+     "outside, or on the target: nmi|hpet-nmi|pit-nmi|rtc-nmi|pit|rtc|external (default: nmi for a "
+     "program that calls the sampler, else outside)",
+     "NAME"},
     {"seed", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option,
      "For the random periods; another seed gives other samples", "N"},
     {"fixed-period", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, set_option,

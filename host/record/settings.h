@@ -16,6 +16,9 @@ typedef struct {
     guint32 depth;
     bool has_depth; /* else it is DEFAULT_DEPTH, which a program's own choice overrides */
     bool fixed_period;
+    bool exact;
+    const char *start_at, *stop_at; /* functions, or NULL */
+    GPtrArray *other_programs;      /* of Program: where those may be too; or NULL */
 } RecordSettings;
 
 extern RecordSettings record_settings;

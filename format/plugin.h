@@ -1,0 +1,53 @@
+/* What `pcsamp record` and its plugin in QEMU tell each other. They are built together, so this
+ * has no versions. */
+#ifndef FORMAT_PLUGIN_H
+#define FORMAT_PLUGIN_H
+
+#include "format/outside.h"
+
+#define PCSAMP_PLUGIN_FILE "recorder.so"
+
+enum pcsamp_trigger_kind {
+    PCSAMP_TRIGGER_BOOT = 1, /* the firmware and the boot loader are over */
+    PCSAMP_TRIGGER_START = 2,
+    PCSAMP_TRIGGER_STOP = 4,
+    PCSAMP_TRIGGER_ON = 8, /* PCsamp_on, which takes effect as it returns */
+    PCSAMP_TRIGGER_OFF = 16
+};
+
+enum {
+    PCSAMP_TRIGGER_BYTES = 64
+};
+
+/* The entry of a function, known by its address and by the bytes there. */
+struct pcsamp_trigger {
+    uint64_t address;
+    uint8_t kind;
+    uint8_t is_movable; /* it may run in another page, if all of its bytes are there */
+    uint8_t may_differ; /* at its own address, in so many bytes: kernels patch their code */
+    uint8_t size;
+    uint8_t bytes[PCSAMP_TRIGGER_BYTES];
+};
+
+/* The file that the plugin's argument "settings=" names. Triggers follow, to its end. */
+struct pcsamp_plugin_settings {
+    struct pcsamp_run run;
+    struct pcsamp_outside_run outside;
+    struct pcsamp_build build;  /* all zeros if there is none to give */
+    uint32_t instruction_time;  /* in ns; 0 if QEMU does not count instructions at a fixed speed */
+    uint32_t skips_breakpoints; /* leave out what runs under `int $3`, as Tutor's ending does */
+    int32_t capture;            /* a descriptor */
+};
+
+/* Written to the file that "report=" names: at the end, or when the capture cannot be written. */
+struct pcsamp_plugin_report {
+    int32_t error;   /* errno */
+    uint32_t missed; /* the kinds of trigger that were given and have not fired */
+};
+
+/* Given the argument "probe", the plugin ends QEMU with this status as soon as it is loaded. */
+enum {
+    PCSAMP_PROBE_STATUS = 86
+};
+
+#endif

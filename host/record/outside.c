@@ -1,0 +1,180 @@
+/* Records from outside the guest, with the plugin in QEMU. That writes the capture itself, so a
+ * slow reader here can neither hold the machine up nor lose the end. */
+#include "record/outside.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "format/plugin.h"
+#include "program/identity.h"
+#include "qemu/clock.h"
+#include "qemu/loader.h"
+#include "qemu/options.h"
+#include "record/triggers.h"
+#include "support/installed.h"
+#include "support/messages.h"
+#include "support/workspace.h"
+
+enum {
+    DEFAULT_RATE = 5500,
+    NOMINAL_INSTRUCTION_TIME = 8, /* in ns: what the rate is reckoned by on the wall clock */
+    NANOSECOND_KHZ = 1000000
+};
+
+static GArray *triggers;
+
+/* The word after -plugin. */
+static char *plugin_option(const char *arguments)
+{
+    g_autofree char *path = installed_path(PCSAMP_PLUGIN_FILE);
+    g_autoptr(GString) escaped = g_string_new(path);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    return g_strdup_printf("file=%s,%s", escaped->str, arguments);
+}
+
+const char *outside_obstacle(const Image *image)
+{
+    if (machine_options.is_accelerated)
+        return "under an accelerator such as KVM, QEMU's plugins see nothing";
+
+    g_autofree char *path = installed_path(PCSAMP_PLUGIN_FILE);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return "this installation lacks the plugin, lib/pcsampler/" PCSAMP_PLUGIN_FILE;
+
+    g_autofree char *qemu = machine_options.own_qemu ? g_strdup(machine_options.own_qemu)
+                                                     : qemu_find(image_architecture(image));
+    g_autofree char *plugin = plugin_option("probe=on");
+    /* A QEMU that took the plugin and went on would stop at the unknown device. */
+    const char *command[] = {qemu,       "-plugin", plugin,    "-machine",     "none",
+                             "-display", "none",    "-device", "pcsamp-probe", NULL};
+    int status = 0;
+
+    g_spawn_sync(NULL, (char **)command, NULL,
+                 G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_SEARCH_PATH,
+                 NULL, NULL, NULL, NULL, &status, NULL);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == PCSAMP_PROBE_STATUS)
+        return NULL;
+    return "this QEMU cannot load the plugin, which needs one from 7.2 to 10 that was built with "
+           "plugins";
+}
+
+static Boot prepare(const Image *image, const RecordSettings *settings)
+{
+    Boot boot = {.image = image};
+
+    triggers = find_triggers(image, settings);
+    if (image->kind == IMAGE_LAB_PROGRAM)
+        boot.loader_module =
+            loader_write_module(image, (LoaderSettings){false, !machine_options.no_split});
+    return boot;
+}
+
+static bool has_disk(const Image *image)
+{
+    static const char *const options[] = {"-drive", "-blockdev", "-hda", "-hdb", "-hdc",
+                                          "-hdd",   "-cdrom",    "-fda", "-fdb"};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if (qemu_was_given(options[i]))
+            return true;
+    return image->kind == IMAGE_DISK || image->kind == IMAGE_FLOPPY || image->kind == IMAGE_CD;
+}
+
+static struct pcsamp_plugin_settings describe_run(const Image *image,
+                                                  const RecordSettings *settings)
+{
+    guint32 instruction_time = clock_instruction_nanoseconds();
+    guint32 rate = settings->rate ? settings->rate : DEFAULT_RATE;
+    double per_second = 1e9 / (instruction_time ? instruction_time : NOMINAL_INSTRUCTION_TIME);
+    guint64 period = MAX((guint64)(per_second / rate + 0.5), 1);
+    struct pcsamp_plugin_settings plugin = {
+        .run = {.clock = clock_number("outside"),
+                .flags = (settings->fixed_period ? PCSAMP_RUN_FIXED_PERIOD : 0) |
+                         (instruction_time ? 0 : PCSAMP_RUN_WALL_CLOCK),
+                .seed = settings->seed,
+                .depth =
+                    settings->exact && !settings->has_depth ? PCSAMP_DEPTH_MAX : settings->depth,
+                .cycle_khz = NANOSECOND_KHZ},
+        .outside = {.flags = (settings->exact ? PCSAMP_OUTSIDE_EXACT : 0) |
+                             (instruction_time ? 0 : PCSAMP_OUTSIDE_WALL_CLOCK) |
+                             (has_disk(image) ? PCSAMP_OUTSIDE_DISK : 0),
+                    .bits = image_architecture(image)->bits},
+        .instruction_time = instruction_time,
+        .skips_breakpoints = image_is_sapc(image),
+    };
+
+    if (!settings->exact) {
+        plugin.run.rate_asked = rate;
+        plugin.run.millihertz =
+            instruction_time ? (guint32)(1000 * per_second / (double)period) : 0;
+        plugin.outside.period = period;
+    }
+    if (image->program->architecture == &architecture_i386)
+        plugin.build = program_describe_build(image->program);
+    return plugin;
+}
+
+/* All zeros if QEMU was killed. */
+static struct pcsamp_plugin_report read_report(const char *path)
+{
+    struct pcsamp_plugin_report report = {0};
+    g_autofree char *contents = NULL;
+    gsize size = 0;
+
+    if (g_file_get_contents(path, &contents, &size, NULL) && size >= sizeof report)
+        memcpy(&report, contents, sizeof report);
+    return report;
+}
+
+static void tell_of_missed_triggers(guint32 missed, const Image *image,
+                                    const RecordSettings *settings)
+{
+    if (missed & PCSAMP_TRIGGER_BOOT)
+        warn("no code of %s ran; is it the file that was booted, and of the same build?",
+             image->program->path);
+    else if (missed & PCSAMP_TRIGGER_START)
+        warn("%s was never called, so nothing was recorded", settings->start_at);
+    else if (missed & PCSAMP_TRIGGER_ON)
+        warn("the program has PCsamp_on, but never called it, so nothing was recorded");
+    else if (missed & PCSAMP_TRIGGER_STOP)
+        warn("%s was never called while recording, so the profile goes on to the end of the run",
+             settings->stop_at);
+}
+
+static const char *write_settings(const struct pcsamp_plugin_settings *plugin)
+{
+    g_autoptr(GByteArray) file = g_byte_array_new();
+
+    g_byte_array_append(file, (const guint8 *)plugin, sizeof *plugin);
+    g_byte_array_append(file, (const guint8 *)triggers->data,
+                        triggers->len * (guint)sizeof(struct pcsamp_trigger));
+    return workspace_write("plugin-settings", file->data, file->len);
+}
+
+static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *capture)
+{
+    struct pcsamp_plugin_settings plugin = describe_run(boot->image, settings);
+    const char *report_path = workspace_write("plugin-report", "", 0);
+
+    plugin.capture = dup(fileno(capture)); /* which QEMU inherits */
+
+    g_autofree char *arguments =
+        g_strdup_printf("settings=%s,report=%s", write_settings(&plugin), report_path);
+    g_autofree char *option = plugin_option(arguments);
+    words_add(machine_options.qemu_arguments, "-plugin", option, NULL);
+
+    Outcome outcome = machine_run(boot, &(Observers){.shows_progress = true});
+    struct pcsamp_plugin_report report = read_report(report_path);
+
+    close(plugin.capture);
+    if (report.error) {
+        outcome.ending = ENDED_BY_CAPTURE;
+        outcome.value = report.error;
+    }
+    if (outcome.ending != ENDED_UNSTARTED)
+        tell_of_missed_triggers(report.missed, boot->image, settings);
+    return outcome;
+}
+
+const Recorder outside_recorder = {prepare, run};

@@ -1,0 +1,119 @@
+#include "record/triggers.h"
+
+#include <gelf.h>
+
+#include "format/machine.h"
+#include "format/plugin.h"
+#include "program/demangle.h"
+#include "support/messages.h"
+
+typedef enum {
+    MATCH_IN_PLACE,  /* the same bytes at the same address */
+    MATCH_ANYWHERE,  /* or in another page */
+    MATCH_IF_PATCHED /* or at that address with half of the bytes changed */
+} Match;
+
+static void add_trigger(GArray *triggers, const Program *program, Address address, guint kind,
+                        Match match)
+{
+    const Section *section = program_section_at(program, address);
+    struct pcsamp_trigger trigger = {
+        .address = address, .kind = (guint8)kind, .is_movable = match != MATCH_IN_PLACE};
+
+    if (section && section->bytes) {
+        Address offset = address - section->address;
+
+        trigger.size = (guint8)MIN(section->size - offset, PCSAMP_TRIGGER_BYTES);
+        memcpy(trigger.bytes, section->bytes + offset, trigger.size);
+    }
+    trigger.may_differ = match == MATCH_IF_PATCHED ? trigger.size / 2 : 0;
+    g_array_append_val(triggers, trigger);
+}
+
+/* A higher-half kernel may give the physical address of its entry. */
+static void add_entry(GArray *triggers, const Program *program, Address entry)
+{
+    const Section *loaded = program_section_loaded_at(program, entry);
+
+    if (!program_section_at(program, entry) && loaded)
+        entry += loaded->address - loaded->load_address;
+    if (program_section_at(program, entry))
+        add_trigger(triggers, program, entry, PCSAMP_TRIGGER_BOOT, MATCH_ANYWHERE);
+}
+
+/* Any function will do for a kernel, since a boot loader need not go by the file's entry. */
+static void add_boot_triggers(GArray *triggers, const Image *image)
+{
+    const Program *program = image->program;
+    GElf_Ehdr header;
+
+    if (image_is_sapc(image)) {
+        add_trigger(triggers, program, PROGRAM_ENTRY, PCSAMP_TRIGGER_BOOT, MATCH_IN_PLACE);
+        return;
+    }
+    if (program->elf && gelf_getehdr(program->elf, &header))
+        add_entry(triggers, program, header.e_entry);
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
+
+        if (symbol->is_code && symbol->is_global)
+            add_trigger(triggers, program, symbol->address, PCSAMP_TRIGGER_BOOT, MATCH_IN_PLACE);
+    }
+}
+
+/* The compiler's clones count, as in "name.constprop.0", but not the parts that it splits off. */
+static bool is_entry_of(const Program *program, const Symbol *symbol, const char *function)
+{
+    const char *name = symbol_c_name(program, symbol);
+    gsize length = strlen(function);
+
+    if (!symbol->is_code || strstr(name, ".cold") || strstr(name, ".part"))
+        return false;
+    if (strncmp(name, function, length) == 0)
+        return name[length] == '\0' || name[length] == '.';
+
+    g_autofree char *readable = demangle(name);
+    return readable && strncmp(readable, function, length) == 0 &&
+           (readable[length] == '\0' || readable[length] == '(');
+}
+
+static guint add_function(GArray *triggers, const Program *program, const char *function,
+                          guint kind, Match match)
+{
+    guint before = triggers->len;
+
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
+
+        if (is_entry_of(program, symbol, function))
+            add_trigger(triggers, program, symbol->address, kind, match);
+    }
+    return triggers->len - before;
+}
+
+static void add_asked_function(GArray *triggers, const Image *image, const RecordSettings *settings,
+                               const char *function, guint kind)
+{
+    guint found = add_function(triggers, image->program, function, kind, MATCH_IF_PATCHED);
+
+    for (guint i = 0; !found && settings->other_programs && i < settings->other_programs->len; i++)
+        add_function(triggers, settings->other_programs->pdata[i], function, kind, MATCH_ANYWHERE);
+    if (triggers->len == 0 ||
+        g_array_index(triggers, struct pcsamp_trigger, triggers->len - 1).kind != kind)
+        fail("%s has no function %s to %s at; one that is always inlined has no entry of its own",
+             image->program->path, function, kind == PCSAMP_TRIGGER_START ? "start" : "stop");
+}
+
+GArray *find_triggers(const Image *image, const RecordSettings *settings)
+{
+    GArray *triggers = g_array_new(FALSE, FALSE, sizeof(struct pcsamp_trigger));
+
+    add_boot_triggers(triggers, image);
+    if (add_function(triggers, image->program, "PCsamp_on", PCSAMP_TRIGGER_ON, MATCH_IF_PATCHED))
+        add_function(triggers, image->program, "PCsamp_off", PCSAMP_TRIGGER_OFF, MATCH_IF_PATCHED);
+    if (settings->start_at)
+        add_asked_function(triggers, image, settings, settings->start_at, PCSAMP_TRIGGER_START);
+    if (settings->stop_at)
+        add_asked_function(triggers, image, settings, settings->stop_at, PCSAMP_TRIGGER_STOP);
+    return triggers;
+}

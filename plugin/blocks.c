@@ -1,0 +1,210 @@
+#include "plugin/blocks.h"
+
+#include "plugin/triggers.h"
+
+enum {
+    CR0_PROTECTED = 1,
+    EFER_LONG_MODE = 1 << 10,
+    FLAGS_VIRTUAL_8086 = 1 << 17,
+    RING = 3 /* of a selector */
+};
+
+static GHashTable *blocks, *sites;
+
+static guint hash_block(gconstpointer key)
+{
+    const Block *block = key;
+
+    return (guint)hash_pair((uintptr_t)block->page + block->length, block->address);
+}
+
+static gboolean blocks_are_equal(gconstpointer left, gconstpointer right)
+{
+    const Block *a = left, *b = right;
+
+    return a->page == b->page && a->address == b->address && a->end == b->end &&
+           a->length == b->length && a->is_user == b->is_user && a->segment == b->segment &&
+           memcmp(a->beyond, b->beyond, sizeof a->beyond) == 0 &&
+           memcmp(a->offsets, b->offsets, a->length * sizeof *a->offsets) == 0;
+}
+
+static guint hash_site(gconstpointer key)
+{
+    const Block *block = key;
+
+    return (guint)hash_pair((uintptr_t)block->page, block->end);
+}
+
+static gboolean sites_are_equal(gconstpointer left, gconstpointer right)
+{
+    const Block *a = left, *b = right;
+
+    return a->page == b->page && a->end == b->end && a->is_user == b->is_user &&
+           block_instruction(a, a->length - 1U) == block_instruction(b, b->length - 1U);
+}
+
+static size_t size_of_block(size_t length)
+{
+    return sizeof(Block) + (length + 1) * sizeof(uint16_t);
+}
+
+static void find_shortcuts(Block *block)
+{
+    bool is_plain = block->flow <= FLOW_JUMP && !block->loads_sp;
+
+    block->shortcuts[0] = is_plain && block->flow != FLOW_JUMP ? block->end : NOWHERE;
+    block->shortcuts[1] = is_plain ? block->target : NOWHERE;
+}
+
+/* Frees the draft if there is such a block already. */
+static Block *keep(Block *draft, const uint8_t *memory)
+{
+    unsigned start = draft->address % PCSAMP_PAGE_SIZE;
+
+    if (!blocks) {
+        blocks = g_hash_table_new(hash_block, blocks_are_equal);
+        sites = g_hash_table_new(hash_site, sites_are_equal);
+    }
+    draft->page = page_find(draft->address - start, memory, start,
+                            MIN(start + draft->offsets[draft->length], PCSAMP_PAGE_SIZE));
+
+    Block *block = g_hash_table_lookup(blocks, draft);
+    if (block) {
+        g_free(draft);
+        return block;
+    }
+    g_hash_table_add(blocks, draft);
+    if (!g_hash_table_contains(sites, draft))
+        g_hash_table_add(sites, draft);
+    draft->site = g_hash_table_lookup(sites, draft);
+    if (draft->flow == FLOW_CALL && start + draft->offsets[draft->length] < PCSAMP_PAGE_SIZE)
+        draft->page->follows_call[draft->end % PCSAMP_PAGE_SIZE] = true;
+    draft->triggers = (uint8_t)triggers_at(draft->page, start);
+    find_shortcuts(draft);
+    return draft;
+}
+
+/* No register shows whether CS has 16, 32 or 64 bits, so the sizes of the instructions that have
+ * run with this selector decide, and failing that, the CPU's mode. */
+static void find_mode(Block *block, unsigned modes)
+{
+    static __thread struct {
+        uint64_t state;
+        unsigned modes;
+    } latest;
+    bool is_virtual = qemu_register(REGISTER_FLAGS) & FLAGS_VIRTUAL_8086;
+    bool is_protected = qemu_register(REGISTER_CR0) & CR0_PROTECTED && !is_virtual;
+    bool is_long = qemu_register(REGISTER_EFER) & EFER_LONG_MODE;
+    uint64_t selector = qemu_register(REGISTER_CS);
+    uint64_t state = selector << 2 | (unsigned)is_protected << 1 | is_long;
+    unsigned usual = is_long ? MODE_64 : is_protected ? MODE_32 : MODE_16;
+
+    if (latest.state == state && latest.modes & modes)
+        modes &= latest.modes;
+    latest.state = state;
+    latest.modes = modes;
+    if (qemu_has_registers()) {
+        modes = modes & usual ? usual : is_long ? modes : modes & ~(unsigned)MODE_64;
+        block->segment = block->address - qemu_register(REGISTER_IP);
+    }
+    block->bits = modes == MODE_16 ? 16 : modes == MODE_32 ? 32 : modes == MODE_64 ? 64 : 0;
+    /* Just after CR0 is written, CS still holds a segment of real mode. */
+    block->is_user = is_virtual || (is_protected && selector & RING && block->bits != 16);
+}
+
+static void describe_end(Block *block, const Instruction *last)
+{
+    block->end = block_instruction(block, block->length);
+    block->flow = (uint8_t)last->flow;
+    block->target = last->is_direct ? block->end + (uint64_t)last->displacement : NOWHERE;
+    if (last->is_direct && block->bits != 64 && block->end <= UINT32_MAX)
+        block->target &= UINT32_MAX;
+    block->wraps = last->wraps;
+    block->ends_in_breakpoint = last->is_breakpoint;
+}
+
+/* A block is left early only at an instruction that can fault, so only those and the last add to
+ * the counter, each for all since the one before. The first need not even do that. */
+static void count_progress(Block *block, QemuBlock *translation, const Instruction *instructions)
+{
+    unsigned counted = 0;
+
+    for (unsigned i = 0; i < block->length; i++) {
+        /* QEMU 7.2 lists a last instruction that it then drops, for reaching into the next page. */
+        bool next_may_be_dropped =
+            i + 2 == block->length &&
+            block_instruction(block, i + 1) % PCSAMP_PAGE_SIZE + PCSAMP_INSTRUCTION_MAX >
+                PCSAMP_PAGE_SIZE;
+
+        if (instructions[i].cannot_fault && i + 1 < block->length && !next_may_be_dropped)
+            continue;
+        if (counted == 0)
+            block->sure = (uint16_t)(i + 1);
+        else
+            qemu_count_before(qemu_plugin_tb_get_insn(translation, i), i + 1 - counted);
+        counted = i + 1;
+    }
+}
+
+/* Without any that QEMU lists but cannot have translated. */
+static unsigned count_instructions(const QemuBlock *translation)
+{
+    size_t length = qemu_plugin_tb_n_insns(translation);
+    const QemuInstruction *first = qemu_plugin_tb_get_insn(translation, 0);
+    const QemuInstruction *last = qemu_plugin_tb_get_insn(translation, length - 1);
+    uint64_t distance = qemu_plugin_insn_vaddr(first) ^ qemu_plugin_insn_vaddr(last);
+
+    if (length > 1 && (distance >= PCSAMP_PAGE_SIZE || qemu_plugin_insn_size(last) == 0))
+        length--;
+    return (unsigned)length;
+}
+
+Block *block_translate(QemuBlock *translation)
+{
+    static uint8_t memory[PCSAMP_PAGE_SIZE + PCSAMP_INSTRUCTION_MAX];
+    static Instruction instructions[PCSAMP_BLOCK_MAX];
+    const QemuInstruction *first = qemu_plugin_tb_get_insn(translation, 0);
+    const uint8_t *in_qemu = qemu_plugin_insn_haddr(first);
+    unsigned length = count_instructions(translation), modes = ANY_MODE;
+    Block *block = g_malloc0(size_of_block(length));
+    unsigned start = qemu_plugin_insn_vaddr(first) % PCSAMP_PAGE_SIZE;
+
+    memset(memory, 0, sizeof memory);
+    if (in_qemu)
+        memcpy(memory, in_qemu - start, PCSAMP_PAGE_SIZE);
+    block->address = qemu_plugin_insn_vaddr(first);
+    block->length = (uint16_t)length;
+    for (unsigned i = 0; i < length; i++) {
+        const QemuInstruction *instruction = qemu_plugin_tb_get_insn(translation, i);
+        size_t size = MIN(qemu_plugin_insn_size(instruction), PCSAMP_INSTRUCTION_MAX);
+        uint8_t *bytes = memory + start + block->offsets[i];
+
+        qemu_copy_instruction(instruction, bytes, size);
+        size = MAX(size, 1);
+        block->offsets[i + 1] = (uint16_t)(block->offsets[i] + size);
+        instructions[i] = decode(bytes, (unsigned)size);
+        block->loads_sp |= instructions[i].loads_sp;
+        if (start + block->offsets[i] + PCSAMP_INSTRUCTION_MAX <= PCSAMP_PAGE_SIZE)
+            modes &= instructions[i].modes;
+    }
+    memcpy(block->beyond, memory + PCSAMP_PAGE_SIZE, sizeof block->beyond);
+    block->sets_return = length > 1 && instructions[length - 2].writes_top;
+    find_mode(block, modes);
+    describe_end(block, &instructions[length - 1]);
+    count_progress(block, translation, instructions);
+    return keep(block, memory);
+}
+
+Block *block_moved(const Block *block, uint64_t address)
+{
+    Block *moved = g_memdup2(block, size_of_block(block->length));
+    uint64_t distance = address - block->address;
+
+    moved->address = address;
+    moved->end += distance;
+    if (moved->target != NOWHERE)
+        moved->target += distance;
+    moved->latest_count = NULL;
+    moved->number = 0;
+    return keep(moved, block->page->bytes);
+}

@@ -1,0 +1,40 @@
+/* All that is kept for one CPU. Only its own thread changes it, unless the lock is held. */
+#ifndef PLUGIN_CPU_H
+#define PLUGIN_CPU_H
+
+#include "plugin/counts.h"
+#include "plugin/stack.h"
+
+enum {
+    CHECKED_BLOCKS = 256
+};
+
+typedef struct {
+    _Alignas(64) Block *block; /* that is running; NULL before the first */
+    uint64_t executed;         /* instructions, before that block */
+    uint64_t next_tick;        /* the instruction that is sampled next */
+    Stack stack;
+    Counts counts;
+
+    /* Blocks whose true address has been looked up since the last remap. */
+    uint32_t remaps;
+    struct {
+        const Block *translated;
+        const Page *from;
+        Block *block;
+        uint32_t remaps;
+    } checked[CHECKED_BLOCKS];
+
+    const Frame *turns_on; /* the call of PCsamp_on, while it runs */
+    uint64_t random;
+    struct pcsamp_outside_cpu account;
+    uint64_t accounted; /* `executed`, when the account was last brought up to date */
+    bool is_halted;
+    uint64_t awake_since, halted_since, time_awake;
+    double idle_periods; /* the fraction of one that is left over */
+} Cpu;
+
+extern Cpu cpus[PCSAMP_CPU_MAX];
+extern unsigned cpu_count;
+
+#endif

@@ -1,0 +1,44 @@
+/* What an x86 instruction does to the flow of control, from its bytes. QEMU has told its size,
+ * which spares us knowing the CPU's mode, and even tells something of that mode. */
+#ifndef PLUGIN_DECODE_H
+#define PLUGIN_DECODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    FLOW_ON,     /* to the next instruction */
+    FLOW_BRANCH, /* to that, or to the target */
+    FLOW_JUMP,
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_FAR_JUMP,
+    FLOW_TRAP, /* int, syscall, sysenter and the far call */
+    FLOW_FAR_RETURN,
+    FLOW_TRAP_RETURN, /* iret, sysret, sysexit and rsm */
+    FLOW_HALT,
+    FLOW_REMAP /* on, but addresses may mean something else from here */
+} Flow;
+
+enum {
+    MODE_16 = 1,
+    MODE_32 = 2,
+    MODE_64 = 4,
+    ANY_MODE = MODE_16 | MODE_32 | MODE_64
+};
+
+typedef struct {
+    Flow flow;
+    bool is_direct; /* it has a target, at this distance from its end */
+    int32_t displacement;
+    bool wraps;        /* in a segment of 64 KiB */
+    bool cannot_fault; /* false if in doubt */
+    bool loads_sp;     /* with what may be another stack */
+    bool writes_top;   /* of the stack */
+    bool is_breakpoint;
+    unsigned modes; /* in which it can have this size */
+} Instruction;
+
+Instruction decode(const uint8_t *bytes, unsigned size);
+
+#endif

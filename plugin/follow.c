@@ -1,0 +1,287 @@
+#include "plugin/follow.h"
+
+#include "plugin/recording.h"
+#include "plugin/traps.h"
+
+enum {
+    REAL_MODE_END = 1 << 20,
+    RESET_OFFSET = 0xff0
+};
+
+Cpu cpus[PCSAMP_CPU_MAX];
+unsigned cpu_count;
+
+static unsigned instructions_begun(const Cpu *cpu)
+{
+    return cpu->block->sure + (unsigned)*qemu_counters[cpu->stack.cpu];
+}
+
+static inline void count(Cpu *cpu, unsigned begun, bool exactly)
+{
+    Stack *stack = &cpu->stack;
+
+    cpu->executed += begun;
+    if (exactly && is_recording && begun)
+        counts_add(&cpu->counts, stack->cpu, context_of_count(stack->top, stack->cpu), cpu->block,
+                   begun, stack->is_entered);
+    stack->is_entered &= begun == 0;
+    if (G_UNLIKELY(cpu->executed > cpu->next_tick))
+        recording_tick(cpu, begun);
+}
+
+/* From 8.2 on, QEMU runs one translation wherever its page is mapped, and tells only of the first
+ * such address. */
+static Block *at_true_address(Cpu *cpu, Block *translated)
+{
+    const Page *from = cpu->block->page;
+    typeof(&cpu->checked[0]) checked =
+        &cpu->checked[hash_pair((uintptr_t)translated, (uintptr_t)from) % CHECKED_BLOCKS];
+
+    if (checked->translated == translated && checked->from == from &&
+        checked->remaps == cpu->remaps)
+        return checked->block;
+
+    uint64_t address = translated->segment + qemu_register(REGISTER_IP);
+    if (translated->bits != 64)
+        address &= UINT32_MAX;
+    *checked = (typeof(*checked)){translated, from, translated, cpu->remaps};
+    if (qemu_has_registers() && address != translated->address &&
+        (address - translated->address) % PCSAMP_PAGE_SIZE == 0) {
+        HOLD_LOCK();
+        checked->block = block_moved(translated, address);
+    }
+    return checked->block;
+}
+
+static void remap(Cpu *cpu)
+{
+    cpu->remaps++;
+    stack_remap(&cpu->stack);
+}
+
+/* Where a CPU begins, after a reset or another CPU's start-up signal. */
+static bool is_start_of_cpu(const Block *block)
+{
+    unsigned offset = block->address % PCSAMP_PAGE_SIZE;
+
+    if (block->bits > 16)
+        return false;
+    if (offset == RESET_OFFSET)
+        return block->address + (PCSAMP_PAGE_SIZE - RESET_OFFSET) == (uint64_t)1 << 32;
+    return offset == 0 && block->address < REAL_MODE_END &&
+           (!qemu_has_registers() || block->segment == block->address);
+}
+
+static void enter_trap(Cpu *cpu, unsigned begun, Block *to)
+{
+    const Block *from = cpu->block;
+    bool is_whole = begun == from->length;
+
+    if (from->flow != FLOW_TRAP && is_start_of_cpu(to)) {
+        stack_switch(&cpu->stack, NULL);
+    } else {
+        trap_enter(&cpu->stack, from, begun, to->address);
+        if (!is_whole || (from->flow != FLOW_RETURN && from->flow != FLOW_TRAP))
+            to->is_handler = true;
+    }
+    remap(cpu);
+    if (is_whole && from->ends_in_breakpoint && settings.skips_breakpoints)
+        recording_set_in_breakpoint(true);
+}
+
+/* After an instruction that can lead anywhere, only the code itself shows a trap. */
+static bool must_be_trap(const Block *from, const Block *to)
+{
+    return to->is_handler || (from->is_user && !to->is_user);
+}
+
+/* Each of these returns false if the instruction cannot have led there. */
+
+static bool follow_jump(Cpu *cpu, const Block *from, Block *to)
+{
+    bool may_fall_through = from->flow != FLOW_JUMP;
+
+    if (may_fall_through || from->target != NOWHERE
+            ? !(may_fall_through && to->address == from->end) && !block_targets(from, to->address)
+            : must_be_trap(from, to))
+        return false;
+    if (from->loads_sp)
+        stack_follow_pointer(&cpu->stack, from, to);
+    return true;
+}
+
+static bool follow_call(Cpu *cpu, const Block *from, const Block *to)
+{
+    if (!cpu->stack.has_slot ||
+        (from->target == NOWHERE ? must_be_trap(from, to) : !block_targets(from, to->address)))
+        return false;
+    stack_call(&cpu->stack, from, to->address);
+    return true;
+}
+
+static bool follow_return(Cpu *cpu, const Block *from, Block *to)
+{
+    Stack *stack = &cpu->stack;
+    const Frame *top = stack->top;
+
+    if (!stack->has_slot)
+        return false;
+    if (top && top->kind == FRAME_UNKNOWN && top->block && trap_identify_copy(stack, to))
+        return true;
+    if (stack_return(stack, to))
+        return true;
+
+    bool was_left_alone = top && top == stack_popped_frame(stack) && !from->sets_return &&
+                          !from->loads_sp && !block_follows_call(to);
+    if (must_be_trap(from, to) || was_left_alone)
+        return false;
+    stack_jump_by_return(stack, from, to);
+    return true;
+}
+
+static bool follow_trap_return(Cpu *cpu, const Block *from, Block *to)
+{
+    Stack *stack = &cpu->stack;
+
+    if (from->is_user && !to->is_user)
+        return false;
+    if (to->is_handler && from->flow == FLOW_TRAP_RETURN)
+        trap_enter_again(stack, to->address);
+    else if (trap_leave(stack, from, to) && settings.skips_breakpoints)
+        recording_set_in_breakpoint(false);
+    remap(cpu);
+    stack->is_remapped = false;
+    return true;
+}
+
+static bool follow_last_instruction(Cpu *cpu, const Block *from, Block *to)
+{
+    switch (from->flow) {
+    case FLOW_CALL:
+        return follow_call(cpu, from, to);
+    case FLOW_RETURN:
+        return follow_return(cpu, from, to);
+    case FLOW_FAR_JUMP:
+        remap(cpu);
+        if (!from->is_user && to->is_user) /* to another task's TSS */
+            return follow_trap_return(cpu, from, to);
+        return !must_be_trap(from, to);
+    case FLOW_TRAP:
+        return false;
+    case FLOW_FAR_RETURN:
+    case FLOW_TRAP_RETURN:
+        return follow_trap_return(cpu, from, to);
+    case FLOW_REMAP:
+        remap(cpu);
+        return follow_jump(cpu, from, to);
+    default:
+        return follow_jump(cpu, from, to);
+    }
+}
+
+static bool is_expected(const Cpu *cpu, const Block *to)
+{
+    const Block *from = cpu->block;
+
+    if (from->flow == FLOW_RETURN)
+        return cpu->stack.top && cpu->stack.top->returns_to == to->address;
+    return to->address == from->target || to->address == from->end;
+}
+
+G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *to)
+{
+    const Block *from = cpu->block;
+
+    if (!is_expected(cpu, to))
+        to = at_true_address(cpu, to);
+
+    /* QEMU itself breaks a block off: after a device access, or to run an instruction afresh. */
+    bool is_whole = begun == from->length;
+    bool is_restarted = to->address == block_instruction(from, begun - 1) &&
+                        (!is_whole || (from->flow != FLOW_BRANCH && from->flow != FLOW_JUMP &&
+                                       !cpu->stack.has_slot));
+    bool is_broken_off =
+        is_restarted || (!is_whole && to->address == block_instruction(from, begun));
+
+    count(cpu, begun - is_restarted, is_exact);
+    if (is_whole && from->flow == FLOW_HALT)
+        recording_wake(cpu);
+    if (!is_broken_off && !(is_whole && follow_last_instruction(cpu, from, to)))
+        enter_trap(cpu, begun, to);
+    if (G_UNLIKELY(cpu->turns_on) && from->flow == FLOW_RETURN &&
+        cpu->turns_on->returns_to == to->address)
+        recording_turn_on(cpu);
+    cpu->block = to;
+    cpu->stack.has_slot = false;
+    if (to->triggers)
+        recording_trigger(cpu, to->triggers);
+}
+
+static inline void follow_block(unsigned index, Block *to, bool exactly)
+{
+    Cpu *cpu = &cpus[index];
+    const Block *from = cpu->block;
+    uint64_t *progress = qemu_counters[index];
+
+    if (G_UNLIKELY(!from)) {
+        cpu->block = to;
+        return;
+    }
+
+    unsigned begun = from->sure + (unsigned)*progress;
+    *progress = 0;
+    if (begun != from->length || to->triggers ||
+        (to->address != from->shortcuts[0] && to->address != from->shortcuts[1])) {
+        follow_any_way(cpu, begun, to);
+        return;
+    }
+    count(cpu, begun, exactly);
+    cpu->block = to;
+}
+
+void follow_sampled_block(unsigned cpu, void *block)
+{
+    follow_block(cpu, block, false);
+}
+
+void follow_exact_block(unsigned cpu, void *block)
+{
+    follow_block(cpu, block, true);
+}
+
+/* QEMU 7.2 goes on calling an instruction's callback for later accesses that are not its own. */
+static bool is_awaited(const Cpu *cpu, const Block *block)
+{
+    return !cpu->stack.has_slot && cpu->block->flow == block->flow &&
+           instructions_begun(cpu) == cpu->block->length;
+}
+
+void follow_push(unsigned cpu, uint32_t access, uint64_t address, void *block)
+{
+    if (is_awaited(&cpus[cpu], block))
+        stack_see_push(&cpus[cpu].stack, access, address);
+}
+
+void follow_indirect_push(unsigned cpu, uint32_t access, uint64_t address, void *block)
+{
+    if (qemu_plugin_mem_is_store(access))
+        follow_push(cpu, access, address, block);
+}
+
+void follow_pop(unsigned cpu, uint32_t access, uint64_t address, void *block)
+{
+    if (is_awaited(&cpus[cpu], block))
+        stack_see_pop(&cpus[cpu].stack, access, address);
+}
+
+void follow_halt(unsigned cpu, void *block G_GNUC_UNUSED)
+{
+    recording_halt(&cpus[cpu]);
+}
+
+void follow_last_blocks(void)
+{
+    for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+        if (cpu->block && (!is_parallel || cpu->block->flow == FLOW_HALT))
+            count(cpu, instructions_begun(cpu), is_exact);
+}

@@ -1,0 +1,15 @@
+/* Follows a CPU from each block to the next: counts what ran, and works out how it got there. */
+#ifndef PLUGIN_FOLLOW_H
+#define PLUGIN_FOLLOW_H
+
+#include "plugin/qemu.h"
+
+/* QEMU's callbacks. The data is the Block. */
+QemuCallback follow_sampled_block, follow_exact_block;
+QemuAccessCallback follow_push, follow_indirect_push, follow_pop;
+QemuCallback follow_halt;
+
+/* At the end, for the blocks that no other has followed. */
+void follow_last_blocks(void);
+
+#endif

@@ -1,0 +1,93 @@
+/* The recorder inside QEMU. It changes nothing in the guest: it only asks to be called as each
+ * block begins, and for the word that each call pushes and each return pops. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "plugin/follow.h"
+#include "plugin/recording.h"
+#include "plugin/triggers.h"
+
+static void watch_last_instruction(QemuInstruction *last, Block *block)
+{
+    switch (block->flow) {
+    case FLOW_CALL:
+        qemu_plugin_register_vcpu_mem_cb(
+            last, block->target == NOWHERE ? follow_indirect_push : follow_push, QEMU_NO_REGISTERS,
+            QEMU_ANY_ACCESS, block);
+        break;
+    case FLOW_RETURN:
+    case FLOW_TRAP_RETURN:
+        qemu_plugin_register_vcpu_mem_cb(last, follow_pop, QEMU_NO_REGISTERS, QEMU_ANY_ACCESS,
+                                         block);
+        break;
+    case FLOW_HALT:
+        qemu_plugin_register_vcpu_insn_exec_cb(last, follow_halt, QEMU_NO_REGISTERS, block);
+        break;
+    default:
+        break;
+    }
+}
+
+static void translate(uint64_t id G_GNUC_UNUSED, QemuBlock *translation)
+{
+    HOLD_LOCK();
+    Block *block = block_translate(translation);
+
+    qemu_plugin_register_vcpu_tb_exec_cb(translation,
+                                         is_exact ? follow_exact_block : follow_sampled_block,
+                                         QEMU_NO_REGISTERS, block);
+    watch_last_instruction(qemu_plugin_tb_get_insn(translation, block->length - 1U), block);
+}
+
+static void finish(uint64_t id G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    HOLD_LOCK();
+
+    follow_last_blocks();
+    recording_close();
+}
+
+/* Of "name=value", or NULL. */
+static const char *argument(int argc, char **argv, const char *name)
+{
+    for (int i = 0; i < argc; i++)
+        if (g_str_has_prefix(argv[i], name) && argv[i][strlen(name)] == '=')
+            return argv[i] + strlen(name) + 1;
+    return NULL;
+}
+
+static int refuse(const char *why)
+{
+    fprintf(stderr, "pcsamp: %s\n", why);
+    return -1;
+}
+
+int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv)
+{
+    const char *path = argument(argc, argv, "settings"), *report = argument(argc, argv, "report");
+    char *contents = NULL; /* holds the triggers for good */
+    gsize size = 0;
+
+    if (argument(argc, argv, "probe"))
+        _exit(PCSAMP_PROBE_STATUS);
+    if (!path || !report || !g_file_get_contents(path, &contents, &size, NULL) ||
+        size < sizeof settings || !info->is_system)
+        return refuse("this plugin is for `pcsamp record` to load");
+    if (info->most_cpus > PCSAMP_CPU_MAX)
+        return refuse("a recording can have at most 32 CPUs; give -smp fewer");
+
+    memcpy(&settings, contents, sizeof settings);
+    if (!output_open(report))
+        return refuse("the plugin cannot reach `pcsamp record`");
+    qemu_open(id, info);
+    cpu_count = settings.run.cpus = (unsigned)info->most_cpus;
+    is_parallel = cpu_count > 1;
+    is_exact = settings.outside.flags & PCSAMP_OUTSIDE_EXACT;
+    settings.outside.flags |= (qemu_has_clock() ? 0 : PCSAMP_OUTSIDE_NO_CLOCK) |
+                              (qemu_has_registers() ? 0 : PCSAMP_OUTSIDE_NO_RINGS);
+    recording_open(triggers_set((const void *)(contents + sizeof settings),
+                                (size - sizeof settings) / sizeof(struct pcsamp_trigger)));
+    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+    qemu_plugin_register_atexit_cb(id, finish, NULL);
+    return 0;
+}

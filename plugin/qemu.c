@@ -1,0 +1,192 @@
+/* QEMU refuses a plugin with a symbol that it cannot resolve, so all that some versions lack is
+ * weak. The versions of the interface: 1 up to QEMU 8.2, 2 in 9.0, 3 in 9.1, 4 in 9.2 and 10.0. */
+#include "plugin/qemu.h"
+
+#include <glib.h>
+
+#include "format/capture.h"
+
+#define WEAK __attribute__((weak))
+
+enum {
+    FIRST_WITH_SCOREBOARDS = 2,
+    FIRST_TO_COPY_INSTRUCTIONS = 3,
+    INLINE_ADD = 0,
+    VIRTUAL_CLOCK = 1,
+    CACHE_LINE = 64
+};
+
+typedef struct {
+    struct qemu_plugin_scoreboard *board;
+    size_t offset;
+} ScoreboardEntry;
+
+typedef struct {
+    struct qemu_plugin_register *handle;
+    const char *name, *feature;
+} RegisterDescriptor;
+
+void qemu_plugin_register_vcpu_init_cb(uint64_t id, void (*callback)(uint64_t, unsigned));
+QemuAccess *qemu_plugin_get_hwaddr(uint32_t access, uint64_t address);
+uint64_t qemu_plugin_hwaddr_phys_addr(const QemuAccess *access);
+/* Before version 3 it takes only the instruction, and returns its bytes. */
+const void *qemu_plugin_insn_data(const QemuInstruction *instruction, void *bytes, size_t size);
+
+WEAK void qemu_plugin_register_vcpu_insn_exec_inline(QemuInstruction *instruction, int operation,
+                                                     void *counter, uint64_t amount);
+WEAK void qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(QemuInstruction *instruction,
+                                                              int operation, ScoreboardEntry entry,
+                                                              uint64_t amount);
+WEAK struct qemu_plugin_scoreboard *qemu_plugin_scoreboard_new(size_t element_size);
+WEAK void *qemu_plugin_scoreboard_find(struct qemu_plugin_scoreboard *board, unsigned cpu);
+WEAK GArray *qemu_plugin_get_registers(void);
+WEAK int qemu_plugin_read_register(struct qemu_plugin_register *handle, GByteArray *bytes);
+
+/* No part of the interface, but a QEMU that was built with modules exports them. */
+WEAK int64_t qemu_clock_get_ns(int clock);
+WEAK extern int use_icount;
+WEAK extern __thread struct CPUState *current_cpu;
+WEAK int x86_cpu_gdb_read_register(struct CPUState *cpu, GByteArray *bytes, int number);
+
+/* Each with its number in gdb's description of i386 and of x86-64. */
+static const struct {
+    const char *names[2];
+    int numbers[2];
+} registers[REGISTER_COUNT] = {
+    [REGISTER_SP] = {{"esp", "rsp"}, {4, 7}},
+    [REGISTER_IP] = {{"eip", "rip"}, {8, 16}},
+    [REGISTER_FLAGS] = {{"eflags", "eflags"}, {9, 17}},
+    [REGISTER_CS] = {{"cs", "cs"}, {10, 18}},
+    [REGISTER_CR0] = {{"cr0", "cr0"}, {19, 27}},
+    [REGISTER_EFER] = {{"efer", "efer"}, {24, 32}},
+};
+
+EXPORTED int qemu_plugin_version = 1;
+uint64_t *qemu_counters[PCSAMP_CPU_MAX];
+
+static int version;
+static bool is_x86_64, is_parallel;
+static struct qemu_plugin_scoreboard *scoreboard;
+static struct {
+    _Alignas(CACHE_LINE) uint64_t counter;
+    bool has_started;
+} cpus[PCSAMP_CPU_MAX];
+static struct qemu_plugin_register *handles[REGISTER_COUNT];
+
+/* QEMU reads the version after it has loaded the file. */
+__attribute__((constructor)) static void choose_version(void)
+{
+    if (qemu_plugin_scoreboard_new)
+        qemu_plugin_version = FIRST_WITH_SCOREBOARDS;
+}
+
+static void find_register_handles(void)
+{
+    g_autoptr(GArray) descriptors = qemu_plugin_get_registers();
+
+    for (guint i = 0; i < descriptors->len; i++) {
+        const RegisterDescriptor *descriptor = &g_array_index(descriptors, RegisterDescriptor, i);
+
+        for (int which = 0; which < REGISTER_COUNT; which++)
+            if (g_str_equal(descriptor->name, registers[which].names[is_x86_64]))
+                handles[which] = descriptor->handle;
+    }
+}
+
+static void start_cpu(uint64_t id G_GNUC_UNUSED, unsigned cpu)
+{
+    cpus[cpu].has_started = true;
+    if (!scoreboard)
+        return;
+    /* A scoreboard moves when it grows. */
+    for (unsigned i = 0; i < PCSAMP_CPU_MAX; i++)
+        if (cpus[i].has_started)
+            qemu_counters[i] = qemu_plugin_scoreboard_find(scoreboard, i);
+    find_register_handles();
+}
+
+void qemu_open(uint64_t id, const QemuInfo *info)
+{
+    version = info->version;
+    is_x86_64 = g_str_equal(info->target_name, "x86_64");
+    is_parallel = info->most_cpus > 1;
+    if (version >= FIRST_WITH_SCOREBOARDS)
+        scoreboard = qemu_plugin_scoreboard_new(CACHE_LINE);
+    for (unsigned cpu = 0; cpu < PCSAMP_CPU_MAX; cpu++)
+        qemu_counters[cpu] = &cpus[cpu].counter;
+    qemu_plugin_register_vcpu_init_cb(id, start_cpu);
+}
+
+void qemu_copy_instruction(const QemuInstruction *instruction, uint8_t *bytes, size_t size)
+{
+    const void *result = qemu_plugin_insn_data(instruction, bytes, size);
+
+    if (version < FIRST_TO_COPY_INSTRUCTIONS)
+        memcpy(bytes, result, size);
+}
+
+uint64_t qemu_physical_address(uint32_t access, uint64_t address)
+{
+    const QemuAccess *found = qemu_plugin_get_hwaddr(access, address);
+
+    return found ? qemu_plugin_hwaddr_phys_addr(found) : address;
+}
+
+static void add_to_counter(unsigned cpu, void *amount)
+{
+    cpus[cpu].counter += GPOINTER_TO_UINT(amount);
+}
+
+void qemu_count_before(QemuInstruction *instruction, unsigned amount)
+{
+    if (scoreboard)
+        qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
+            instruction, INLINE_ADD, (ScoreboardEntry){scoreboard, 0}, amount);
+    else if (is_parallel) /* inline, all CPUs would share one counter */
+        qemu_plugin_register_vcpu_insn_exec_cb(instruction, add_to_counter, QEMU_NO_REGISTERS,
+                                               GUINT_TO_POINTER(amount));
+    else
+        qemu_plugin_register_vcpu_insn_exec_inline(instruction, INLINE_ADD, &cpus[0].counter,
+                                                   amount);
+}
+
+static bool has_gdb_registers(void)
+{
+    return x86_cpu_gdb_read_register != NULL;
+}
+
+bool qemu_has_registers(void)
+{
+    return has_gdb_registers() || qemu_plugin_read_register;
+}
+
+uint64_t qemu_register(Register which)
+{
+    static __thread GByteArray *bytes;
+    uint64_t value = 0;
+
+    bytes = bytes ? g_byte_array_set_size(bytes, 0) : g_byte_array_new();
+    if (has_gdb_registers()) {
+        x86_cpu_gdb_read_register(current_cpu, bytes, registers[which].numbers[is_x86_64]);
+    } else if (handles[which]) {
+        qemu_plugin_read_register(handles[which], bytes);
+    }
+    for (guint i = bytes->len; i-- > 0;)
+        value = value << 8 | bytes->data[i];
+    return value;
+}
+
+bool qemu_has_clock(void)
+{
+    return qemu_clock_get_ns && &use_icount;
+}
+
+bool qemu_counts_instructions(void)
+{
+    return use_icount;
+}
+
+uint64_t qemu_clock(void)
+{
+    return (uint64_t)qemu_clock_get_ns(VIRTUAL_CLOCK);
+}

@@ -1,0 +1,82 @@
+/* QEMU's plugin interface, the same from 7.2 to 10. Distributions ship no header for it. */
+#ifndef PLUGIN_QEMU_H
+#define PLUGIN_QEMU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+typedef struct qemu_plugin_tb QemuBlock;
+typedef struct qemu_plugin_insn QemuInstruction;
+typedef struct qemu_plugin_hwaddr QemuAccess;
+
+typedef struct {
+    const char *target_name;
+    int oldest_version, version;
+    bool is_system;
+    int cpus, most_cpus;
+} QemuInfo;
+
+enum {
+    QEMU_NO_REGISTERS = 0,
+    QEMU_ANY_ACCESS = 3 /* 7.2 confuses loads with stores if it is asked for only one kind */
+};
+
+typedef void QemuCallback(unsigned cpu, void *data);
+typedef void QemuAccessCallback(unsigned cpu, uint32_t access, uint64_t address, void *data);
+
+/* ---- What every version has ---- */
+
+EXPORTED int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv);
+
+void qemu_plugin_register_atexit_cb(uint64_t id, void (*callback)(uint64_t, void *), void *data);
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t, QemuBlock *));
+void qemu_plugin_register_vcpu_tb_exec_cb(QemuBlock *block, QemuCallback *callback, int flags,
+                                          void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(QemuInstruction *instruction, QemuCallback *callback,
+                                            int flags, void *data);
+void qemu_plugin_register_vcpu_mem_cb(QemuInstruction *instruction, QemuAccessCallback *callback,
+                                      int flags, int kinds, void *data);
+
+size_t qemu_plugin_tb_n_insns(const QemuBlock *block);
+QemuInstruction *qemu_plugin_tb_get_insn(const QemuBlock *block, size_t index);
+uint64_t qemu_plugin_insn_vaddr(const QemuInstruction *instruction);
+size_t qemu_plugin_insn_size(const QemuInstruction *instruction);
+/* Where it lies in QEMU's own memory; NULL if it was fetched from a device. */
+void *qemu_plugin_insn_haddr(const QemuInstruction *instruction);
+bool qemu_plugin_mem_is_store(uint32_t access);
+
+/* ---- What differs, or may be missing ---- */
+
+void qemu_open(uint64_t id, const QemuInfo *info);
+
+void qemu_copy_instruction(const QemuInstruction *instruction, uint8_t *bytes, size_t size);
+/* Only inside the access's callback. */
+uint64_t qemu_physical_address(uint32_t access, uint64_t address);
+
+/* Each CPU has a counter, to which an instruction can add just before it runs. */
+extern uint64_t *qemu_counters[];
+void qemu_count_before(QemuInstruction *instruction, unsigned amount);
+
+typedef enum {
+    REGISTER_SP,
+    REGISTER_IP,
+    REGISTER_FLAGS,
+    REGISTER_CS,
+    REGISTER_CR0,
+    REGISTER_EFER,
+    REGISTER_COUNT
+} Register;
+
+bool qemu_has_registers(void);
+/* Of the CPU that is calling, between blocks. 0 if there are none. */
+uint64_t qemu_register(Register which);
+
+bool qemu_has_clock(void);
+bool qemu_counts_instructions(void);
+/* The guest's time in ns. Under -icount, QEMU aborts if a CPU's thread asks inside a block. */
+uint64_t qemu_clock(void);
+
+#endif

@@ -1,0 +1,269 @@
+#include "plugin/recording.h"
+
+#include "plugin/clock.h"
+
+enum {
+    MILLISECOND = 1000000,
+    /* The accounts and the exact counts are sent after a span that grows with the run's length. */
+    SHORTEST_SPAN = MILLISECOND,
+    LONGEST_SAMPLED_SPAN = 100 * MILLISECOND,
+    LONGEST_EXACT_SPAN = 1000 * MILLISECOND,
+    SPANS_PER_DOUBLING = 32,
+    INSTRUCTIONS_PER_COUNT = 16, /* in a span, at least: all counts are looked through */
+    EXACT_PERIOD = 1 << 14       /* instructions between looks at the clock */
+};
+
+bool is_recording;
+
+/* It is on while all of these are. */
+static struct {
+    bool has_booted, is_started, is_turned_on, is_outside_breakpoint;
+} conditions;
+
+static unsigned missed_triggers;
+static uint64_t elapsed, elapsed_at; /* with the recording on, and the clock at that moment */
+static uint64_t span_start, span_instructions;
+
+static uint64_t time_now(void)
+{
+    uint64_t now = clock_now();
+
+    if (is_recording && now > elapsed_at)
+        elapsed += now - elapsed_at;
+    elapsed_at = MAX(now, elapsed_at);
+    return elapsed;
+}
+
+/* SplitMix64. */
+static uint64_t next_random(Cpu *cpu)
+{
+    uint64_t bits = cpu->random += 0x9e3779b97f4a7c15U;
+
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+/* From half the mean to one and a half times it. */
+static uint64_t next_period(Cpu *cpu)
+{
+    uint64_t mean = settings.outside.period, reach = mean / 2;
+
+    if (is_exact)
+        return EXACT_PERIOD;
+    if (settings.run.flags & PCSAMP_RUN_FIXED_PERIOD)
+        return mean;
+    return mean - reach + next_random(cpu) % (2 * reach + 1);
+}
+
+static void count_instructions(void)
+{
+    for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++) {
+        uint64_t executed = __atomic_load_n(&cpu->executed, __ATOMIC_RELAXED);
+
+        if (is_recording) {
+            cpu->account.instructions += executed - cpu->accounted;
+            span_instructions += executed - cpu->accounted;
+        }
+        cpu->accounted = executed;
+    }
+}
+
+static void describe_run(void)
+{
+    uint64_t *flags = &settings.outside.flags;
+
+    settings.outside.elapsed = elapsed;
+    settings.run.elapsed = (pcsamp_cycles){(uint32_t)elapsed, (uint32_t)(elapsed >> 32)};
+    *flags &= ~(uint64_t)(PCSAMP_OUTSIDE_NOT_STARTED | PCSAMP_OUTSIDE_NOT_STOPPED);
+    if (missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_ON))
+        *flags |= PCSAMP_OUTSIDE_NOT_STARTED;
+    if (missed_triggers & PCSAMP_TRIGGER_STOP)
+        *flags |= PCSAMP_OUTSIDE_NOT_STOPPED;
+    output_run();
+}
+
+static void end_span(void)
+{
+    count_instructions();
+    describe_run();
+    for (unsigned i = 0; i < cpu_count; i++) {
+        struct pcsamp_outside_cpu *account = &cpus[i].account;
+
+        if (is_exact) {
+            account->weight +=
+                counts_send(&cpus[i].counts, &(Span){i, span_start, elapsed - span_start});
+            account->instructions = account->weight;
+        }
+        output_account(account);
+    }
+    output_flush();
+    span_start = elapsed;
+    span_instructions = 0;
+}
+
+static void end_span_if_due(void)
+{
+    uint64_t longest = is_exact ? LONGEST_EXACT_SPAN : LONGEST_SAMPLED_SPAN, counts = 0;
+
+    if (elapsed - span_start < CLAMP(elapsed / SPANS_PER_DOUBLING, SHORTEST_SPAN, longest))
+        return;
+    count_instructions();
+    for (unsigned i = 0; i < cpu_count; i++)
+        counts += cpus[i].counts.size;
+    if (span_instructions >= counts * INSTRUCTIONS_PER_COUNT)
+        end_span();
+}
+
+static void take_sample(Cpu *cpu, uint64_t time, unsigned instruction, uint64_t idle_periods)
+{
+    output_sample(cpu->stack.cpu, time, context_of_sample(cpu->stack.top), cpu->block, instruction,
+                  idle_periods);
+    cpu->account.weight += MAX(idle_periods, 1);
+}
+
+void recording_tick(Cpu *cpu, unsigned begun)
+{
+    HOLD_LOCK();
+    uint64_t time = is_recording ? time_now() : 0;
+
+    for (; cpu->next_tick < cpu->executed; cpu->next_tick += next_period(cpu))
+        if (is_recording && !is_exact)
+            take_sample(cpu, time, begun - (unsigned)(cpu->executed - cpu->next_tick), 0);
+    if (is_recording)
+        end_span_if_due();
+}
+
+/* What an instruction takes: on the wall clock, at the speed that the CPU has had so far. */
+static double instruction_time(const Cpu *cpu)
+{
+    if (settings.instruction_time)
+        return settings.instruction_time;
+    return (double)MAX(cpu->time_awake, 1) / (double)MAX(cpu->account.instructions, 1);
+}
+
+static void count_idle_time(Cpu *cpu, uint64_t until)
+{
+    uint64_t idle = until - MIN(cpu->halted_since, until);
+
+    cpu->account.idle += idle;
+    if (is_exact || !cpu->account.instructions)
+        return;
+    cpu->idle_periods += (double)idle / instruction_time(cpu) / (double)settings.outside.period;
+
+    uint64_t whole = (uint64_t)cpu->idle_periods;
+    cpu->idle_periods -= (double)whole;
+    if (whole)
+        take_sample(cpu, cpu->halted_since, cpu->block->length - 1U, whole);
+}
+
+void recording_halt(Cpu *cpu)
+{
+    HOLD_LOCK();
+
+    /* A CPU that the firmware has put to sleep is none of the program's. */
+    cpu->is_halted = conditions.has_booted;
+    cpu->halted_since = time_now();
+    cpu->time_awake += cpu->halted_since - cpu->awake_since;
+    count_instructions();
+}
+
+void recording_wake(Cpu *cpu)
+{
+    HOLD_LOCK();
+
+    clock_catch_up();
+    cpu->awake_since = time_now();
+    if (cpu->is_halted && qemu_has_clock())
+        count_idle_time(cpu, cpu->awake_since);
+    cpu->is_halted = false;
+    if (is_recording)
+        end_span_if_due();
+}
+
+static void apply_conditions(void)
+{
+    bool was_recording = is_recording;
+
+    time_now();
+    count_instructions();
+    is_recording = conditions.has_booted && conditions.is_started && conditions.is_turned_on &&
+                   conditions.is_outside_breakpoint;
+    if (was_recording && !is_recording)
+        end_span_if_due();
+}
+
+void recording_trigger(Cpu *cpu, unsigned triggers)
+{
+    if (triggers == PCSAMP_TRIGGER_BOOT && conditions.has_booted)
+        return;
+
+    HOLD_LOCK();
+    /* One function may be given as both ends. */
+    triggers &=
+        conditions.is_started ? ~(unsigned)PCSAMP_TRIGGER_START : ~(unsigned)PCSAMP_TRIGGER_STOP;
+    if (triggers & PCSAMP_TRIGGER_BOOT && !conditions.has_booted)
+        stack_switch(&cpu->stack, NULL);
+    if (triggers & PCSAMP_TRIGGER_ON)
+        cpu->turns_on = cpu->stack.top;
+    if (triggers & PCSAMP_TRIGGER_OFF)
+        conditions.is_turned_on = false;
+    if (triggers & (PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_STOP))
+        conditions.is_started = !conditions.is_started;
+    conditions.has_booted = true;
+    missed_triggers &= ~(triggers | PCSAMP_TRIGGER_BOOT);
+    apply_conditions();
+}
+
+void recording_turn_on(Cpu *cpu)
+{
+    HOLD_LOCK();
+
+    cpu->turns_on = NULL;
+    conditions.is_turned_on = true;
+    apply_conditions();
+}
+
+void recording_set_in_breakpoint(bool is_in_breakpoint)
+{
+    HOLD_LOCK();
+
+    conditions.is_outside_breakpoint = !is_in_breakpoint;
+    apply_conditions();
+}
+
+void recording_open(unsigned triggers)
+{
+    missed_triggers = triggers;
+    conditions.has_booted = !(triggers & PCSAMP_TRIGGER_BOOT);
+    conditions.is_started = !(triggers & PCSAMP_TRIGGER_START);
+    conditions.is_turned_on = !(triggers & PCSAMP_TRIGGER_ON);
+    conditions.is_outside_breakpoint = true;
+    is_recording = conditions.has_booted && conditions.is_started && conditions.is_turned_on;
+    for (unsigned i = 0; i < cpu_count; i++) {
+        cpus[i].stack.cpu = i;
+        cpus[i].account.cpu = i;
+        cpus[i].random = (uint64_t)settings.run.seed * PCSAMP_CPU_MAX + i;
+        cpus[i].next_tick = next_period(&cpus[i]);
+    }
+}
+
+void recording_close(void)
+{
+    HOLD_LOCK();
+
+    /* If all have halted, the run ended with the last of them. */
+    bool is_any_awake = false;
+    for (const Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+        is_any_awake |= cpu->block && cpu->block->flow != FLOW_HALT;
+    if (is_any_awake)
+        time_now();
+    for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+        if (cpu->is_halted && qemu_has_clock())
+            count_idle_time(cpu, elapsed);
+    if (!(missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_ON))) {
+        end_span();
+        output_close();
+    }
+    output_report(0, missed_triggers);
+}

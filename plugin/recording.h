@@ -1,0 +1,25 @@
+/* The life of a recording: when it is on, its samples, its idle time and its accounts. */
+#ifndef PLUGIN_RECORDING_H
+#define PLUGIN_RECORDING_H
+
+#include "plugin/cpu.h"
+
+extern bool is_recording;
+
+/* With the kinds of trigger that there are. */
+void recording_open(unsigned triggers);
+void recording_close(void);
+
+/* The CPU is about to run a block that has these triggers. */
+void recording_trigger(Cpu *cpu, unsigned triggers);
+/* The call in `turns_on` has returned. */
+void recording_turn_on(Cpu *cpu);
+void recording_set_in_breakpoint(bool is_in_breakpoint);
+
+/* `executed` has passed `next_tick`, in the last `begun` instructions, those of the CPU's block. */
+void recording_tick(Cpu *cpu, unsigned begun);
+/* The CPU is about to run the hlt that ends its block; and it has woken from that. */
+void recording_halt(Cpu *cpu);
+void recording_wake(Cpu *cpu);
+
+#endif

@@ -1,0 +1,5 @@
+#include "plugin/shared.h"
+
+struct pcsamp_plugin_settings settings;
+bool is_exact, is_parallel;
+GRecMutex lock;

@@ -1,0 +1,179 @@
+#include "plugin/stack.h"
+
+enum {
+    /* How far the stack pointer may differ between two calls that one function makes. */
+    ARGUMENT_BYTES = 256
+};
+
+static void find_slot(Stack *stack, uint32_t access, uint64_t address)
+{
+    unsigned offset = address % PCSAMP_PAGE_SIZE;
+    uint64_t page = address | (PCSAMP_PAGE_SIZE - 1);
+    typeof(&stack->pages[0]) cached = &stack->pages[page / PCSAMP_PAGE_SIZE % STACK_PAGES_CACHED];
+
+    if (G_UNLIKELY(cached->page != page)) {
+        cached->page = page;
+        cached->physical = qemu_physical_address(access, address) - offset;
+        cached->frames = frames_in_page(cached->physical);
+    }
+    stack->slot_frame = &cached->frames[offset / 2];
+    stack->physical_slot = cached->physical + offset;
+}
+
+void stack_see_push(Stack *stack, uint32_t access, uint64_t address)
+{
+    stack->has_slot = true;
+    stack->slot = address;
+    find_slot(stack, access, address);
+}
+
+static bool is_call_at(const Frame *frame, uint64_t slot)
+{
+    return frame && frame->slot == slot && frame->kind == FRAME_CALL;
+}
+
+void stack_see_pop(Stack *stack, uint32_t access, uint64_t address)
+{
+    stack->has_slot = true;
+    stack->slot = address;
+    stack->slot_frame = NULL;
+    if (stack->is_remapped || !is_call_at(stack->top, address))
+        find_slot(stack, access, address);
+}
+
+void stack_remap(Stack *stack)
+{
+    stack->is_remapped = true;
+    for (unsigned i = 0; i < STACK_PAGES_CACHED; i++)
+        stack->pages[i].page = 0;
+}
+
+void stack_switch(Stack *stack, Frame *top)
+{
+    Frame *was_held = stack->held;
+
+    stack->top = stack->held = frame_retain(top);
+    stack->origin = NULL;
+    frame_release(&stack->pool, was_held);
+}
+
+void stack_lose(Stack *stack, const Block *hint)
+{
+    Frame *unknown = frame_new(&stack->pool, FRAME_UNKNOWN, NULL, hint);
+
+    stack_switch(stack, unknown);
+    frame_release(&stack->pool, unknown);
+}
+
+void stack_begin(Stack *stack, Block *to)
+{
+    if (to->continues || block_follows_call(to)) {
+        stack_lose(stack, NULL);
+    } else {
+        stack_switch(stack, NULL);
+        stack->origin = to;
+    }
+}
+
+/* The stack has shrunk past `slot` with no return, as by longjmp. That is believed only if a
+ * function on this stack made a call from about there; otherwise it is another stack. */
+static bool drop_dead_frames(Stack *stack, uint64_t slot)
+{
+    const Frame *dead = NULL;
+
+    for (const Frame *frame = stack->top; frame && frame->kind == FRAME_CALL;
+         frame = frame->parent) {
+        if (frame->slot > slot || (dead && frame->slot <= dead->slot))
+            break;
+        dead = frame;
+    }
+    if (!dead || slot - dead->slot > ARGUMENT_BYTES)
+        return false;
+    stack->top = dead->parent;
+    return true;
+}
+
+static Frame *push_new_frame(Stack *stack, const Block *site)
+{
+    Frame *top = stack->top, *frame = frame_new(&stack->pool, FRAME_CALL, top, site);
+    Frame *overwritten = *stack->slot_frame;
+
+    frame->instruction = (uint16_t)(site->length - 1);
+    frame->slot = stack->slot;
+    frame->returns_to = site->end;
+    if (top && top->kind == FRAME_TRAP && !top->slot) {
+        top->slot = stack->slot;
+        top->trap->physical_slot = stack->physical_slot;
+    }
+    if (is_parallel)
+        overwritten = __atomic_exchange_n(stack->slot_frame, frame, __ATOMIC_ACQ_REL);
+    else
+        *stack->slot_frame = frame;
+    frame_release(&stack->pool, overwritten);
+    return frame;
+}
+
+void stack_call(Stack *stack, const Block *from, uint64_t callee)
+{
+    Frame *frame = *stack->slot_frame;
+
+    if (G_UNLIKELY(stack->top && stack->top->slot <= stack->slot))
+        drop_dead_frames(stack, stack->slot);
+    /* A loop makes the same frame again and again. */
+    if (!frame || frame->parent != stack->top || frame->block != from->site ||
+        frame->slot != stack->slot)
+        frame = push_new_frame(stack, from->site);
+    frame->callee = callee;
+    stack->top = frame;
+    stack->is_entered = true;
+    stack->is_remapped = false;
+}
+
+Frame *stack_popped_frame(const Stack *stack)
+{
+    return stack->slot_frame ? *stack->slot_frame : stack->top;
+}
+
+/* The page tells a frame that another program has left in this memory. */
+static bool returns_to(const Frame *frame, const Block *to)
+{
+    return frame && frame->returns_to == to->address &&
+           (frame->block->page == to->page || frame->block->page->address != to->page->address ||
+            !frame->block->is_user);
+}
+
+bool stack_return(Stack *stack, const Block *to)
+{
+    Frame *top = stack->top, *frame = stack_popped_frame(stack);
+
+    if (G_LIKELY(frame == top && top && top->returns_to == to->address)) {
+        stack->top = top->parent;
+    } else if (frame != top && returns_to(frame, to)) {
+        if (!top && stack->origin)
+            stack->origin->continues = true;
+        stack_switch(stack, frame->parent);
+    } else if (is_call_at(top, stack->slot) && top->returns_to == to->address) {
+        stack->top = top->parent; /* the stack has been copied to another page */
+    } else {
+        return false;
+    }
+    stack->is_remapped = false;
+    return true;
+}
+
+void stack_jump_by_return(Stack *stack, const Block *from, Block *to)
+{
+    bool only_jumps = from->sets_return && !from->loads_sp;
+
+    if (!drop_dead_frames(stack, stack->slot) && !only_jumps)
+        stack_begin(stack, to);
+}
+
+void stack_follow_pointer(Stack *stack, const Block *from, Block *to)
+{
+    uint64_t pointer = qemu_register(REGISTER_SP);
+    bool is_indirect = from->flow == FLOW_JUMP && from->target == NOWHERE;
+
+    if (!(pointer && drop_dead_frames(stack, pointer - 1)) && is_indirect)
+        stack_begin(stack, to);
+}

@@ -1,0 +1,42 @@
+#include "plugin/triggers.h"
+
+enum {
+    TELLING_BYTES = 12 /* fewer could be anyone's */
+};
+
+static GSList *by_offset[PCSAMP_PAGE_SIZE];
+
+unsigned triggers_set(const struct pcsamp_trigger *triggers, size_t count)
+{
+    unsigned kinds = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        GSList **list = &by_offset[triggers[i].address % PCSAMP_PAGE_SIZE];
+
+        *list = g_slist_prepend(*list, (void *)&triggers[i]);
+        kinds |= triggers[i].kind;
+    }
+    return kinds;
+}
+
+static bool begins_at(const struct pcsamp_trigger *trigger, const Page *page, unsigned offset)
+{
+    unsigned size = MIN(trigger->size, PCSAMP_PAGE_SIZE - offset), different = 0;
+
+    if (trigger->address != page->address + offset)
+        return trigger->is_movable && size >= TELLING_BYTES &&
+               memcmp(trigger->bytes, page->bytes + offset, size) == 0;
+    for (unsigned i = 0; i < size; i++)
+        different += trigger->bytes[i] != page->bytes[offset + i];
+    return different <= trigger->may_differ;
+}
+
+unsigned triggers_at(const Page *page, unsigned offset)
+{
+    unsigned kinds = 0;
+
+    for (const GSList *item = by_offset[offset]; item; item = item->next)
+        if (begins_at(item->data, page, offset))
+            kinds |= ((const struct pcsamp_trigger *)item->data)->kind;
+    return kinds;
+}

@@ -1,0 +1,12 @@
+/* Recognizes the functions that start and stop the recording. */
+#ifndef PLUGIN_TRIGGERS_H
+#define PLUGIN_TRIGGERS_H
+
+#include "plugin/pages.h"
+
+/* They must stay in place. Returns all of their kinds. */
+unsigned triggers_set(const struct pcsamp_trigger *triggers, size_t count);
+/* The kinds of those that begin there. */
+unsigned triggers_at(const Page *page, unsigned offset);
+
+#endif
