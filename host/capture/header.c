@@ -129,7 +129,7 @@ static void read_line(void *context, const char *line, G_GNUC_UNUSED gsize lengt
         g_ptr_array_add(reader->header->others, file);
     if (program && !reader->has_ended)
         reader->header->program = parse_file(program + strlen(PROGRAM_LINE));
-    reader->has_ended |= !other;
+    reader->has_ended |= !other || program;
 }
 
 CaptureHeader *capture_header_read(int descriptor)
