@@ -25,6 +25,8 @@ static int dispatch(int argc, char **argv)
 {
     if (argc == 0)
         fail_usage("no command given");
+    if (argc == 2 && g_str_equal(argv[0], "help"))
+        return dispatch(2, (char *[]){argv[1], (char[]){"--help"}, NULL});
     if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h") ||
         g_str_equal(argv[0], "help")) {
         print_help(stdout);

@@ -1,4 +1,5 @@
 """A capture names its program, commands take the newest one, and no output replaces an input."""
+import gzip
 import json
 import os
 import shutil
@@ -73,6 +74,15 @@ def test_a_program_that_is_gone_or_not_named(folder):
     assert program_of("other.lnx", "-p.pcs") == "other.lnx"
     old = ROOT / "tests/captures/version-1.log"
     assert "give the program before it" in pcsamp("annotate", old, status=2).stderr
+
+
+@pytest.mark.parametrize("command, advice", [
+    ("report -p.c", "`pcsamp record` builds it"), ("report ./-p-2", "is it ./-p-2.pcs?"),
+    ("report -p.pcs -p-2.pcs", "`pcsamp diff` compares"), ("view user", "a folder"),
+    ("annotate -p.lnx", "is a program"), ("report packed", "zcat")])
+def test_an_operand_that_is_no_capture_gets_advice(folder, command, advice):
+    (folder / "packed").write_bytes(gzip.compress((folder / "-p.pcs").read_bytes()))
+    assert advice in pcsamp(*command.split(), status=None).stderr
 
 
 def test_view_opens_the_page_or_says_where_it_is(folder):

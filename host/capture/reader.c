@@ -196,7 +196,7 @@ void capture_reader_free(CaptureReader *reader)
     g_free(reader);
 }
 
-static bool check_is_text(const void *bytes, gsize size, GError **error)
+bool capture_check_is_text(const void *bytes, gsize size, GError **error)
 {
     static const struct {
         const char *magic, *what;
@@ -233,7 +233,7 @@ static bool check_capture_count(const CaptureReader *reader, GError **error)
 
 bool capture_reader_feed(CaptureReader *reader, const void *bytes, gsize size, GError **error)
 {
-    if (reader->bytes_read == 0 && !check_is_text(bytes, size, error))
+    if (reader->bytes_read == 0 && !capture_check_is_text(bytes, size, error))
         return false;
     reader->bytes_read += size;
     return text_lines_feed(reader->lines, bytes, size, error) && check_capture_count(reader, error);

@@ -19,6 +19,9 @@ bool capture_reader_feed(CaptureReader *reader, const void *bytes, gsize size, G
 /* The log has ended: reads a last line that has no line end, and warns of what is missing. */
 bool capture_reader_finish(CaptureReader *reader, GError **error);
 
+/* Refuses the first bytes of a program, an archive or a document, and says which it is. */
+bool capture_check_is_text(const void *bytes, gsize size, GError **error);
+
 /* Of Capture, in the log's order. */
 const GPtrArray *capture_reader_captures(const CaptureReader *reader);
 /* What the log holds instead, when it holds no capture. */

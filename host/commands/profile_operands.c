@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include "capture/header.h"
+#include "capture/reader.h"
 #include "program/formats.h"
 #include "support/command.h"
 #include "support/messages.h"
-#include "support/process.h"
+#include "toolchain/compile.h"
 
 static bool is_later(const struct stat *a, const struct stat *b)
 {
@@ -52,12 +53,20 @@ char *newest_capture(const char *other)
     return newest;
 }
 
-bool is_program_file(const char *path)
+/* Empty unless it is a regular file. */
+static GBytes *contents_of(const char *path)
 {
     g_autoptr(GMappedFile) file =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    const guint8 *bytes = file ? (const guint8 *)g_mapped_file_get_contents(file) : NULL;
-    gsize size = bytes ? g_mapped_file_get_length(file) : 0;
+
+    return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+}
+
+bool is_program_file(const char *path)
+{
+    g_autoptr(GBytes) contents = contents_of(path);
+    gsize size;
+    const guint8 *bytes = g_bytes_get_data(contents, &size);
 
     return size && (is_elf(bytes, size) || is_aout(bytes, size));
 }
@@ -73,24 +82,17 @@ bool is_capture_operand(const char *word)
  * The pipe stays open for the one who reads the rest. */
 static CaptureHeader *read_header(const char *capture, bool needs_program)
 {
-    bool is_input = g_str_equal(capture, "-");
     struct stat status;
 
-    if (is_input)
+    if (g_str_equal(capture, "-"))
         return capture_header_read(needs_program ? STDIN_FILENO : -1);
-    if (stat(capture, &status) != 0 || S_ISDIR(status.st_mode)) {
-        if (needs_program)
-            fail("cannot read %s: %s", capture, g_strerror(access(capture, F_OK) ? errno : EISDIR));
-        return capture_header_read(-1);
-    }
 
-    bool may_read = S_ISREG(status.st_mode) || (needs_program && S_ISFIFO(status.st_mode));
+    bool may_read = stat(capture, &status) == 0 &&
+                    (S_ISREG(status.st_mode) || (needs_program && S_ISFIFO(status.st_mode)));
     int descriptor = may_read ? open(capture, O_RDONLY | O_CLOEXEC) : -1;
-    if (may_read && descriptor < 0)
-        fail("cannot read %s: %s", capture, g_strerror(errno));
-
     CaptureHeader *header = capture_header_read(descriptor);
-    if (S_ISREG(status.st_mode))
+
+    if (descriptor >= 0 && S_ISREG(status.st_mode))
         close(descriptor);
     return header;
 }
@@ -110,17 +112,40 @@ static char *folder_of(const char *capture)
     return g_path_get_dirname(target ? target : capture);
 }
 
+G_NORETURN static void fail_for_lack_of_program(const char *capture, const char *name)
+{
+    g_autoptr(GBytes) contents = contents_of(capture);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *with_suffix = g_strconcat(capture, CAPTURE_SUFFIX, NULL);
+    gsize size;
+    const void *bytes = g_bytes_get_data(contents, &size);
+
+    if (g_file_test(capture, G_FILE_TEST_IS_DIR))
+        fail("%s is a folder; name a capture in it", name);
+    if (!g_str_equal(capture, "-") && access(capture, R_OK) != 0) {
+        const char *cause = g_strerror(errno);
+
+        if (g_file_test(with_suffix, G_FILE_TEST_EXISTS))
+            fail("cannot read %s: %s; is it %s?", name, cause, with_suffix);
+        fail("cannot read the capture %s: %s", name, cause);
+    }
+    if (size == 0 && g_file_test(capture, G_FILE_TEST_IS_REGULAR))
+        fail("%s: it is empty", name);
+    if (!capture_check_is_text(bytes, size, &error))
+        fail("%s: %s", name, error->message);
+    if (gcc_takes_file(capture))
+        fail_usage("%s is no capture; `pcsamp record` builds it and makes one", name);
+    fail_usage("%s does not name its program, as is so with a console log, a serial line or a "
+               "capture from an older pcsamp; give the program before it",
+               name);
+}
+
 static char *find_program(const CaptureHeader *header, const char *capture, const char *folder)
 {
     const char *name = g_str_equal(capture, "-") ? "standard input" : capture;
-    struct stat status;
 
-    if (stat(capture, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
-        fail("%s: it is empty", name);
     if (!header->program)
-        fail_usage("%s does not name its program, which only the files of `pcsamp record` and "
-                   "`pcsamp pull` do; give the program before it",
-                   name);
+        fail_for_lack_of_program(capture, name);
 
     char *program = named_file_find(header->program, folder);
     if (!program)
@@ -152,10 +177,15 @@ static char **find_others(const CaptureHeader *header, const char *folder)
 
 ProfileOperands profile_operands(int count, char *const *words, ProfileOptions *options)
 {
+    if (count >= 2 && g_str_has_suffix(words[0], CAPTURE_SUFFIX) &&
+        g_str_has_suffix(words[1], CAPTURE_SUFFIX))
+        fail_usage(
+            "give one capture; `pcsamp diff` compares two, and `cat CAPTURES | pcsamp report "
+            "--merge -` adds them up");
     if (count > 2)
         fail_usage("give one capture, and perhaps its program before it");
     if (count == 1 && is_program_file(words[0]))
-        fail_usage("%s is a program; give a program and a capture, or a capture alone", words[0]);
+        fail_usage("%s is a program; give the capture or the log of its run", words[0]);
 
     ProfileOperands operands = {count == 2 ? words[0] : NULL,
                                 count ? words[count - 1] : newest_capture(NULL)};
