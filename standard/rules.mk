@@ -57,4 +57,4 @@ no-standard-c:
 
 STANDARD_TIDY := $(addprefix tidy/,$(wildcard standard/*.c tests/programs/standard/*.c))
 $(STANDARD_TIDY): $(NEWLIB)/recipe
-$(STANDARD_TIDY): TIDY_TARGET = --target=i386-elf -std=gnu11 -I. $(STANDARD_INCLUDES)
+$(STANDARD_TIDY): TIDY_TARGET = --target=i386-elf -std=gnu11 -nostdlibinc -I. $(STANDARD_INCLUDES)

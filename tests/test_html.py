@@ -5,7 +5,7 @@ import re
 import pytest
 from browser import chromium, firefox
 from captures import Sample, build_of, capture
-from harness import BUILD, CROSS, PROGRAMS, pcsamp, report, run
+from harness import BUILD, CROSS, pcsamp, report, run
 from known_profile import (HOSTILE_MARK, HOSTILE_TASK, MARKUP, PUNCTUATION, KnownProfile,
                            build_known_profile)
 from selenium.webdriver import ActionChains, Keys
@@ -173,6 +173,8 @@ def check_the_timeline(page, known):
     assert page.self_counts() == pytest.approx({"main": 200, "helper (main.c)": 200}, abs=3)
     page.drag("#range-end", 0, 0.25)
     assert page.self_counts()["main"] == pytest.approx(450, abs=4)
+    start, end = re.match(r"#from=(.*?)&to=([^&]*)", page.address()).groups()
+    assert page.self_counts() == known.counts("self", "--from", start, "--to", end)
     page.find("#reset").click()
 
 

@@ -30,7 +30,7 @@ static json_t *names_of(const GPtrArray *labels)
 
 static json_t *labels_of(const Profile *profile)
 {
-    json_t *programs = json_pack("[s]", "[unknown]"), *cpus = json_array();
+    json_t *programs = json_pack("[s]", USER_CODE_NAME), *cpus = json_array();
 
     for (guint i = 0; i < profile->modules->len; i++)
         json_array_append_new(programs,

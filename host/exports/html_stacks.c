@@ -109,6 +109,7 @@ static guint write_slice(NumberList *list, const Profile *profile, const Sample 
 
     for (const Sample *sample = first; sample < end; sample++) {
         sums[sample->stack->index].weight += sample->weight;
+        sums[sample->stack->index].calls += sample->calls;
     }
     for (const Sample *sample = first; sample < end; sample++) {
         Sum *sum = &sums[sample->stack->index];

@@ -72,6 +72,10 @@ static void add_symbols(Words *gdb, const Image *image)
 
         words_add(gdb, "-se", symbol_file_for_gdb(image->program), "-d", folder, NULL);
     }
+    if (image_is_standard(image)) {
+        words_add(gdb, "-d", NULL);
+        g_ptr_array_add(gdb, installed_path("newlib/src"));
+    }
     if (image->kind == IMAGE_LAB_PROGRAM) {
         g_autofree char *loader = installed_path("loader.elf");
         g_autofree char *quoted = g_shell_quote(loader);

@@ -16,7 +16,7 @@ static jmp_buf escape;
 static void copy_strings(void)
 {
     memset(text, 'x', sizeof text - 1);
-    memcpy(copy, text, strlen(text));
+    memcpy(copy, text, strlen(text) + 1);
 }
 
 static void calculate(int round)
