@@ -1,7 +1,9 @@
 /* The serial ports, COM1 to COM4. */
 #include <params.h>
+#include <pic.h>
 #include <serial.h>
 #include <sysapi.h>
+#include <timer.h>
 
 #include "devices.h"
 #include "instructions.h"
@@ -11,7 +13,8 @@ enum {
     PORTS = 4,
     FASTEST_BAUD_RATE = 115200,
     SLOWEST_BAUD_RATE = 2, /* the divisor has 16 bits */
-    NO_DEVICE = 0xff
+    NO_DEVICE = 0xff,
+    SPINS_BETWEEN_POLLS = 200
 };
 
 static int baud_rates[PORTS] = {DEFAULT_BAUDRATE, DEFAULT_BAUDRATE, DEFAULT_BAUDRATE,
@@ -82,16 +85,27 @@ int com_ready(int device)
     return false;
 }
 
+/* QEMU is slow over a port and a pause, so the machine's time nearly stands still, and the wait
+ * adds few instructions to a profile. A program that counts ticks at a terminal wants it to pass.
+ */
+static void wait_for_key(int status_port)
+{
+    bool keeps_time = tutor_is_paced && !(in_byte(PIC_MASTER1) & 1 << TIMER0_IRQ);
+
+    while (!(in_byte(status_port) & UART_LSR_DR)) {
+        if (keeps_time)
+            for (int spins = 0; spins < SPINS_BETWEEN_POLLS; spins++)
+                __asm__ volatile("nop");
+        __asm__ volatile("pause");
+    }
+}
+
 int com_get(int device)
 {
-    int status_port = port(device, UART_LSR);
-
     if (index_of(device) != index_of(CONSOLE) && !com_ready(device))
         emulator_tell(TUTOR_READS_OTHER_PORT, 0, 0);
-    /* QEMU is slow over a pause, so the wait for a key adds few instructions to a profile. */
     if (!com_ready(device))
-        while (!(in_byte(status_port) & UART_LSR_DR))
-            __asm__ volatile("pause");
+        wait_for_key(port(device, UART_LSR));
     asked_for_input = false;
     return in_byte(port(device, UART_RX));
 }

@@ -1,7 +1,7 @@
 # Tutor, the start-up code that `pcsamp cc` links, and the loader.
 
 STARTUP := $(RUNTIME)/startup
-TUTOR_OBJECTS := $(patsubst %,build/startup/%.o,boot traps tutor segments paging pic ending \
+TUTOR_OBJECTS := $(patsubst %,build/startup/%.o,boot traps tutor segments paging pic uart_watch ending \
     emulator devices com screen keyboard)
 # Tutor has no memset for the compiler to call.
 STARTUP_CFLAGS := $(TARGET_CFLAGS) -fno-tree-loop-distribute-patterns \

@@ -12,10 +12,12 @@ enum {
 };
 
 struct tutor_layout tutor_layout;
+bool tutor_is_paced;
 
 static tutor_word memory_end;
 static int console = COM1;
 static int baud_rate = DEFAULT_BAUDRATE;
+static bool watches_uarts;
 
 /* What follows the prefix, or null if the text starts otherwise. */
 static const char *after_prefix(const char *text, const char *prefix)
@@ -35,7 +37,8 @@ static int parse_decimal(const char *digits)
     return (int)number;
 }
 
-/* The boot loader's command line can say console=com1|com2|kbmon, and baud=N. */
+/* The boot loader's command line can say console=com1|com2|kbmon, and baud=N. pcsamp adds the rest.
+ */
 void tutor_read_options(const struct multiboot_info *boot)
 {
     memory_end = PROGRAM_START + boot->upper_memory * 1024;
@@ -52,6 +55,10 @@ void tutor_read_options(const struct multiboot_info *boot)
             console = COM2;
         else if (after_prefix(next, "console=kbmon"))
             console = KBMON;
+        else if (after_prefix(next, "uart-watch=1"))
+            watches_uarts = true;
+        else if (after_prefix(next, "paced=1"))
+            tutor_is_paced = true;
     }
 }
 
@@ -73,5 +80,7 @@ void tutor_run(void)
     devices_init(console, baud_rate);
     if (tutor_before_program)
         tutor_before_program();
+    if (watches_uarts)
+        uart_watch_start();
     tutor_go(tutor_layout.entry);
 }

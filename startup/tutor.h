@@ -53,6 +53,7 @@ __attribute__((weak)) void tutor_after_program(void);
 
 /* tutor.c */
 extern struct tutor_layout tutor_layout;
+extern bool tutor_is_paced; /* the machine's time should keep up with the wall clock */
 void tutor_read_options(const struct multiboot_info *boot);
 _Noreturn void tutor_run(void);
 
@@ -70,6 +71,12 @@ bool paging_lend_devices(tutor_word address);
 bool paging_code_was_changed(void);
 void pic_init(void);
 bool pic_is_spurious(tutor_word vector);
+
+/* uart_watch.c */
+void uart_watch_start(void);
+void uart_watch_stop(void);
+/* Whether a debug exception was the watch's. If so, it has been dealt with. */
+bool uart_watch_takes_trap(void);
 
 /* ending.c */
 void tutor_trap(struct trap_frame *frame);

@@ -10,6 +10,7 @@
 #include "qemu/clock.h"
 #include "qemu/elf32_copy.h"
 #include "qemu/options.h"
+#include "qemu/system_code.h"
 #include "support/installed.h"
 #include "support/messages.h"
 #include "support/workspace.h"
@@ -124,6 +125,21 @@ static void add_drive(Words *command, const char *path, const char *kind, const 
     words_add_printf(command, "%s,format=raw,file=%s", kind, escaped->str);
 }
 
+/* startup/uart_watch.c is for a program that takes interrupts the lab's way, on Tutor's tables. */
+static bool can_watch_uarts(const Image *image)
+{
+    return image->program &&
+           (image->program->symbols->len == 0 || image_defines(image, "set_intr_gate")) &&
+           !code_loads_idt(image->program) && !code_loads_gdt(image->program);
+}
+
+static void add_tutor_options(Words *command, const Boot *boot, int console)
+{
+    words_add(command, "-append", NULL);
+    words_add_printf(command, "console=com%d uart-watch=%d paced=%d", console,
+                     can_watch_uarts(boot->image), qemu_is_paced(boot));
+}
+
 static void add_image(Words *command, const Boot *boot, int console)
 {
     const Image *image = boot->image;
@@ -143,7 +159,7 @@ static void add_image(Words *command, const Boot *boot, int console)
         words_add(command, "-kernel", image->path, NULL);
 
     if (image_is_sapc(image))
-        words_add(command, "-append", console == 1 ? "console=com1" : "console=com2", NULL);
+        add_tutor_options(command, boot, console);
     else if (image->kind == IMAGE_LINUX && !qemu_was_given("-append"))
         words_add(command, "-append",
                   console == 1 ? "console=ttyS0 nokaslr" : "console=ttyS1 nokaslr", NULL);

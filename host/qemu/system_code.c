@@ -6,6 +6,7 @@
 enum {
     TWO_BYTE_OPCODE = 0x0f,
     TABLE_OPCODE = 0x01,
+    LOAD_GDT = 2,
     LOAD_IDT = 3,
     STORE_CONTROL_OPCODE = 0x22,
     PATTERN_BYTES = 3,
@@ -77,6 +78,11 @@ static bool program_has(const Program *program, guint8 opcode, guint8 middle_bit
             return true;
     }
     return false;
+}
+
+bool code_loads_gdt(const Program *program)
+{
+    return program_has(program, TABLE_OPCODE, LOAD_GDT);
 }
 
 bool code_loads_idt(const Program *program)

@@ -4,6 +4,7 @@
 
 #include "program/program.h"
 
+bool code_loads_gdt(const Program *program);
 bool code_loads_idt(const Program *program);
 /* It stores to CR0 or CR3. */
 bool code_changes_paging(const Program *program);
