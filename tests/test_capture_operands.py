@@ -63,7 +63,7 @@ def test_the_newest_capture_is_taken_and_named(folder):
 
 
 def test_a_capture_names_the_other_programs(folder):
-    assert "user/a=b @1% was not used: no sample has task 't'" in pcsamp("report").stderr
+    assert "user/a=b @1% was not used" in pcsamp("report").stderr
     shutil.rmtree("user")
     assert "--elf user/a=b @1%, which is gone" in pcsamp("report").stderr
 

@@ -27,7 +27,7 @@ static const Export *choose_format(const char *name, const char *path, const cha
     }
     if (name)
         fail_usage("there is no format '%s'; choose from %s", name, names);
-    fail_usage("give --format %s", names);
+    fail_usage("give --format %s, or -o FILE with an ending such as .html or .svg", names);
 }
 
 static bool was_given(const GOptionEntry *option)
