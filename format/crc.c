@@ -14,6 +14,11 @@ static void fill_table(void)
     }
 }
 
+static inline pcsamp_word shift_byte(pcsamp_word crc)
+{
+    return crc >> 8 ^ table[crc & 255];
+}
+
 pcsamp_word pcsamp_crc(const void *bytes, pcsamp_word count)
 {
     const unsigned char *next = bytes;
@@ -21,7 +26,12 @@ pcsamp_word pcsamp_crc(const void *bytes, pcsamp_word count)
 
     if (table[255] == 0)
         fill_table();
-    for (; count > 0; count--)
-        crc = crc >> 8 ^ table[(crc ^ *next++) & 255];
+    for (const unsigned char *end = next + (count & ~3U); next != end; next += 4) {
+        crc ^= next[0] | (pcsamp_word)next[1] << 8 | (pcsamp_word)next[2] << 16 |
+               (pcsamp_word)next[3] << 24;
+        crc = shift_byte(shift_byte(shift_byte(shift_byte(crc))));
+    }
+    for (count &= 3; count > 0; count--)
+        crc = shift_byte(crc ^ *next++);
     return ~crc;
 }

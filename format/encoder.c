@@ -42,6 +42,10 @@ void pcsamp_packet_words(struct pcsamp_encoder *encoder, pcsamp_word kind, const
 
 static char *copy(char *to, const char *from, const char *from_end)
 {
+    typedef pcsamp_word __attribute__((may_alias, aligned(1))) any_word;
+
+    for (; from_end - from >= 4; from += 4, to += 4)
+        *(any_word *)to = *(const any_word *)from;
     while (from < from_end)
         *to++ = *from++;
     return to;

@@ -1,72 +1,136 @@
 #include "format/sample_packets.h"
 
+/* The i386 has too few registers for all of this in one function. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+enum {
+    LINES_FOR_DEEP_STACKS = 4
+};
+
 void pcsamp_samples_begin(struct pcsamp_samples *packet, struct pcsamp_encoder *encoder,
                           pcsamp_word cpu, pcsamp_word first_index)
 {
     char *end = pcsamp_encode(encoder->text, PCSAMP_PACKET_SAMPLES);
 
+    pcsamp_packet_finish(encoder, encoder->text);
     packet->encoder = encoder;
     packet->end = pcsamp_encode(pcsamp_encode(end, cpu), first_index);
-    packet->line_end = pcsamp_packet_line_end(encoder);
+    packet->limit = pcsamp_packet_line_end(encoder);
     packet->first_index = packet->index = first_index;
     packet->pc = packet->depth = 0;
-    for (unsigned field = 0; field < PCSAMP_FIELD_COUNT; field++)
-        packet->fields[field] = 0;
+    packet->flags = packet->task = packet->mark = 0;
+    packet->stamp[0] = packet->stamp[1] = 0;
 }
 
-static inline char *put_field(struct pcsamp_samples *packet, char *end, enum pcsamp_field field,
-                              pcsamp_word value)
+static char *put_field(char *end, enum pcsamp_field field, pcsamp_word was, pcsamp_word value)
 {
-    if (packet->fields[field] == value)
+    if (value == was)
         return end;
-    packet->fields[field] = value;
     *end++ = PCSAMP_ITEM_FIELD;
     return pcsamp_encode(pcsamp_encode(end, field), value);
 }
 
-/* Neighbouring samples mostly share their outer callers, so only the others are sent. */
-static char *put_callers(struct pcsamp_samples *packet, char *end, const pcsamp_word *callers,
-                         pcsamp_word depth)
+OUT_OF_LINE static void put_fields(struct pcsamp_samples *packet,
+                                   const struct pcsamp_record *record)
 {
-    const pcsamp_word *caller = callers + depth, *earlier = packet->outside;
-    pcsamp_word comparable = depth < packet->depth ? depth : packet->depth, shared = 0;
-    int same_depth = depth == packet->depth;
+    const unsigned sent_flags = PCSAMP_RECORD_HAS_CODE - 1;
+    char *end = packet->end;
 
-    packet->outside = caller;
-    packet->depth = depth;
-    for (; shared < comparable && caller[-1] == earlier[-1]; caller--, earlier--)
-        shared++;
-    if (same_depth && shared == depth)
-        return end;
+    end =
+        put_field(end, PCSAMP_FIELD_FLAGS, packet->flags & sent_flags, record->flags & sent_flags);
+    end = put_field(end, PCSAMP_FIELD_TASK, packet->task, record->task);
+    end = put_field(end, PCSAMP_FIELD_MARK, packet->mark, record->mark);
+    for (unsigned i = 0; i < 2; i++) {
+        pcsamp_word value = record->flags & PCSAMP_RECORD_HAS_CODE ? record->rest[i] : 0;
+
+        end =
+            put_field(end, i ? PCSAMP_FIELD_WINDOWS : PCSAMP_FIELD_EPOCH, packet->stamp[i], value);
+        packet->stamp[i] = value;
+    }
+    packet->flags = record->flags;
+    packet->task = record->task;
+    packet->mark = record->mark;
+    packet->end = end;
+}
+
+/* Counts from the outermost, which lie just below both pointers. */
+OUT_OF_LINE static pcsamp_word count_shared(const pcsamp_word *ours, const pcsamp_word *theirs,
+                                            pcsamp_word most)
+{
+    const pcsamp_word *outside = ours;
+
+    for (const pcsamp_word *last = ours - most; ours != last && ours[-1] == theirs[-1]; theirs--)
+        ours--;
+    return (pcsamp_word)(outside - ours);
+}
+
+OUT_OF_LINE static char *put_new_callers(char *end, const pcsamp_word *outside, pcsamp_word shared,
+                                         pcsamp_word depth)
+{
+    const pcsamp_word *caller = outside - shared, *innermost = outside - depth;
 
     *end++ = PCSAMP_ITEM_CALLERS;
     end = pcsamp_encode(pcsamp_encode(end, shared), depth - shared);
-    for (pcsamp_word outer = shared ? *caller : 0; caller > callers; outer = *caller)
-        end = pcsamp_encode(end, pcsamp_step(outer, *--caller));
+    for (pcsamp_word outer = shared ? *caller : 0; caller != innermost;) {
+        pcsamp_word inner = *--caller;
+
+        end = pcsamp_encode(end, pcsamp_step(outer, inner));
+        outer = inner;
+    }
     return end;
+}
+
+/* Neighbouring samples mostly share their outer callers, so only the others are sent. */
+static char *put_callers(struct pcsamp_samples *packet, const pcsamp_word *outside,
+                         pcsamp_word depth)
+{
+    pcsamp_word earlier_depth = packet->depth;
+    pcsamp_word shared =
+        count_shared(outside, packet->outside, depth < earlier_depth ? depth : earlier_depth);
+
+    packet->outside = outside;
+    packet->depth = depth;
+    if (shared == depth && depth == earlier_depth)
+        return packet->end;
+    return put_new_callers(packet->end, outside, shared, depth);
+}
+
+/* Every packet starts with a whole stack, so deep ones would leave a line little room for more. */
+static void choose_limit(struct pcsamp_samples *packet, const char *first_end)
+{
+    const char *text = packet->encoder->text;
+
+    if (first_end - text > (packet->limit - text) / 3)
+        packet->limit = text + LINES_FOR_DEEP_STACKS * (packet->limit - text);
 }
 
 int pcsamp_samples_add(struct pcsamp_samples *packet, const struct pcsamp_record *record)
 {
-    int has_code = (record->flags & PCSAMP_RECORD_HAS_CODE) != 0;
-    char *end = packet->end;
+    const pcsamp_word *callers = record->rest;
 
-    if (record->index != packet->index || end >= packet->line_end)
+    if (record->index != packet->index || packet->end >= packet->limit)
         return 0;
-    end = put_field(packet, end, PCSAMP_FIELD_FLAGS, record->flags & (PCSAMP_RECORD_HAS_CODE - 1));
-    end = put_field(packet, end, PCSAMP_FIELD_TASK, record->task);
-    end = put_field(packet, end, PCSAMP_FIELD_MARK, record->mark);
-    end = put_field(packet, end, PCSAMP_FIELD_EPOCH, has_code ? record->rest[0] : 0);
-    end = put_field(packet, end, PCSAMP_FIELD_WINDOWS, has_code ? record->rest[1] : 0);
-    end = put_callers(packet, end, record->rest + (has_code ? 2 : 0), record->depth);
+    if (record->flags & PCSAMP_RECORD_HAS_CODE) {
+        put_fields(packet, record);
+        callers += 2;
+    } else if (record->flags != packet->flags || record->task != packet->task ||
+               record->mark != packet->mark) {
+        put_fields(packet, record);
+    }
+
+    char *end = packet->end;
+    if (record->depth | packet->depth)
+        end = put_callers(packet, callers + record->depth, record->depth);
     end = pcsamp_encode(end, pcsamp_step(packet->pc, record->pc));
-    if (end > packet->line_end && packet->index != packet->first_index) {
-        packet->line_end = packet->end; /* the state above is spoilt, so take no more */
+    if (packet->index == packet->first_index) {
+        choose_limit(packet, end);
+    } else if (end > packet->limit) {
+        packet->limit = packet->end; /* the state above is spoilt, so take no more */
         return 0;
     }
     packet->end = end;
     packet->pc = record->pc;
     packet->index++;
-    pcsamp_packet_finish(packet->encoder, end);
+    packet->encoder->end = end;
     return 1;
 }
