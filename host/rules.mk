@@ -3,8 +3,8 @@
 HOST_PACKAGES := glib-2.0 libdw libelf zlib capstone jansson
 HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCSAMP_VERSION='"$(VERSION)"' -Ihost -iquote . \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(HOST_PACKAGES) 2>/dev/null))
-# libstdc++ is there for its demangler.
-HOST_LIBS := $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null) -l:libstdc++.so.6 -lm
+# libiberty is there for its demanglers.
+HOST_LIBS := $(shell pkg-config --libs $(HOST_PACKAGES) 2>/dev/null) -liberty -lm
 CFLAGS ?= -O2 -g
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -101,7 +101,7 @@ def test_inlined_cpp_functions_have_their_scopes(tmp_path):
     program = Linked(tmp_path / "box")
     copies = {name: 2 for name in program.at if name[0] == "c"}
     assert column(program.report(program.samples(a=2, b=1, **copies))) == {
-        "geo::Box<int>::open(int)": 2, "geo::local": 1, "geo::both(int)": 4}
+        "geo::Box<int>::open(int)": 2, "geo::local()": 1, "geo::both(int)": 4}
 
 
 @pytest.mark.parametrize("options, encoding", [

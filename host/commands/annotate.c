@@ -1,5 +1,7 @@
 /* pcsamp annotate: the lines and instructions of hot functions. */
 #include "commands/profile_operands.h"
+#include "profile/code.h"
+#include "profile/edited_sources.h"
 #include "profile/statistics.h"
 #include "support/command.h"
 #include "support/messages.h"
@@ -30,29 +32,46 @@ static GPtrArray *hottest_functions(const Profile *profile)
     return functions;
 }
 
-/* One more than `top` if there are more. */
-static GPtrArray *codes_to_show(const CodeCounts *counts, const char *name, guint top)
+/* A listing is an array of Piece. There is one more than `top` if there are more. */
+static GPtrArray *choose_listings(const CodeCounts *counts, const char *name, guint top)
 {
     g_autoptr(GPtrArray) functions =
         name ? functions_called(counts->profile, name) : hottest_functions(counts->profile);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GPtrArray *shown = g_ptr_array_new();
+    GPtrArray *listings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
-    for (guint i = 0; i < functions->len && shown->len <= top; i++) {
+    for (guint i = 0; i < functions->len && listings->len <= top; i++) {
         g_autoptr(GPtrArray) codes = code_counts_codes_of(counts, functions->pdata[i]);
-        for (guint j = 0; j < codes->len && shown->len <= top; j++)
-            if (g_hash_table_add(seen, codes->pdata[j]))
-                g_ptr_array_add(shown, codes->pdata[j]);
+        for (guint j = 0; j < codes->len && listings->len <= top; j++) {
+            const Code *code = codes->pdata[j];
+            if (g_hash_table_contains(seen, code->origin))
+                continue;
+
+            GArray *pieces = code_counts_pieces_with(counts, code);
+            for (guint k = 0; k < pieces->len; k++)
+                g_hash_table_add(seen, (gpointer)g_array_index(pieces, Piece, k).code.origin);
+            g_ptr_array_add(listings, pieces);
+        }
     }
-    if (name && shown->len == 0)
+    if (name && listings->len == 0)
         fail("'%s' has no code to show", name);
-    return shown;
+    return listings;
 }
 
-static void print_listing(const CodeCounts *counts, const Code *code)
+static void print_piece(const CodeCounts *counts, const Piece *piece, bool is_alone)
 {
-    const Function *function = code_counts_function_of(counts, code);
-    g_autoptr(Table) table = annotation_table(counts, &code, 1);
+    g_autoptr(Table) table = annotation_table(counts, piece, 1);
+    g_autofree char *name = code_name(&piece->code, piece->function);
+
+    if (!is_alone || !g_str_equal(name, piece->function->name))
+        printf("%s%s: %.2f%% in this piece\n", is_alone ? "" : "\n", name,
+               100 * share_of(piece->self, counts->profile->weight));
+    table_print_text(table, stdout);
+}
+
+static void print_listing(const CodeCounts *counts, const GArray *pieces, GHashTable *edited)
+{
+    const Function *function = g_array_index(pieces, Piece, 0).function;
     guint64 weight = counts->profile->weight;
 
     putchar('\n');
@@ -60,25 +79,47 @@ static void print_listing(const CodeCounts *counts, const Code *code)
     printf(": %.2f%% self, %.2f%% total", 100 * share_of(function->self, weight),
            100 * share_of(function->total, weight));
     if (function->file)
-        printf(", in %s", function->file);
+        printf(", in %s%s", function->file,
+               g_hash_table_contains(edited, function->file) ? " (changed after the build)" : "");
     putchar('\n');
-    table_print_text(table, stdout);
+    for (guint i = 0; i < pieces->len; i++)
+        print_piece(counts, &g_array_index(pieces, Piece, i), pieces->len == 1);
 }
 
-static void print_listings(const CodeCounts *counts, const GPtrArray *codes, guint top,
-                           Format format)
+static void present_listings(const CodeCounts *counts, const GPtrArray *listings, guint count,
+                             Format format)
 {
-    guint count = MIN(codes->len, top);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Piece));
 
+    for (guint i = 0; i < count; i++) {
+        const GArray *pieces = listings->pdata[i];
+        g_array_append_vals(all, pieces->data, pieces->len);
+    }
+
+    g_autoptr(Table) table = annotation_table(counts, (const Piece *)all->data, all->len);
+    present(counts->profile, table, format);
+}
+
+static void print_listings(Profile *profile, const char *name, guint top, Format format)
+{
+    g_autoptr(CodeCounts) counts = code_counts_new(profile);
+    g_autoptr(GPtrArray) listings = choose_listings(counts, name, top);
+    g_autoptr(GHashTable) edited = edited_sources(profile);
+    g_autofree char *warning = edited_sources_warning(profile, edited);
+    guint count = MIN(listings->len, top);
+
+    if (warning) {
+        profile_warn(profile, "%s", warning);
+        warn("%s", warning);
+    }
     if (format != FORMAT_TEXT) {
-        g_autoptr(Table) all = annotation_table(counts, (const Code *const *)codes->pdata, count);
-        present(counts->profile, all, format);
+        present_listings(counts, listings, count, format);
         return;
     }
-    account_print_text(counts->profile, stdout);
+    account_print_text(profile, stdout);
     for (guint i = 0; i < count; i++)
-        print_listing(counts, codes->pdata[i]);
-    if (codes->len > top)
+        print_listing(counts, listings->pdata[i], edited);
+    if (listings->len > top)
         printf("\nThese are the hottest %u; --top N shows more.\n", top);
 }
 
@@ -114,10 +155,8 @@ static int annotate(int argc, char **argv)
     const char *function = ends_with_function(argc - 1, argv + 1) ? argv[--argc] : NULL;
     ProfileOperands operands = profile_operands(argc - 1, argv + 1, &common);
     g_autoptr(Profile) profile = profile_load(operands.program, operands.capture, &common);
-    g_autoptr(CodeCounts) counts = code_counts_new(profile);
-    g_autoptr(GPtrArray) codes = codes_to_show(counts, function, limit);
 
-    print_listings(counts, codes, limit, format);
+    print_listings(profile, function, limit, format);
     return 0;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     const Function *function;
     const Function *callee; /* NULL for the function's own samples */
+    const char *file;       /* NULL for the function's own */
     guint line;
     guint64 seen, samples;
 } Cost;
@@ -42,6 +43,8 @@ static int compare_costs(gconstpointer first, gconstpointer second)
 
     if (a->function != b->function)
         return compare_numbers(a->function->index, b->function->index);
+    if (a->file != b->file)
+        return g_strcmp0(a->file, b->file);
     if (a->line != b->line)
         return compare_numbers(a->line, b->line);
     return compare_numbers(a->callee ? a->callee->index + 1 : 0,
@@ -53,8 +56,8 @@ static gboolean costs_are_equal(gconstpointer a, gconstpointer b)
     return compare_costs(a, b) == 0;
 }
 
-/* A change of file would split a function in two, so each keeps to one: that of its definition, or
- * else of its first known line. */
+/* Readers know a function by its name and file: that of its definition, or else of its first known
+ * line. */
 static GHashTable *choose_files(const Profile *profile)
 {
     GHashTable *homes = g_hash_table_new(NULL, NULL);
@@ -76,7 +79,8 @@ static Cost *cost_at(GHashTable *costs, GHashTable *homes, const Frame *frame,
                      const Function *callee)
 {
     bool is_at_home = frame->file == g_hash_table_lookup(homes, frame->function);
-    Cost key = {frame->function, callee, .line = is_at_home ? frame->line : 0};
+    Cost key = {frame->function, callee, is_at_home ? NULL : frame->file,
+                .line = frame->file ? frame->line : 0};
     Cost *cost = g_hash_table_lookup(costs, &key);
 
     if (!cost)
@@ -156,6 +160,7 @@ static void write_callgrind(const Profile *profile, FILE *stream)
     g_autoptr(GList) costs = g_list_sort(g_hash_table_get_keys(table), compare_costs);
     bool needs_root = a_root_is_also_called(table, costs);
     const Function *current = NULL;
+    const char *file = NULL;
 
     fprintf(stream,
             "# callgrind format\nversion: 1\ncreator: pcsamp " PCSAMP_VERSION "\ncmd: %s\n"
@@ -168,7 +173,10 @@ static void write_callgrind(const Profile *profile, FILE *stream)
         if (cost->function != current) {
             fputc('\n', stream);
             write_function(&writer, current = cost->function, false);
+            file = NULL;
         }
+        if (cost->file != file)
+            write_name(stream, "fi", files, file = cost->file);
         if (cost->callee) {
             write_function(&writer, cost->callee, true);
             fprintf(stream, "calls=%" PRIu64 " %u\n", cost->seen, cost->callee->line);

@@ -1,8 +1,7 @@
 #include "gdb/cpu_places.h"
 
 #include "gdb/backtrace.h"
-#include "program/debug_info.h"
-#include "program/demangle.h"
+#include "program/source_frames.h"
 #include "support/messages.h"
 
 typedef struct {
@@ -19,19 +18,12 @@ static const Symbol *symbol_at(const Place *place, Address address)
                                           : NULL;
 }
 
-static char *readable_name(const char *name)
-{
-    g_autofree char *demangled = demangle(name);
-
-    return printable(demangled);
-}
-
 static char *function_at(const Place *place, Address address)
 {
     const Symbol *symbol = symbol_at(place, address);
 
     if (symbol)
-        return readable_name(symbol->name);
+        return printable(program_function_of(place->program, symbol)->name);
     return g_strdup(guest_is_in_firmware(&place->cpu) ? "the firmware"
                     : place->cpu.is_in_user_mode      ? "user code"
                                                       : "no function of the program");
@@ -61,7 +53,7 @@ static void add_frame(GString *text, const Place *place, Address address, Addres
     for (guint i = 0; i < frames->len; i++) {
         const SourceFrame *frame = &g_array_index(frames, SourceFrame, i);
         g_autofree char *name =
-            frame->inlined_name ? readable_name(frame->inlined_name) : function_at(place, within);
+            frame->function ? printable(frame->function->name) : function_at(place, within);
 
         add_line(text, address, name, frame->position);
     }

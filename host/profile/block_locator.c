@@ -1,7 +1,7 @@
 #include "profile/block_locator.h"
 
-#include "profile/functions.h"
 #include "profile/load.h"
+#include "program/symbol_index.h"
 
 struct BlockLocator {
     StackBuilder *builder;

@@ -1,9 +1,10 @@
 #include "profile/code.h"
 
 #include "codemap/method.h"
-#include "profile/functions.h"
 #include "profile/load.h"
+#include "program/clones.h"
 #include "program/code_mode.h"
+#include "program/source_frames.h"
 #include "program/source_text.h"
 #include "support/messages.h"
 
@@ -36,6 +37,75 @@ GArray *module_all_code(const Module *module)
     return all;
 }
 
+GArray *function_all_code(const Function *function)
+{
+    const Program *program = function->origin ? function->module->program : NULL;
+    g_autoptr(GPtrArray) symbols = program ? program_pieces_of(program, function->origin) : NULL;
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Code));
+
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        const Symbol *symbol = symbols->pdata[i];
+        Code code = code_of_symbol(
+            function->module, &g_array_index(program->sections, Section, symbol->section), symbol);
+        g_array_append_val(all, code);
+    }
+    return all;
+}
+
+static const char *clone_ending(const char *symbol)
+{
+    return symbol + original_length(symbol);
+}
+
+/* Without the parameters, the arguments of a template, or the return type before that. */
+static bool is_short_for(const char *name, const char *whole)
+{
+    const char *start = strstr(whole, name);
+    const char *rest = start ? start + strlen(name) : NULL;
+
+    if (!start ||
+        (start != whole && (start[-1] != ' ' || !(*rest == '<' || g_str_has_suffix(name, ">")))))
+        return false;
+    return !*rest || *rest == '(' || *rest == '<';
+}
+
+bool function_answers_to(const Function *function, const char *name)
+{
+    const SourceFunction *source = function->origin;
+    g_autofree char *original = source ? g_strndup(name, original_length(name)) : g_strdup(name);
+
+    for (guint i = 0; source && source->folded_names && source->folded_names[i]; i++)
+        if (is_short_for(original, source->folded_names[i]))
+            return true;
+    return g_str_equal(function->symbol, original) || is_short_for(original, function->plain_name);
+}
+
+char *code_name(const Code *code, const Function *function)
+{
+    const char *ending = code && code->symbol ? clone_ending(code->symbol) : "";
+    g_autofree char *name =
+        g_strconcat(*ending ? function->plain_name : function->name, ending, NULL);
+
+    return printable(name);
+}
+
+bool location_continues_in(const Location *call, const Location *callee)
+{
+    return call->continues_function && call->frames[0].function == location_function(callee);
+}
+
+/* A part counts only where the beginning of its function was inlined, and so was not called. */
+bool stack_enters_function(const Stack *stack)
+{
+    const char *symbol = stack->leaf->code->symbol;
+
+    if (symbol && hot_part_length(symbol))
+        return false;
+    if (stack->caller && location_continues_in(stack->caller->location, stack->leaf))
+        return stack->caller->location->frame_count > 1;
+    return !symbol || !is_split_part(symbol);
+}
+
 static const Symbol *other_function_at(const Code *code, Address target)
 {
     const Section *section =
@@ -55,8 +125,9 @@ static const char *instruction_text(const Code *code, const Instruction *instruc
     if (!callee)
         return g_string_chunk_insert(texts, instruction->text);
 
-    g_autofree char *name = readable_name(code->module->program, callee->name);
-    g_autofree char *text = g_strdup_printf("%s <%s>", instruction->text, name);
+    g_autofree char *text = g_strdup_printf(
+        "%s <%s%s>", instruction->text, program_function_of(code->module->program, callee)->name,
+        clone_ending(callee->name));
     g_autofree char *safe = printable(text);
     return g_string_chunk_insert(texts, safe);
 }
@@ -149,5 +220,5 @@ const char *profile_source_text(const Profile *profile, const Module *module, co
                                 guint line)
 {
     module = module ? module : profile->modules->pdata[0];
-    return source_text(module->path, file, line);
+    return source_text(module->program, file, line);
 }

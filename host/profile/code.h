@@ -28,7 +28,19 @@ const char *profile_source_text(const Profile *profile, const Module *module, co
 /* Of Code: every function of the module, whether or not it ran. */
 GArray *module_all_code(const Module *module);
 
+/* Of Code: the function's clones and parts, likewise. None for generated code. */
+GArray *function_all_code(const Function *function);
+/* Whether a user may mean it by this name: its symbol, a clone's, or the start of its own. */
+bool function_answers_to(const Function *function, const char *name);
+/* The name of a piece of the function, such as "work.cold", for the caller to free. The code may be
+ * NULL. */
+char *code_name(const Code *code, const Function *function);
+
 /* For the model's own files. */
+/* Whether the call leads from one part of a function to another. */
+bool location_continues_in(const Location *call, const Location *callee);
+/* Whether reaching the start of the leaf's code is a call of its function. */
+bool stack_enters_function(const Stack *stack);
 Code code_of_symbol(const Module *module, const Section *section, const Symbol *symbol);
 
 #endif

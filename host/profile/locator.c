@@ -6,6 +6,7 @@
 #include "profile/load.h"
 #include "profile/word_set.h"
 #include "program/code_mode.h"
+#include "program/source_frames.h"
 
 enum {
     NEIGHBOUR_BYTES = 16
@@ -137,10 +138,8 @@ static const Code *add_symbol_frames(Locator *locator, const Place *place, const
     for (guint i = locator->profile->options->no_inline ? frames->len - 1 : 0; i < frames->len;
          i++) {
         const SourceFrame *frame = &g_array_index(frames, SourceFrame, i);
-        const Function *function =
-            frame->inlined_name
-                ? function_inlined(locator->functions, place->module, frame)
-                : function_of_symbol(locator->functions, place->module, symbol, frame->definition);
+        const Function *function = function_of_source(locator->functions, place->module,
+                                                      frame->function, i + 1 < frames->len);
         add_frame(locator, function, frame->position.file, frame->position.line);
     }
     return &shared_code(locator, symbol, code_of_symbol(place->module, place->section, symbol))
@@ -198,6 +197,17 @@ static bool is_stale_caller(Locator *locator, const Place *place)
     return !verdict;
 }
 
+/* Once the place's source frames are known. */
+static bool continues_function(const Locator *locator, const Place *place)
+{
+    const GArray *frames = locator->source_frames;
+
+    return (frames->len == 1 || !locator->profile->options->no_inline) &&
+           program_call_continues_function(place->module->program, place->section,
+                                           place->file_address + 1,
+                                           &g_array_index(frames, SourceFrame, 0));
+}
+
 static void add_location(Locator *locator, const Place *place)
 {
     Location head = {locator->profile->locations->len,
@@ -223,6 +233,7 @@ static void add_location(Locator *locator, const Place *place)
         add_named_frame(locator, FUNCTION_MARKER, place->name, NULL);
     else
         add_unknown_frame(locator, place);
+    head.continues_function = symbol && continues_function(locator, place);
     head.frame_count = locator->draft->frame_count;
     *locator->draft = head;
     g_ptr_array_add(locator->profile->locations,
@@ -270,6 +281,23 @@ const Location *locate_caller(Locator *locator, const AddressSpace *space, Addre
         place = find_place(locator->profile, &earlier, address);
     }
     return locate_place(locator, &place);
+}
+
+const Location *locate_without_innermost(Locator *locator, const Location *location)
+{
+    /* Its key is no Place, and only keeps the numbers of places and locations in step. */
+    guint index = word_set_add(locator->places, &location, sizeof location);
+    GPtrArray *locations = locator->profile->locations;
+
+    if (index == locations->len) {
+        Location *shorter = profile_copy(locator->profile, location,
+                                         sizeof *location + location->frame_count * sizeof(Frame));
+        shorter->index = index;
+        shorter->continues_function = false;
+        memmove(shorter->frames, shorter->frames + 1, --shorter->frame_count * sizeof(Frame));
+        g_ptr_array_add(locations, shorter);
+    }
+    return locations->pdata[index];
 }
 
 const Location *locate_marker(Locator *locator, const char *name)

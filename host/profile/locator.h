@@ -14,6 +14,8 @@ const Location *locate_pc(Locator *locator, const AddressSpace *space, Address p
 const Location *locate_caller(Locator *locator, const AddressSpace *space, Address return_address);
 /* For a recorder that knows the place by other means. */
 const Location *locate_place(Locator *locator, const Place *place);
+/* The same with its innermost frame left out, of which it has several. */
+const Location *locate_without_innermost(Locator *locator, const Location *location);
 /* A location with no address. The name must be a literal. */
 const Location *locate_marker(Locator *locator, const char *name);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "profile/block_locator.h"
+#include "profile/code.h"
 #include "profile/entries.h"
 #include "profile/filters.h"
 #include "profile/tally.h"
@@ -57,6 +58,9 @@ static Piece piece_of(Adder *adder, const BlockInContext *block, const BlockPart
             piece.is_called = false;
         return piece;
     }
+
+    if (!stack_enters_function(draft))
+        return (Piece){.instructions = 1};
 
     /* An instruction that faults runs again afterwards. */
     bool faulted = instruction + 1 == part->length && part->length < block->block->length;

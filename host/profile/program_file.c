@@ -45,10 +45,13 @@ static ProgramFile *open_file(const char *text, const char *task, bool force)
         fail("%s", error->message);
     if (file.has_offset)
         file.offset = parse_offset(at + 1, file.program->architecture->last_address);
-    if (file.program->symbols->len == 0 && !force)
+    if (file.program->symbols->len == 0 && !force) {
+        for (guint i = 0; i < file.program->warnings->len; i++)
+            warn("%s", (const char *)file.program->warnings->pdata[i]);
         fail("%s: it is stripped, and has no symbols; give the file from before it was stripped, "
              "or the output of `nm -n` for that, or use --force for bare addresses",
              path);
+    }
     return g_memdup2(&file, sizeof file);
 }
 

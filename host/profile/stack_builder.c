@@ -1,5 +1,7 @@
 #include "profile/stack_builder.h"
 
+#include "profile/code.h"
+
 static guint hash_stack(gconstpointer key)
 {
     const Stack *stack = key;
@@ -26,7 +28,7 @@ StackBuilder stack_builder_start(Profile *profile)
                           .later_stacks = g_hash_table_new(hash_stack, stacks_are_alike)};
 }
 
-const Caller *add_caller(StackBuilder *builder, const Caller *outer, const Location *location)
+static const Caller *caller_at(StackBuilder *builder, const Caller *outer, const Location *location)
 {
     GPtrArray *callers = builder->profile->callers;
     const guint32 key[] = {outer ? outer->index + 1 : 0, location->index};
@@ -36,6 +38,23 @@ const Caller *add_caller(StackBuilder *builder, const Caller *outer, const Locat
         g_ptr_array_add(callers, profile_copy(builder->profile, &(Caller){index, location, outer},
                                               sizeof(Caller)));
     return callers->pdata[index];
+}
+
+/* Where one part of a function calls another, the function would seem to call itself. */
+static const Caller *true_caller(StackBuilder *builder, const Caller *caller,
+                                 const Location *callee)
+{
+    if (!caller || !location_continues_in(caller->location, callee))
+        return caller;
+    if (caller->location->frame_count == 1)
+        return caller->caller;
+    return caller_at(builder, caller->caller,
+                     locate_without_innermost(builder->locator, caller->location));
+}
+
+const Caller *add_caller(StackBuilder *builder, const Caller *outer, const Location *location)
+{
+    return caller_at(builder, true_caller(builder, outer, location), location);
 }
 
 const Caller *add_root(StackBuilder *builder, guint flags)
@@ -75,8 +94,11 @@ static Stack *stack_like(StackBuilder *builder, const Stack *draft)
 
 Stack *add_stack(StackBuilder *builder, const Stack *draft)
 {
-    Stack *stack = stack_like(builder, draft);
+    Stack corrected = *draft;
 
+    corrected.caller = true_caller(builder, draft->caller, draft->leaf);
+
+    Stack *stack = stack_like(builder, &corrected);
     stack->weight += draft->weight;
     stack->calls += draft->calls;
     return stack;

@@ -28,10 +28,14 @@ static bool starts_with_number(const char *ending)
     return digits > 0 && strcspn(ending + 1, ".") == digits;
 }
 
-/* Other dots belong to the name: Rust's older symbols are full of them. */
+/* Rust's older symbols have ".." for "::", as in "core..clone..Clone". */
 static const char *next_ending(const char *text)
 {
-    return *text ? text + 1 + strcspn(text + 1, ".") : text;
+    const char *dot = *text ? strchrnul(text + 1, '.') : text;
+
+    while (*dot && dot[1] == '.')
+        dot = strchrnul(dot + strspn(dot, "."), '.');
+    return dot;
 }
 
 gsize namesake_length(const char *symbol)

@@ -1,74 +1,77 @@
 #include "program/debug_info.h"
 
-#include <dwarf.h>
-
-#include "program/dwarf_entries.h"
-
-enum {
-    NESTING_MAX = 256 /* of scopes */
-};
-
-typedef struct {
-    Dwarf_Die die;
-    GHashTable *functions; /* start address to a GArray of Dwarf_Die; NULL until needed */
-    GHashTable *starts;    /* a function's declaration to where a copy of it starts; likewise */
-} Unit;
-
-typedef struct {
-    Address start, end;
-    Unit *unit;
-} UnitRange;
-
-/* What DWARF has for a symbol. Assembly code has a unit and may have no function. */
-typedef struct {
-    Unit *unit;
-    Dwarf_Die function;
-    bool has_function;
-    bool shares_addresses; /* with other code of its unit: overlays, or discarded functions */
-    SourceLine definition;
-} Description;
+#include "program/clones.h"
+#include "program/debug_file.h"
+#include "program/demangle.h"
+#include "program/formats.h"
+#include "program/range_index.h"
+#include "support/search.h"
 
 struct DebugInfo {
+    const Program *program;
     Dwarf *dwarf;
+    const Elf_Data *line_section;
     GPtrArray *units;
-    GArray *ranges;
+    GArray *ranges; /* of live code, to DwarfUnit; NULL until needed */
+    GPtrArray
+        *lacking_code; /* of DwarfUnit: those that define functions whose code is not in them */
     GHashTable *descriptions; /* by Symbol */
-    EntryTexts texts;
+    EntryCache cache;
 };
 
-static void free_unit(gpointer data)
-{
-    Unit *unit = data;
+/* How well an entry fits a symbol at its address. */
+typedef enum {
+    UNLIKE,
+    MAYBE_MANGLED,
+    WITHIN_MANGLED,
+    SAME_AS_ALIAS,
+    SAME_NAME
+} Likeness;
 
-    g_clear_pointer(&unit->functions, g_hash_table_unref);
-    g_clear_pointer(&unit->starts, g_hash_table_unref);
-    g_free(unit);
-}
-
-DebugInfo *debug_info_new(Elf *elf)
+DebugInfo *debug_info_new(Program *program)
 {
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = open_dwarf(program);
+    Dwarf_CU *cu = NULL;
     Dwarf_Die die;
+    int end;
 
     if (!dwarf)
         return NULL;
 
     DebugInfo *info = g_new(DebugInfo, 1);
-    *info = (DebugInfo){dwarf, g_ptr_array_new_with_free_func(free_unit),
-                        g_array_new(FALSE, FALSE, sizeof(UnitRange)),
-                        g_hash_table_new_full(NULL, NULL, NULL, g_free), entry_texts_new()};
-    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
-        Unit *unit = g_new0(Unit, 1);
-        Dwarf_Addr base, start, end;
-
-        unit->die = die;
-        g_ptr_array_add(info->units, unit);
-        for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-            UnitRange range = {start, end, unit};
-            g_array_append_val(info->ranges, range);
-        }
-    }
+    *info = (DebugInfo){program,
+                        dwarf,
+                        elf_getdata(debug_section(program->debug_elf, "line"), NULL),
+                        g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
+                        NULL,
+                        g_ptr_array_new(),
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                        entry_cache_new()};
+    while ((end = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL)) == 0)
+        if (die.addr)
+            g_ptr_array_add(info->units, unit_new(program, die));
+    if (end < 0)
+        program_warn(program,
+                     "elfutils cannot read all of its debug information (%s), so lines and inlined "
+                     "functions may be missing",
+                     dwarf_errmsg(-1));
     return info;
+}
+
+void debug_info_free(DebugInfo *info)
+{
+    entry_cache_clear(&info->cache);
+    g_hash_table_unref(info->descriptions);
+    g_clear_pointer(&info->ranges, g_array_unref);
+    g_ptr_array_unref(info->lacking_code);
+    g_ptr_array_unref(info->units);
+    dwarf_end(info->dwarf);
+    g_free(info);
+}
+
+EntryCache *debug_info_cache(DebugInfo *info)
+{
+    return &info->cache;
 }
 
 guint debug_info_address_bits(const DebugInfo *info)
@@ -76,7 +79,7 @@ guint debug_info_address_bits(const DebugInfo *info)
     guint8 widest = 0, bytes;
 
     for (guint i = 0; i < info->units->len; i++) {
-        Unit *unit = info->units->pdata[i];
+        DwarfUnit *unit = info->units->pdata[i];
         if (dwarf_diecu(&unit->die, &(Dwarf_Die){0}, &bytes, NULL))
             widest = MAX(widest, bytes);
     }
@@ -85,231 +88,211 @@ guint debug_info_address_bits(const DebugInfo *info)
 
 bool debug_info_find_wide_address(const DebugInfo *info, const Section *section, Address *address)
 {
-    for (guint i = 0; i < info->ranges->len; i++) {
-        *address = g_array_index(info->ranges, UnitRange, i).start;
-        if (*address && (guint32)(*address - section->address) < section->size)
+    Dwarf_Addr base, end;
+
+    for (guint i = 0; i < info->units->len; i++) {
+        DwarfUnit *unit = info->units->pdata[i];
+        for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->die, next, &base, address, &end)) > 0;)
+            if (*address && (guint32)(*address - section->address) < section->size)
+                return true;
+    }
+    return false;
+}
+
+static void index_ranges(DebugInfo *info)
+{
+    info->ranges = range_index_new();
+    for (guint i = 0; i < info->units->len; i++) {
+        DwarfUnit *unit = info->units->pdata[i];
+        Dwarf_Addr base, start, end;
+        guint count = 0, sure = 0;
+
+        for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->die, next, &base, &start, &end)) > 0;
+             count++) {
+            if (start < end && is_in_code(info->program, start)) {
+                range_index_add(info->ranges, start, end, unit);
+                sure += start > 0;
+            }
+        }
+        /* After link-time optimisation, the units of the source files have no code at all. */
+        if (sure < MAX(count, 1))
+            g_ptr_array_add(info->lacking_code, unit);
+    }
+    range_index_sort(info->ranges);
+}
+
+static bool have_one_original(const char *one, const char *other)
+{
+    gsize length = original_length(one);
+
+    return length == original_length(other) && strncmp(one, other, length) == 0;
+}
+
+static Likeness likeness(const Symbol *symbol, Dwarf_Die *function)
+{
+    const char *name = entry_name(function), *bare = dwarf_diename(function);
+
+    for (const Symbol *alias = symbol; alias; alias = alias->alias)
+        if (have_one_original(alias->name, name))
+            return alias == symbol ? SAME_NAME : SAME_AS_ALIAS;
+    if (!bare || !is_mangled(symbol->name))
+        return UNLIKE;
+    if (memmem(symbol->name, strlen(symbol->name), bare, strcspn(bare, "<")))
+        return WITHIN_MANGLED;
+    return g_str_has_prefix(bare, "operator") || *bare == '~' ? MAYBE_MANGLED : UNLIKE;
+}
+
+static bool is_from_unit(const Symbol *symbol, DwarfUnit *unit)
+{
+    const char *file = dwarf_diename(&unit->root);
+
+    return symbol->file && file && g_str_has_suffix(file, symbol->file);
+}
+
+/* Overlays and discarded code put several functions at one address, and only names tell them
+ * apart. Elsewhere a symbol may just have been renamed. */
+static void choose_entry(const DebugInfo *info, const Symbol *symbol, const GPtrArray *units,
+                         Description *description)
+{
+    bool needs_name = symbol->address == 0 ||
+                      g_array_index(info->program->sections, Section, symbol->section).is_overlay;
+    guint best = 0;
+
+    for (guint i = 0; i < units->len; i++) {
+        DwarfUnit *unit = unit_read_functions(units->pdata[i]);
+        GArray *functions = g_hash_table_lookup(unit->by_start, GSIZE_TO_POINTER(symbol->address));
+
+        for (guint j = 0; functions && j < functions->len; j++) {
+            Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, j);
+            Likeness fit = likeness(symbol, function);
+            guint score = 1 + 2 * fit + is_from_unit(symbol, unit);
+
+            if (score > best && (fit != UNLIKE || !needs_name)) {
+                *description = (Description){unit, !unit_is_assembly(unit), *function, NULL};
+                best = score;
+            }
+        }
+    }
+}
+
+/* From 0, for lines that cannot be the symbol's. */
+static guint64 fit_of_lines(DebugInfo *info, const Symbol *symbol, const Description *description,
+                            DwarfUnit *unit, const LineSequence *sequence)
+{
+    const LineRow *row = line_sequence_row(sequence, symbol->address);
+    Address end = symbol->address + symbol->size;
+    bool starts_row = row && row->address == symbol->address;
+    Dwarf_Die entry = description->entry;
+    SourceLine definition =
+        description->has_entry ? entry_definition(&info->cache, &entry) : (SourceLine){0};
+    guint32 distance = G_MAXUINT32;
+
+    /* At 0 may be a discarded function, and then it has none of the live ones inside it. */
+    if (!row ||
+        (sequence->start == 0 && !description->unit && !(starts_row && unit_is_assembly(unit))))
+        return 0;
+    for (; definition.file && row->address == symbol->address; row--) {
+        if (g_strcmp0(unit_file(&info->cache, &unit->die, row->file), definition.file) == 0)
+            distance = MIN(distance, row->line - definition.line);
+        if (row == (const LineRow *)sequence->rows->data)
+            break;
+    }
+
+    const bool reasons[] = {true, starts_row, sequence->start > 0,
+                            sequence->end >= end || symbol->is_label, is_from_unit(symbol, unit)};
+    guint64 score = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(reasons); i++)
+        score = score << 1 | reasons[i];
+    return (score << 32 | (G_MAXUINT32 - distance)) << 1 | (sequence->end == end);
+}
+
+static void choose_lines(DebugInfo *info, const Symbol *symbol, const GPtrArray *units,
+                         Description *description)
+{
+    const Description known = *description;
+    guint64 best = 0;
+
+    for (guint i = 0; i < (known.unit ? 1 : units->len); i++) {
+        DwarfUnit *unit = known.unit ? known.unit : units->pdata[i];
+        g_autoptr(GPtrArray) sequences =
+            unit_sequences_at(unit, info->line_section, symbol->address);
+
+        for (guint j = 0; j < sequences->len; j++) {
+            guint64 fit = fit_of_lines(info, symbol, &known, unit, sequences->pdata[j]);
+            if (fit > best) {
+                description->unit = unit;
+                description->lines = sequences->pdata[j];
+                best = fit;
+            }
+        }
+    }
+}
+
+const Description *debug_info_describe(DebugInfo *info, const Symbol *symbol)
+{
+    static const Description none;
+
+    if (!info)
+        return &none;
+
+    Description *description = g_hash_table_lookup(info->descriptions, symbol);
+    if (description)
+        return description;
+    if (!info->ranges)
+        index_ranges(info);
+
+    g_autoptr(GPtrArray) units = range_index_find(info->ranges, symbol->address);
+    description = g_new0(Description, 1);
+    choose_entry(info, symbol, units, description);
+    choose_lines(info, symbol, units, description);
+    g_hash_table_insert(info->descriptions, (gpointer)symbol, description);
+    return description;
+}
+
+SourceLine debug_info_position(DebugInfo *info, const Description *description, Address address)
+{
+    const LineRow *row = description->lines ? line_sequence_row(description->lines, address) : NULL;
+
+    if (!row)
+        return (SourceLine){0};
+    return (SourceLine){unit_file(&info->cache, &description->unit->die, row->file), row->line};
+}
+
+bool debug_info_has_lines_in(DebugInfo *info, const Description *description, const Symbol *symbol,
+                             const char *file)
+{
+    const GArray *rows = description->lines->rows;
+
+    for (guint i = count_addresses_up_to(rows, symbol->address + symbol->size - 1); i-- > 0;) {
+        const LineRow *row = &g_array_index(rows, LineRow, i);
+        if (row->address < symbol->address)
+            break;
+        if (g_strcmp0(unit_file(&info->cache, &description->unit->die, row->file), file) == 0)
             return true;
     }
     return false;
 }
 
-void debug_info_free(DebugInfo *info)
+bool debug_info_find_named(DwarfUnit *unit, const Symbol *symbol, Dwarf_Die *entry)
 {
-    entry_texts_clear(&info->texts);
-    g_hash_table_unref(info->descriptions);
-    g_array_unref(info->ranges);
-    g_ptr_array_unref(info->units);
-    dwarf_end(info->dwarf);
-    g_free(info);
+    g_autofree char *name = g_strndup(symbol->name, original_length(symbol->name));
+    const Dwarf_Die *found = g_hash_table_lookup(unit_read_functions(unit)->by_name, name);
+
+    if (!found || unit_is_assembly(unit))
+        return false;
+    *entry = *found;
+    return true;
 }
 
-static int index_function(Dwarf_Die *function, void *data)
+bool debug_info_find_folded(DebugInfo *info, DwarfUnit *unit, const Symbol *symbol,
+                            Dwarf_Die *entry)
 {
-    Unit *unit = data;
-    GHashTable *table = unit->functions;
-    Dwarf_Addr base, start, end;
+    g_autoptr(GPtrArray) units = range_index_find(info->ranges, symbol->address);
 
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
-        GArray *here = g_hash_table_lookup(table, GSIZE_TO_POINTER(start));
-        if (!here) {
-            here = g_array_new(FALSE, FALSE, sizeof *function);
-            g_hash_table_insert(table, GSIZE_TO_POINTER(start), here);
-        }
-        g_array_append_val(here, *function);
-        g_hash_table_insert(unit->starts, declaration_of(*function).addr, GSIZE_TO_POINTER(start));
-    }
-    return DWARF_CB_OK;
-}
-
-static GArray *functions_at(Unit *unit, Address address)
-{
-    if (!unit->functions) {
-        unit->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-        unit->starts = g_hash_table_new(NULL, NULL);
-        dwarf_getfuncs(&unit->die, index_function, unit, 0);
-    }
-    return g_hash_table_lookup(unit->functions, GSIZE_TO_POINTER(address));
-}
-
-/* From 1 up. Overlays put several functions at one address, and only names tell them apart. */
-static guint likeness(const Symbol *symbol, Unit *unit, Dwarf_Die *function)
-{
-    const char *name = entry_name(function), *file = dwarf_diename(&unit->die);
-    guint score = g_str_equal(symbol->name, name) ? 5 : strstr(symbol->name, name) ? 3 : 1;
-
-    return score + (symbol->file && file && g_str_has_suffix(file, symbol->file));
-}
-
-static Description *describe(DebugInfo *info, const Symbol *symbol)
-{
-    Description *description = g_hash_table_lookup(info->descriptions, symbol);
-    guint best = 0;
-
-    if (description)
-        return description;
-    description = g_new0(Description, 1);
-    g_hash_table_insert(info->descriptions, (gpointer)symbol, description);
-    for (guint i = 0; i < info->ranges->len; i++) {
-        const UnitRange *range = &g_array_index(info->ranges, UnitRange, i);
-        if (symbol->address < range->start || symbol->address >= range->end)
-            continue;
-        if (!description->unit)
-            description->unit = range->unit;
-        else if (description->unit == range->unit)
-            description->shares_addresses = true;
-
-        GArray *functions = functions_at(range->unit, symbol->address);
-        for (guint j = 0; functions && j < functions->len; j++) {
-            Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, j);
-            guint score = likeness(symbol, range->unit, function);
-            if (score > best)
-                *description = (Description){range->unit, *function, true, functions->len > 1,
-                                             entry_definition(&info->texts, function)};
-            best = MAX(best, score);
-        }
-    }
-    return description;
-}
-
-/* gcc gives a static C++ function no linkage name, but a compiled copy of it has a symbol. */
-static const char *inlined_name(const Program *program, const Unit *unit, Dwarf_Die *inlined)
-{
-    const char *own = entry_name(inlined);
-    Address start =
-        GPOINTER_TO_SIZE(g_hash_table_lookup(unit->starts, declaration_of(*inlined).addr));
-    const Section *section = start ? program_section_at(program, start) : NULL;
-    const Symbol *copy = section && !section->is_overlay ? section_symbol_at(section, start) : NULL;
-
-    if (!copy || copy->address != start || g_str_has_prefix(own, "_Z") ||
-        !g_str_has_prefix(copy->name, "_Z"))
-        return entry_full_name(&program->dwarf->texts, inlined);
-
-    g_autofree char *without_clone_suffix = g_strndup(copy->name, strcspn(copy->name, "."));
-    return g_string_chunk_insert_const(program->strings, without_clone_suffix);
-}
-
-/* The last frame so far gets its position from the call of each function found inlined in it. */
-static void add_inlined_frames(const Program *program, const Description *holder, Address address,
-                               GArray *frames)
-{
-    DebugInfo *info = program->dwarf;
-    Dwarf_Die scope = holder->function;
-
-    for (guint nesting = 0; nesting < NESTING_MAX && dwarf_child(&scope, &scope) == 0; nesting++) {
-        int tag;
-
-        while (tag = dwarf_tag(&scope),
-               (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-                   dwarf_haspc(&scope, address) != 1)
-            if (dwarf_siblingof(&scope, &scope) != 0)
-                return;
-        if (tag == DW_TAG_inlined_subroutine) {
-            SourceFrame frame = {inlined_name(program, holder->unit, &scope),
-                                 entry_definition(&info->texts, &scope),
-                                 {0}};
-            g_array_index(frames, SourceFrame, 0).position = entry_call_site(&info->texts, &scope);
-            g_array_prepend_val(frames, frame);
-        }
-    }
-}
-
-static SourceLine row_position(DebugInfo *info, Unit *unit, Dwarf_Line *row)
-{
-    int line = 0;
-
-    if (!row || dwarf_lineno(row, &line) != 0)
-        return (SourceLine){0};
-    return (SourceLine){whole_path(&info->texts, &unit->die, dwarf_linesrc(row, NULL, NULL)),
-                        (guint)line};
-}
-
-/* The line on which the unit's next function after this one is defined. */
-static guint next_definition(DebugInfo *info, Unit *unit, SourceLine after)
-{
-    GHashTableIter iterator;
-    GArray *functions;
-    guint next = G_MAXUINT;
-
-    g_hash_table_iter_init(&iterator, unit->functions);
-    while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&functions)) {
-        for (guint i = 0; i < functions->len; i++) {
-            SourceLine other =
-                entry_definition(&info->texts, &g_array_index(functions, Dwarf_Die, i));
-            if (g_strcmp0(other.file, after.file) == 0 && other.line > after.line)
-                next = MIN(next, other.line);
-        }
-    }
-    return next;
-}
-
-/* libdw mixes the rows of all code at one address, so take those in the function's own lines. */
-static SourceLine position_among_overlays(DebugInfo *info, Unit *unit, SourceLine definition,
-                                          Address address)
-{
-    guint limit = next_definition(info, unit, definition);
-    SourceLine found = definition;
-    Dwarf_Lines *rows;
-    size_t count = 0;
-    Dwarf_Addr start;
-
-    dwarf_getsrclines(&unit->die, &rows, &count);
-    for (size_t i = 0; i < count; i++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, i);
-        if (dwarf_lineaddr(row, &start) != 0 || start > address)
-            break;
-
-        SourceLine position = row_position(info, unit, row);
-        if (g_strcmp0(position.file, definition.file) == 0 && position.line >= definition.line &&
-            position.line < limit)
-            found = position;
-    }
-    return found;
-}
-
-static void add_dwarf_frames(const Program *program, const Symbol *symbol, Address address,
-                             GArray *frames)
-{
-    DebugInfo *info = program->dwarf;
-    bool is_overlay = g_array_index(program->sections, Section, symbol->section).is_overlay;
-    Description *description = describe(info, symbol);
-    Unit *unit = description->unit;
-
-    if (!unit)
-        return;
-    g_array_index(frames, SourceFrame, 0).definition = description->definition;
-    if (description->has_function)
-        add_inlined_frames(program, description, address, frames);
-
-    SourceFrame *innermost = &g_array_index(frames, SourceFrame, 0);
-    if (innermost->definition.file && (is_overlay || description->shares_addresses))
-        innermost->position = position_among_overlays(info, unit, innermost->definition, address);
-    else
-        innermost->position = row_position(info, unit, dwarf_getsrc_die(&unit->die, address));
-    if (!description->definition.file)
-        g_array_index(frames, SourceFrame, frames->len - 1).definition =
-            row_position(info, unit, dwarf_getsrc_die(&unit->die, symbol->address));
-}
-
-static SourceLine stab_position(const GArray *lines, const Symbol *symbol, Address address)
-{
-    SourceLine found = {0};
-
-    for (guint i = 0; i < lines->len && g_array_index(lines, StabLine, i).address <= address; i++) {
-        const StabLine *line = &g_array_index(lines, StabLine, i);
-        if (line->address >= symbol->address)
-            found = (SourceLine){line->file, line->line};
-    }
-    return found;
-}
-
-void program_source_frames(const Program *program, const Symbol *symbol, Address address,
-                           GArray *frames)
-{
-    SourceFrame frame = {NULL, stab_position(program->stab_lines, symbol, symbol->address),
-                         stab_position(program->stab_lines, symbol, address)};
-
-    g_array_set_size(frames, 0);
-    g_array_append_val(frames, frame);
-    if (program->dwarf)
-        add_dwarf_frames(program, symbol, address, frames);
+    g_ptr_array_insert(units, 0, unit);
+    g_ptr_array_extend(units, info->lacking_code, NULL, NULL);
+    for (guint i = 0; i < units->len; i++)
+        if (debug_info_find_named(units->pdata[i], symbol, entry))
+            return true;
+    return false;
 }

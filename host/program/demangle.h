@@ -1,8 +1,24 @@
-/* C++ names as their authors wrote them. */
+/* C++ and Rust names as their authors wrote them. */
 #ifndef PROGRAM_DEMANGLE_H
 #define PROGRAM_DEMANGLE_H
 
-/* For the caller to free. A name that is not mangled comes back as it is. */
-char *demangle(const char *name);
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    NAME_BYTES_MAX = 65536 /* a longer name is cut */
+};
+
+bool is_mangled(const char *symbol);
+
+/* For the caller to free. It leaves out a clone's ending; a name that is not mangled is otherwise
+ * as it was. */
+char *demangle(const char *symbol);
+/* As it stands before "::": a template function has no return type there. */
+char *demangle_scope(const char *symbol);
+
+/* Frees the string and returns its text. One that has to be cut ends in a hash of `whole`, so that
+ * names with one beginning stay apart. */
+char *bound_name(GString *name, const char *whole);
 
 #endif

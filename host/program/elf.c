@@ -1,6 +1,7 @@
 /* Sections and symbols of an ELF file. */
 #include <gelf.h>
 
+#include "program/debug_file.h"
 #include "program/debug_info.h"
 #include "program/formats.h"
 
@@ -64,17 +65,23 @@ static guint32 bounded_size(guint64 size)
     return (guint32)MIN(size, G_MAXUINT32);
 }
 
-/* Returns its index in the program. */
-static guint32 add_section(Program *program, const GElf_Shdr *header)
+static const char *section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names = 0;
 
+    elf_getshdrstrndx(elf, &names);
+
+    const char *name = elf_strptr(elf, names, header->sh_name);
+    return name ? name : "";
+}
+
+/* Returns its index in the program. */
+static guint32 add_section(Program *program, const GElf_Shdr *header)
+{
     if (!(header->sh_flags & SHF_ALLOC) || header->sh_flags & SHF_TLS || header->sh_size == 0)
         return NO_SECTION;
-    elf_getshdrstrndx(program->elf, &names);
 
-    const char *name = elf_strptr(program->elf, names, header->sh_name);
-    Section section = {.name = name ? name : "",
+    Section section = {.name = section_name(program->elf, header),
                        .address = header->sh_addr,
                        .size = bounded_size(header->sh_size),
                        .load_address = load_address_of(program->elf, header),
@@ -107,7 +114,7 @@ static void add_segments(Program *program)
     }
 }
 
-static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_indexes)
+static void add_symbols(Program *program, Elf *elf, Elf_Scn *table, const GArray *section_indexes)
 {
     Elf_Data *data = elf_getdata(table, NULL);
     size_t names = gelf_getshdr(table, &(GElf_Shdr){0})->sh_link;
@@ -117,7 +124,7 @@ static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_
 
     for (int i = 0; data && data->d_buf && gelf_getsym(data, i, &entry); i++) {
         guint type = GELF_ST_TYPE(entry.st_info);
-        Symbol symbol = {.name = elf_strptr(program->elf, names, entry.st_name),
+        Symbol symbol = {.name = elf_strptr(elf, names, entry.st_name),
                          .address = entry.st_value,
                          .size = bounded_size(entry.st_size),
                          .section = NO_SECTION,
@@ -140,6 +147,39 @@ static void add_symbols(Program *program, Elf_Scn *table, const GArray *section_
             type == STT_FUNC || (type == STT_NOTYPE && symbol.section != NO_SECTION &&
                                  g_array_index(program->sections, Section, symbol.section).is_code);
         add_symbol(program, symbol, G_MAXSIZE);
+    }
+}
+
+static guint32 index_of_section(const Program *program, Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    const char *name = gelf_getshdr(section, &header) ? section_name(elf, &header) : NULL;
+
+    for (guint32 i = 0; name && i < program->sections->len; i++) {
+        const Section *own = &g_array_index(program->sections, Section, i);
+        if (own->address == header.sh_addr && g_str_equal(own->name, name))
+            return i;
+    }
+    return NO_SECTION;
+}
+
+/* A stripped program leaves them in its debug file, which may number the sections otherwise. */
+static void add_symbols_of_debug_file(Program *program)
+{
+    g_autoptr(GArray) section_indexes = g_array_new(FALSE, FALSE, sizeof(guint32));
+    Elf *elf = program->debug_elf;
+    Elf_Scn *section, *symbol_table = NULL;
+    GElf_Shdr header;
+
+    for (size_t i = 0; (section = elf_getscn(elf, i)); i++) {
+        guint32 index = index_of_section(program, elf, section);
+        g_array_append_val(section_indexes, index);
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            symbol_table = section;
+    }
+    if (symbol_table) {
+        g_array_set_size(program->symbols, 0);
+        add_symbols(program, elf, symbol_table, section_indexes);
     }
 }
 
@@ -169,8 +209,10 @@ bool read_elf(Program *program, GError **error)
     if (count == 0)
         add_segments(program);
     if (symbol_table)
-        add_symbols(program, symbol_table, section_indexes);
-    program->dwarf = debug_info_new(program->elf);
+        add_symbols(program, program->elf, symbol_table, section_indexes);
+    program->dwarf = debug_info_new(program);
+    if (!debug_section(program->elf, "info") && program->debug_elf != program->elf)
+        add_symbols_of_debug_file(program);
     if (gelf_getclass(program->elf) == ELFCLASS32)
         restore_long_mode(program);
     return true;

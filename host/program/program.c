@@ -10,6 +10,7 @@
 #include "program/debug_info.h"
 #include "program/formats.h"
 #include "program/local_labels.h"
+#include "program/source_functions.h"
 #include "support/messages.h"
 #include "support/output.h"
 
@@ -74,12 +75,14 @@ static bool read_contents(Program *program, GError **error)
     return read_symbol_list(program, program->contents, error);
 }
 
-Program *program_parse(const char *path, GBytes *contents, GError **error)
+static Program *parse(const char *path, bool is_on_disk, GBytes *contents, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
 
     program->path = g_strdup(path);
+    program->is_on_disk = is_on_disk;
     program->architecture = &architecture_i386;
+    program->functions = source_functions_new();
     program->sections = g_array_new(FALSE, FALSE, sizeof(Section));
     g_array_set_clear_func(program->sections, clear_section);
     program->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
@@ -96,6 +99,11 @@ Program *program_parse(const char *path, GBytes *contents, GError **error)
     index_symbols(program);
     join_local_labels(program);
     return g_steal_pointer(&program);
+}
+
+Program *program_parse(const char *path, GBytes *contents, GError **error)
+{
+    return parse(path, false, contents, error);
 }
 
 static void read_symbols_beside(Program *program)
@@ -125,7 +133,8 @@ static void read_symbols_beside(Program *program)
 Program *program_open(const char *path, GError **error)
 {
     g_autoptr(GBytes) contents = read_file(path, error);
-    Program *program = contents ? program_parse(path, contents, error) : NULL;
+    Program *program =
+        contents ? parse(path, g_file_test(path, G_FILE_TEST_IS_REGULAR), contents, error) : NULL;
 
     if (program && program->symbols->len == 0)
         read_symbols_beside(program);
@@ -147,6 +156,9 @@ Program *program_open_i386(const char *path, GError **error)
 void program_free(Program *program)
 {
     g_clear_pointer(&program->dwarf, debug_info_free);
+    source_functions_free(program->functions);
+    if (program->debug_elf != program->elf)
+        elf_end(program->debug_elf);
     elf_end(program->elf);
     g_bytes_unref(program->contents);
     g_string_chunk_free(program->strings);

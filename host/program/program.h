@@ -31,6 +31,12 @@ typedef struct {
     GPtrArray *symbols; /* of Symbol: the code, by address, one for each */
 } Section;
 
+/* A file is NULL, and a line 0, where it is not known. */
+typedef struct {
+    const char *file;
+    guint line;
+} SourceLine;
+
 typedef struct {
     Address address;
     guint32 line;
@@ -49,8 +55,11 @@ typedef struct {
     GPtrArray *warnings;       /* of text: what could not be read; looking up lines adds to it */
     GStringChunk *strings;
     GBytes *contents;
-    bool is_underscored;     /* C names start with "_", as in a.out */
-    struct Elf *elf;         /* NULL for the other kinds */
+    bool is_on_disk;       /* `path` is a file, and others may lie beside it */
+    bool is_underscored;   /* C names start with "_", as in a.out */
+    struct Elf *elf;       /* NULL for the other kinds */
+    struct Elf *debug_elf; /* the file that has its DWARF, or else `elf` */
+    struct SourceFunctions *functions;
     struct DebugInfo *dwarf; /* or NULL */
     GArray *stab_lines;      /* of StabLine, by address: what an a.out has instead */
 } Program;
@@ -71,5 +80,7 @@ const Section *program_section_loaded_at(const Program *program, Address load_ad
 const Symbol *section_symbol_at(const Section *section, Address address);
 /* NULL unless the file has all of them. */
 const guint8 *section_bytes(const Section *section, Address address, guint32 size);
+/* For an address in the symbol. */
+SourceLine program_stab_position(const Program *program, const Symbol *symbol, Address address);
 
 #endif

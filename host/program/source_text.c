@@ -2,12 +2,25 @@
 
 #include <sys/stat.h>
 
+#include "support/installed.h"
 #include "support/messages.h"
+
+#define LIBRARY_PREFIX "/newlib/" /* of the standard C library's files, wherever it was built */
 
 enum {
     SOURCE_SIZE_MAX = 32 << 20,
     TAB_WIDTH = 8
 };
+
+typedef struct {
+    GPtrArray *lines;
+    gint64 changed; /* in nanoseconds; 0 where that says nothing */
+} SourceFile;
+
+static gint64 time_of_change(const struct stat *status)
+{
+    return status->st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status->st_mtim.tv_nsec;
+}
 
 static char *clean_line(char *line)
 {
@@ -22,7 +35,7 @@ static char *clean_line(char *line)
 }
 
 /* NULL if it cannot be read. A path from a capture could name a device or a pipe. */
-static GPtrArray *read_lines(const char *path)
+static SourceFile *read_source(const char *path)
 {
     g_autofree char *contents = NULL;
     struct stat status;
@@ -31,39 +44,93 @@ static GPtrArray *read_lines(const char *path)
         status.st_size > SOURCE_SIZE_MAX || !g_file_get_contents(path, &contents, NULL, NULL))
         return NULL;
 
-    GPtrArray *lines = g_ptr_array_new();
+    SourceFile source = {g_ptr_array_new(), time_of_change(&status)};
     for (char *rest = contents; rest;)
-        g_ptr_array_add(lines, clean_line(strsep(&rest, "\n")));
-    return lines;
+        g_ptr_array_add(source.lines, clean_line(strsep(&rest, "\n")));
+    return g_memdup2(&source, sizeof source);
 }
 
 /* Tries ever shorter ends of the path in the program's folder. */
-static GPtrArray *read_moved_lines(const char *program_path, const char *file)
+static SourceFile *read_moved_source(const Program *program, const char *file)
 {
-    g_autofree char *folder = g_path_get_dirname(program_path);
-    GPtrArray *lines = NULL;
+    g_autofree char *folder = g_path_get_dirname(program->path);
+    SourceFile *source = NULL;
 
-    for (const char *end = file; end && *end && !lines; end = strchr(end + 1, '/')) {
+    for (const char *end = file; end && *end && !source; end = strchr(end + 1, '/')) {
         g_autofree char *path = g_build_filename(folder, end, NULL);
-        lines = read_lines(path);
+        source = read_source(path);
     }
-    return lines;
+    return source;
 }
 
-const char *source_text(const char *program_path, const char *file, guint line)
+static SourceFile *read_library_source(const char *file)
+{
+    g_autofree char *folder = installed_path("newlib/src");
+    g_autofree char *path = g_strconcat(folder, file, NULL);
+    SourceFile *source = read_source(path);
+
+    if (source)
+        source->changed = 0;
+    return source;
+}
+
+static const SourceFile *find_source(const Program *program, const char *file)
 {
     static GHashTable *files;
-    GPtrArray *lines;
+    SourceFile *source;
 
     if (!file)
         return NULL;
     if (!files)
         files = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!g_hash_table_lookup_extended(files, file, NULL, (gpointer *)&lines)) {
-        lines = read_lines(file);
-        if (!lines && program_path)
-            lines = read_moved_lines(program_path, file);
-        g_hash_table_insert(files, g_strdup(file), lines);
+    if (!g_hash_table_lookup_extended(files, file, NULL, (gpointer *)&source)) {
+        source = read_source(file);
+        if (!source)
+            source = g_str_has_prefix(file, LIBRARY_PREFIX) ? read_library_source(file)
+                                                            : read_moved_source(program, file);
+        g_hash_table_insert(files, g_strdup(file), source);
     }
-    return lines && line >= 1 && line <= lines->len ? lines->pdata[line - 1] : NULL;
+    return source;
+}
+
+const char *source_text(const Program *program, const char *file, guint line)
+{
+    const SourceFile *source = find_source(program, file);
+
+    return source && line >= 1 && line <= source->lines->len ? source->lines->pdata[line - 1]
+                                                             : NULL;
+}
+
+bool source_was_edited(const Program *program, SourceLine position)
+{
+    const SourceFile *source = find_source(program, position.file);
+    struct stat status;
+
+    return source && (position.line > source->lines->len ||
+                      (program->is_on_disk && stat(program->path, &status) == 0 &&
+                       source->changed > time_of_change(&status)));
+}
+
+static bool looks_like_definition(const char *line, const char *name)
+{
+    const char *start = strstr(line, name);
+    const char *after = start ? start + strlen(name) : NULL;
+
+    return start && (g_ascii_isalpha(*line) || *line == '_') &&
+           (start == line || strchr(" *", start[-1])) && after[strspn(after, " ")] == '(' &&
+           !g_str_has_suffix(line, ";") && !g_str_has_suffix(line, ",");
+}
+
+bool source_definition_moved(const Program *program, SourceLine definition, const char *name)
+{
+    const SourceFile *source = find_source(program, definition.file);
+    const char *own = source_text(program, definition.file, definition.line);
+
+    /* A macro can define a function without spelling its name, so that alone shows nothing. */
+    if (!own || strstr(own, name) || strchr(name, '('))
+        return false;
+    for (guint i = 0; i < source->lines->len; i++)
+        if (looks_like_definition(source->lines->pdata[i], name))
+            return true;
+    return false;
 }

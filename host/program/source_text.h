@@ -1,11 +1,18 @@
-/* The lines of source files, each file read once. */
+/* The lines of source files, each file read once. A file that has moved is also looked for beside
+ * the program. */
 #ifndef PROGRAM_SOURCE_TEXT_H
 #define PROGRAM_SOURCE_TEXT_H
 
-#include <glib.h>
+#include "program/program.h"
 
-/* Printable, with tabs expanded and no line end; NULL if there is no such file or line.
- * A file that has moved is also looked for beside the program, whose path may be NULL. */
-const char *source_text(const char *program_path, const char *file, guint line);
+/* Printable, with tabs expanded and no line end; NULL if there is no such file or line. */
+const char *source_text(const Program *program, const char *file, guint line);
+
+/* Whether the file is newer than the program, or too short to have a line that the program names.
+ */
+bool source_was_edited(const Program *program, SourceLine position);
+/* Whether the file defines this C function on another line. That shows an edit where times cannot:
+ * after both files were copied, say. */
+bool source_definition_moved(const Program *program, SourceLine definition, const char *name);
 
 #endif

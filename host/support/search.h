@@ -1,4 +1,4 @@
-/* Binary search, in arrays sorted by a 32-bit key. */
+/* Binary search, in arrays sorted by a 32-bit key or by an address. */
 #ifndef SUPPORT_SEARCH_H
 #define SUPPORT_SEARCH_H
 
@@ -40,6 +40,19 @@ static inline guint count_pointers_up_to(const GPtrArray *items, gsize offset, A
             low = middle + 1;
         else
             end = middle;
+    }
+    return low;
+}
+
+/* Likewise for an array of items that begin with an Address. */
+static inline guint count_addresses_up_to(const GArray *items, Address key)
+{
+    gsize stride = g_array_get_element_size((GArray *)items);
+    guint low = 0;
+
+    for (guint count = items->len; count > 0; count /= 2) {
+        if (G_STRUCT_MEMBER(const Address, items->data, (low + count / 2) * stride) <= key)
+            low += count - count / 2;
     }
     return low;
 }

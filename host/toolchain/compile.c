@@ -161,6 +161,36 @@ bool compile_without_linking(const GccArguments *arguments, guint input, Libc li
     return process_try(command, NULL);
 }
 
+static bool shares_base_name(const GccArguments *arguments, guint input, const char *stem)
+{
+    for (guint i = 0; i < input; i++) {
+        g_autofree char *other = g_path_get_basename(arguments->inputs->pdata[i]);
+        if (g_str_has_prefix(other, stem) && other[strlen(stem)] == '.')
+            return true;
+    }
+    return false;
+}
+
+/* The .dwo would lie beside the object, and go with the workspace. gcc names it PROGRAM-SOURCE.dwo.
+ */
+static void keep_split_dwarf(Words *command, const GccArguments *arguments, guint input)
+{
+    g_autofree char *stem = g_path_get_basename(arguments->inputs->pdata[input]);
+    char *suffix = strrchr(stem, '.');
+
+    if (!words_contain(arguments->options, "-gsplit-dwarf"))
+        return;
+    if (suffix)
+        *suffix = '\0';
+    words_add(command, "-dumpdir", NULL);
+    words_add_printf(command, "%s-", arguments->output ? arguments->output : "a");
+    words_add(command, "-dumpbase", NULL);
+    if (shares_base_name(arguments, input, stem))
+        words_add_printf(command, "%s-%u", stem, input + 1);
+    else
+        words_add(command, stem, NULL);
+}
+
 const char *compile_to_object(const GccArguments *arguments, guint input, Libc libc,
                               GString *messages)
 {
@@ -169,6 +199,7 @@ const char *compile_to_object(const GccArguments *arguments, guint input, Libc l
     g_autofree char *name = g_strdup_printf("%u-%.200s.o", input + 1, source_name);
     const char *object = workspace_path(name);
 
+    keep_split_dwarf(command, arguments, input);
     words_add(command, "-c", "-o", object, NULL);
     return process_try(command, messages) ? object : NULL;
 }

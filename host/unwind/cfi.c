@@ -23,7 +23,7 @@ Cfi *cfi_open(const Program *program)
     Cfi *cfi = g_new0(Cfi, 1);
     const Elf32_Ehdr *header = elf32_getehdr(program->elf);
 
-    cfi->dwarf = dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
+    cfi->dwarf = dwarf_begin_elf(program->debug_elf, DWARF_C_READ, NULL);
     cfi->debug_frame = dwarf_getcfi(cfi->dwarf);
     cfi->eh_frame = dwarf_getcfi_elf(program->elf);
     cfi->entry = header ? header->e_entry : 0;

@@ -23,8 +23,8 @@ typedef struct {
 
 typedef struct {
     const CodeCounts *counts;
-    const Code *const *codes;
-    guint code_count;
+    const Piece *pieces;
+    guint piece_count;
 } Listings;
 
 /* Time spent idle belongs to the hlt, not to the instruction after it. */
@@ -47,15 +47,15 @@ static GArray *instructions_of(const Code *code, const GPtrArray *locations, GSt
     return stand_ins;
 }
 
-static GArray *rows_of(const CodeCounts *counts, const Code *code, const GArray *instructions)
+static GArray *rows_of(const CodeCounts *counts, const Piece *piece, const GArray *instructions)
 {
-    const GPtrArray *locations = g_hash_table_lookup(counts->locations, code);
+    const GPtrArray *locations = piece->locations;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
 
     for (guint i = 0, next = 0; i < instructions->len; i++) {
         const CodeInstruction *instruction = &g_array_index(instructions, CodeInstruction, i);
-        Row row = {instruction, code_position_at(counts->profile, code, instruction->address), 0,
-                   0};
+        Row row = {instruction,
+                   code_position_at(counts->profile, &piece->code, instruction->address), 0, 0};
         Address end = instruction->address + instruction->size;
 
         for (; next < locations->len && charged_address(locations->pdata[next]) < end; next++) {
@@ -83,6 +83,7 @@ static const Column columns[] = {
     {NULL, "in calls", COLUMN_PERCENT, STYLE_PLAIN},
     {"address", "address", COLUMN_TEXT, STYLE_FAINT},
     {"instruction", "instruction", COLUMN_TEXT, STYLE_PLAIN},
+    {"symbol", NULL, COLUMN_TEXT, STYLE_PLAIN},
 };
 
 static double percent_if_any(const Profile *profile, guint64 count)
@@ -143,12 +144,13 @@ static LineShare *share_of_line(GHashTable *shares, CodePosition position)
     return share;
 }
 
-static void add_listing(Table *table, const CodeCounts *counts, const Code *code)
+static void add_listing(Table *table, const CodeCounts *counts, const Piece *piece)
 {
+    const Code *code = &piece->code;
+    g_autofree char *symbol = code_name(code, piece->function);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
-    g_autoptr(GArray) instructions =
-        instructions_of(code, g_hash_table_lookup(counts->locations, code), texts);
-    g_autoptr(GArray) rows = rows_of(counts, code, instructions);
+    g_autoptr(GArray) instructions = instructions_of(code, piece->locations, texts);
+    g_autoptr(GArray) rows = rows_of(counts, piece, instructions);
     g_autoptr(GHashTable) shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     const LineShare none = {0}, *previous = &none;
 
@@ -160,9 +162,10 @@ static void add_listing(Table *table, const CodeCounts *counts, const Code *code
         const Row *row = &g_array_index(rows, Row, i);
         LineShare *share = share_of_line(shares, row->position);
 
-        table_add_text(table, code_counts_function_of(counts, code)->name);
+        table_add_text(table, piece->function->name);
         add_source_cells(table, counts->profile, code, row, share, share != previous);
         add_instruction_cells(table, counts->profile, row);
+        table_add_text(table, symbol);
         share->shown = true;
         previous = share;
     }
@@ -175,13 +178,13 @@ static void add_listings(Table *table, void *context)
 {
     const Listings *listings = context;
 
-    for (guint i = 0; i < listings->code_count; i++)
-        add_listing(table, listings->counts, listings->codes[i]);
+    for (guint i = 0; i < listings->piece_count; i++)
+        add_listing(table, listings->counts, &listings->pieces[i]);
 }
 
-Table *annotation_table(const CodeCounts *counts, const Code *const *codes, guint code_count)
+Table *annotation_table(const CodeCounts *counts, const Piece *pieces, guint piece_count)
 {
-    const Listings listings = {counts, codes, code_count};
+    const Listings listings = {counts, pieces, piece_count};
 
     return table_new_lazy(columns, G_N_ELEMENTS(columns), add_listings,
                           g_memdup2(&listings, sizeof listings), g_free);

@@ -5,8 +5,8 @@
 #include "views/code_counts.h"
 #include "views/table.h"
 
-/* A row for each instruction of each Code; or for each sampled address, where the bytes are not
+/* A row for each instruction of each piece; or for each sampled address, where the bytes are not
  * known. The arguments must outlive the table. */
-Table *annotation_table(const CodeCounts *counts, const Code *const *codes, guint code_count);
+Table *annotation_table(const CodeCounts *counts, const Piece *pieces, guint piece_count);
 
 #endif

@@ -1,6 +1,7 @@
 /* The views by function, line, address and file. */
 #include <math.h>
 
+#include "profile/code.h"
 #include "views/grouping.h"
 #include "views/view.h"
 
@@ -141,19 +142,20 @@ static void describe_address(Table *table, const Profile *profile, gconstpointer
     const Function *holder = location_function(location);
     const Frame *frame = &location->frames[location->idle];
     g_autofree char *position = short_position(profile, frame);
+    g_autofree char *piece = code_name(location->code, holder);
 
     if (holder->kind == FUNCTION_MARKER)
         table_add_text(table, holder->name);
     else
         table_add_address(table, profile, location->address);
     if (location->code)
-        table_add_format(table, "%s+0x%" ADDRESS_HEX "%s", holder->name,
+        table_add_format(table, "%s+0x%" ADDRESS_HEX "%s", piece,
                          location->file_address - location->code->address,
                          location->idle ? " [idle]" : "");
     else
         table_add_text(table, holder->name);
     table_add_text(table, position);
-    table_add_text(table, location->frames[0].function->name);
+    table_add_text(table, location->frame_count == 1 ? piece : location->frames[0].function->name);
     describe_source(table, frame);
 }
 

@@ -1,5 +1,7 @@
 #include "views/code_counts.h"
 
+#include "profile/code.h"
+
 static int compare_addresses(gconstpointer left, gconstpointer right)
 {
     const Location *a = *(const Location *const *)left, *b = *(const Location *const *)right;
@@ -98,9 +100,48 @@ GPtrArray *code_counts_codes_of(const CodeCounts *counts, const Function *functi
     return codes;
 }
 
-const Function *code_counts_function_of(const CodeCounts *counts, const Code *code)
+static void add_piece(GArray *pieces, const CodeCounts *counts, const Code *code,
+                      const Function *function)
+{
+    static const GPtrArray none;
+    const GPtrArray *locations = g_hash_table_lookup(counts->locations, code);
+    Piece piece = {*code, function, locations ? locations : &none, 0};
+
+    for (guint i = 0; i < piece.locations->len; i++)
+        piece.self += counts->self[((const Location *)piece.locations->pdata[i])->index];
+    if (locations || code->bytes)
+        g_array_append_val(pieces, piece);
+}
+
+static int compare_pieces(gconstpointer left, gconstpointer right)
+{
+    const Piece *a = left, *b = right;
+
+    return (a->self < b->self) - (a->self > b->self);
+}
+
+GArray *code_counts_pieces_with(const CodeCounts *counts, const Code *code)
 {
     const GPtrArray *locations = g_hash_table_lookup(counts->locations, code);
+    const Function *function = location_function(locations->pdata[0]);
+    g_autoptr(GArray) all = function_all_code(function);
+    g_autoptr(GPtrArray) holders =
+        all->len ? code_counts_codes_of(counts, function) : g_ptr_array_new();
+    g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
 
-    return location_function(locations->pdata[0]);
+    /* The profile's own Code for a piece, where it has one, leads to its locations. */
+    for (guint i = 0; i < holders->len; i++)
+        g_hash_table_insert(sampled, (gpointer)((const Code *)holders->pdata[i])->origin,
+                            holders->pdata[i]);
+    add_piece(pieces, counts, code, function);
+    for (guint i = 0; i < all->len; i++) {
+        const Code *other = &g_array_index(all, Code, i);
+        const Code *own = g_hash_table_lookup(sampled, other->origin);
+
+        if (other->origin != code->origin)
+            add_piece(pieces, counts, own ? own : other, function);
+    }
+    g_array_sort(pieces, compare_pieces);
+    return pieces;
 }

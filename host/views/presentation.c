@@ -1,5 +1,6 @@
 #include "views/presentation.h"
 
+#include "profile/code.h"
 #include "support/command.h"
 #include "support/messages.h"
 #include "views/account.h"
@@ -55,14 +56,6 @@ void present(const Profile *profile, Table *table, Format format)
     }
 }
 
-static bool is_loosely_called(const Function *function, const char *name)
-{
-    const char *rest = function->plain_name + strlen(name);
-
-    return g_str_equal(function->symbol, name) ||
-           (g_str_has_prefix(function->plain_name, name) && (!*rest || *rest == '('));
-}
-
 GPtrArray *functions_called(const Profile *profile, const char *name)
 {
     GPtrArray *found = g_ptr_array_new();
@@ -75,7 +68,7 @@ GPtrArray *functions_called(const Profile *profile, const char *name)
             g_ptr_array_add(found, function);
             break;
         }
-        if (is_loosely_called(function, name))
+        if (function_answers_to(function, name))
             g_ptr_array_add(found, function);
         else if (!similar && strcasestr(function->name, name))
             similar = function->name;

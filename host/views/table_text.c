@@ -6,10 +6,25 @@
 
 enum {
     GAP = 2,
-    ALIGNED_WIDTH_MAX = 48 /* a longer text pushes its own row's later cells aside */
+    HEAD_LENGTH = 100, /* of a text that is cut, in characters */
+    TAIL_LENGTH = 40,
+    ALIGNED_WIDTH_MAX = 48, /* a longer text pushes its own row's later cells aside */
 };
 
+#define CUT_SIGN   " ... "
 #define RANGE_SIGN " - "
+
+/* A long name ends in what tells it from others: parameters, a file or an offset. */
+static char *cut_in_the_middle(const char *text)
+{
+    glong length = g_utf8_strlen(text, -1);
+
+    if (length <= HEAD_LENGTH + (glong)strlen(CUT_SIGN) + TAIL_LENGTH)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s" CUT_SIGN "%s",
+                           (int)(g_utf8_offset_to_pointer(text, HEAD_LENGTH) - text), text,
+                           g_utf8_offset_to_pointer(text, length - TAIL_LENGTH));
+}
 
 static char *cell_text(const Column *column, Cell cell)
 {
@@ -19,7 +34,7 @@ static char *cell_text(const Column *column, Cell cell)
         return g_strdup("");
     switch (column->type) {
     case COLUMN_TEXT:
-        return g_strdup(cell.text);
+        return cut_in_the_middle(cell.text);
     case COLUMN_COUNT:
         return g_strdup_printf("%s%.0f", sign, cell.number);
     case COLUMN_PERCENT:

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "profile/functions.h"
 #include "program/disassemble.h"
+#include "program/source_frames.h"
 #include "program/stabs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -44,7 +44,6 @@ static void look_up_symbols(const char *prefix, const uint8_t *data, size_t size
     stabs_write_assembly(program, assembly);
     for (guint i = 0; i < program->symbols->len; i++) {
         const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
-        g_free(readable_name(program, symbol->name));
         look_up(program, symbol->address - 1);
         look_up(program, symbol->address + symbol->size - 1);
     }

@@ -1,0 +1,17 @@
+/* Where a program's DWARF is: in its own file, or in one that its build ID or .gnu_debuglink names.
+ */
+#ifndef PROGRAM_DEBUG_FILE_H
+#define PROGRAM_DEBUG_FILE_H
+
+#include <elfutils/libdw.h>
+
+#include "program/program.h"
+
+/* Sets the program's `debug_elf`. NULL if there is no DWARF; what should be there and cannot be
+ * read becomes a warning. */
+Dwarf *open_dwarf(Program *program);
+
+/* Either ".debug_NAME" or, packed in the old way, ".zdebug_NAME". NULL if there is none. */
+Elf_Scn *debug_section(Elf *elf, const char *name);
+
+#endif
