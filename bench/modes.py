@@ -13,6 +13,7 @@ MODES: dict[str, Mode] = {
     "PCsamp_on": runs.PLAIN,
     "record --clock nmi --depth 0": runs.NMI_FLAT,
     "record --clock nmi": runs.NMI_STACKS,
+    "record": runs.OUTSIDE,
 }
 PERIODS = 8000  # with the rest of the last round, they fit in the ring of PCsamp_on
 PERIODS_FOR_INTERVALS = 2000

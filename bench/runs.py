@@ -80,8 +80,7 @@ class Config:
 @dataclass(frozen=True)
 class Record:
     """A mode of `pcsamp record`."""
-    clock: str
-    depth: int
+    options: str
 
 
 Mode = Config | Record
@@ -89,9 +88,9 @@ Mode = Config | Record
 TEXTBOOK = Config(Sampler.TEXTBOOK)
 PLAIN = Config(Sampler.PLAIN)
 UNSAMPLED = Config(Sampler.LEFT_TO_RECORD)
-NMI_FLAT = Record("nmi", 0)
-NMI_STACKS = Record("nmi", 128)
-OUTSIDE = Record("outside", 128)
+NMI_FLAT = Record("--clock nmi --depth 0")
+NMI_STACKS = Record("--clock nmi")
+OUTSIDE = Record("--start-at measure_from --stop-at measure_to")  # of a program with no samplers
 
 
 def output_of(*command: object, **options: Any) -> str:
@@ -110,13 +109,19 @@ def plain_name(name: str) -> str:
 
 
 class Program:
-    def __init__(self, path: Path, *flags: str) -> None:
-        self.path = path
-        output_of(PCSAMP, "cc", *flags, *sorted(ROOT.glob("bench/workloads/*.[cS]")), "-o", path)
+    def __init__(self, path: Path, *flags: str, has_samplers: bool = True) -> None:
+        self.path, self.flags = path, flags
+        sources = [source for source in sorted(ROOT.glob("bench/workloads/*.[cS]"))
+                   if has_samplers or source.name != "samplers.c"]
+        output_of(PCSAMP, "cc", *flags, *sources, "-o", path)
         lines = [line.split() for line in output_of(CROSS + "nm", "-n", path).splitlines()]
         self.code = [(int(line[0], 16), line[2]) for line in lines
                      if len(line) == 3 and line[1] in "tTW"]
         self.address = {name: address for address, name in self.code}
+
+    def without_samplers(self) -> "Program":
+        """What `pcsamp record` takes from outside unasked."""
+        return Program(self.path.with_suffix(".bare.lnx"), *self.flags, has_samplers=False)
 
     def function_at(self, address: int) -> str:
         return plain_name(self.code[bisect.bisect(self.code, (address, "~")) - 1][1])
@@ -130,7 +135,8 @@ class Program:
         roles = [("sampler", "pcsamp_irq0"), ("sampler", "lab_envelope"), ("root", "main"),
                  ("handler", "irq8inthand"), ("from", "measure_from"), ("to", "measure_to")]
         oracle = ["./oracle.so", "counts=counts", "totals=totals", *["stacks=stacks"] * stacks,
-                  *(f"{role}={self.address[name]:x}" for role, name in roles)]
+                  *(f"{role}={self.address[name]:x}" for role, name in roles
+                    if name in self.address)]
         arguments = ["-plugin", ",".join(oracle)]
         for index, value in enumerate(settings):
             arguments += ["-device",
@@ -201,15 +207,15 @@ def run(program: Program, workload: Workload, periods: int, mode: Mode,
     the true stack at each tick."""
     if isinstance(mode, Config):
         return Run(program, shift).boot(["run"], workload, periods, mode, stacks)
-    command = ["record", "-o", "capture", "--clock", mode.clock, "--depth", mode.depth,
-               "--seed", seed]
+    command = ["record", "-o", "capture", "--seed", seed, *mode.options.split()]
     return Run(program, shift).boot(command, workload, periods, UNSAMPLED, stacks)
 
 
 def record(program: Program, workload: Workload, periods: int, shift: int, depth: int = 0,
            seed: int = 1) -> Run:
     """By the sampler on the target, with an NMI clock."""
-    return run(program, workload, periods, Record("nmi", depth), shift, seed, stacks=depth > 0)
+    mode = Record(f"--clock nmi --depth {depth}")
+    return run(program, workload, periods, mode, shift, seed, stacks=depth > 0)
 
 
 def poll_monitor(program: Program, workload: Workload, polls: int) -> tuple[Run, Counter[int]]:

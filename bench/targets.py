@@ -21,13 +21,15 @@ def share_true(outcomes: Sequence[bool]) -> str:
     return f"{100 * sum(outcomes) / len(outcomes):.1f}% of {len(outcomes):,}"
 
 
-def errors_by_mode(program: Program) -> dict[str, float]:
+def errors_by_mode(programs: dict[str, Program]) -> dict[str, float]:
     """Prints each workload's, and returns each mode's worst."""
     def errors_of(workload: Workload) -> list[float]:
-        return [modes.accuracy(program, workload, mode).error for mode in modes.MODES.values()]
+        return [modes.accuracy(programs[name], workload, mode).error
+                for name, mode in modes.MODES.items()]
 
     errors = in_parallel(errors_of, WORKLOADS.values())
-    polling = in_parallel(lambda each: modes.error_of_polling(program, each), WORKLOADS.values())
+    polling = in_parallel(lambda each: modes.error_of_polling(programs["record"], each),
+                          WORKLOADS.values())
     print_table(f"Worst error of any function, in points ({modes.PERIODS:,} periods; "
                 f"{modes.POLLS:,} polls)",
                 [["workload", *modes.MODES, "polling"],
@@ -47,8 +49,11 @@ def check_stacks(program: Program, workload: Workload) -> checks.StackCheck:
 
 
 def accuracy_targets(programs: Sequence[Program]) -> list[Target]:
-    worst = errors_by_mode(programs[1])
-    held = {name: modes.intervals(programs, mode) for name, mode in modes.MODES.items()}
+    bare = in_parallel(Program.without_samplers, programs)
+    builds = {name: bare if mode == runs.OUTSIDE else programs
+              for name, mode in modes.MODES.items()}
+    worst = errors_by_mode({name: framed for name, (_, framed, _) in builds.items()})
+    held = {name: modes.intervals(builds[name], mode) for name, mode in modes.MODES.items()}
     print_table("Each mode", [["mode", "worst error, points", "95% intervals that hold"],
                               *([name, f"{worst[name]:.2f}", share_true(held[name])]
                                 for name in modes.MODES)])

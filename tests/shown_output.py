@@ -80,7 +80,7 @@ def refreshed(text, outputs):
 
 def main():
     if not has_the_pages_tools():
-        sys.exit("the pages show the figures of i686-linux-gnu-gcc 12 and QEMU 7.2, as in Debian 12")
+        sys.exit("the pages show the figures of i686-linux-gnu-gcc 12 and QEMU 7.2 (Debian 12)")
     for page in PAGES:
         with tempfile.TemporaryDirectory() as folder:
             page.write_text(refreshed(page.read_text(), run_sessions(page, Path(folder))))

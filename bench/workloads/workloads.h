@@ -54,6 +54,8 @@ void straight_round(void), tiny_round(void), recursion_round(void), tail_call_ro
 void string_round(void), division_round(void), odd_frames_round(void), chain_round(void);
 void compressor_round(void), interpreter_round(void);
 
+void start_sampler(void), stop_sampler(void);
+
 void textbook_on(unsigned rate);
 void textbook_off(void);
 void textbook_print(void);
