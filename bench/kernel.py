@@ -1,4 +1,5 @@
 """Measures what a kernel's author is promised, on the kernels of the tests."""
+import os
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -20,9 +21,10 @@ def stub_bias(folder: Path) -> None:
     boot(kernel, folder / "log", "short-mixture", *oracle(folder / "counts"))
     exact: Counter[str] = exact_counts(folder / "counts", kernel)
     pcsamp("record", "--clock", "gdb-stub", "--rate", STUB_RATE, "--depth", 0, "-o", capture,
-           kernel, "--", "-append", "mixture", timeout=1200)
+           kernel, "--", "-append", "mixture", timeout=1200,
+           env={**os.environ, "PCSAMP_QEMU": str(ROOT / "tests/qemu-without-plugins")})
     profile = report(kernel, capture, "--no-inline")
-    show("record --clock gdb-stub", f"{worst_error(shares(profile), exact):.2f} points "
+    show("record, in a QEMU with no plugins", f"{worst_error(shares(profile), exact):.2f} points "
                                     f"in {profile['samples']:,} samples")
 
 

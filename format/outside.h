@@ -28,7 +28,8 @@ enum pcsamp_outside_packet_kind {
      * marks a root. */
     PCSAMP_PACKET_CONTEXT,
     /* The CPU, a time, then for each sample: the time since the one before, its context, its block,
-     * the index of its instruction, and 0, or for how many periods the CPU was idle there. */
+     * the index of its instruction, its task (a label number, or 0), and 0, or for how many periods
+     * the CPU was idle there. */
     PCSAMP_PACKET_TIMED_SAMPLES,
     /* The CPU, the start and the length of a span of time, then for each count: the context, the
      * block, how many of its instructions ran, how often, and how many of those times followed the

@@ -23,8 +23,10 @@ enum {
 struct pcsamp_trigger {
     uint64_t address;
     uint8_t kind;
-    uint8_t is_movable; /* it may run in another page, if all of its bytes are there */
-    uint8_t may_differ; /* at its own address, in so many bytes: kernels patch their code */
+    uint8_t is_movable; /* it may run in another page */
+    /* In so many bytes, at its own address and at another: kernels patch and relocate their code.
+     */
+    uint8_t may_differ, may_differ_moved;
     uint8_t size;
     uint8_t bytes[PCSAMP_TRIGGER_BYTES];
 };
@@ -33,10 +35,11 @@ struct pcsamp_trigger {
 struct pcsamp_plugin_settings {
     struct pcsamp_run run;
     struct pcsamp_outside_run outside;
-    struct pcsamp_build build;  /* all zeros if there is none to give */
-    uint32_t instruction_time;  /* in ns; 0 if QEMU does not count instructions at a fixed speed */
-    uint32_t skips_breakpoints; /* leave out what runs under `int $3`, as Tutor's ending does */
-    int32_t capture;            /* a descriptor */
+    struct pcsamp_build build; /* all zeros if there is none to give */
+    uint32_t instruction_time; /* in ns; 0 if QEMU does not count instructions at a fixed speed */
+    /* It runs on Tutor: it has no tasks, and what runs under its last `int $3` is not its own. */
+    uint32_t is_sapc;
+    int32_t capture; /* a descriptor */
 };
 
 /* Written to the file that "report=" names: at the end, or when the capture cannot be written. */

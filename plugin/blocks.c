@@ -80,6 +80,9 @@ static Block *keep(Block *draft, const uint8_t *memory)
     if (draft->flow == FLOW_CALL && start + draft->offsets[draft->length] < PCSAMP_PAGE_SIZE)
         draft->page->follows_call[draft->end % PCSAMP_PAGE_SIZE] = true;
     draft->triggers = (uint8_t)triggers_at(draft->page, start);
+    /* No firmware runs there, so a kernel is recorded even if its own start was not recognized. */
+    if (draft->address > INT64_MAX || (draft->is_user && draft->bits != 16))
+        draft->triggers |= PCSAMP_TRIGGER_BOOT;
     find_shortcuts(draft);
     return draft;
 }
@@ -105,11 +108,25 @@ static void find_mode(Block *block, unsigned modes)
     latest.modes = modes;
     if (qemu_has_registers()) {
         modes = modes & usual ? usual : is_long ? modes : modes & ~(unsigned)MODE_64;
-        block->segment = block->address - qemu_register(REGISTER_IP);
     }
     block->bits = modes == MODE_16 ? 16 : modes == MODE_32 ? 32 : modes == MODE_64 ? 64 : 0;
     /* Just after CR0 is written, CS still holds a segment of real mode. */
     block->is_user = is_virtual || (is_protected && selector & RING && block->bits != 16);
+}
+
+/* A program is linked for offsets in its code segment, and QEMU tells linear addresses. Those stay
+ * in 16-bit code, where offsets would be ambiguous. */
+static void find_segment(Block *block)
+{
+    uint64_t offset = qemu_register(REGISTER_IP);
+
+    if (!qemu_has_registers() || block->bits == 64)
+        return;
+    block->segment = (block->address - offset) & UINT32_MAX;
+    if (block->bits == 32 && block->segment % PCSAMP_PAGE_SIZE == 0) {
+        block->address = offset;
+        block->segment = 0;
+    }
 }
 
 static void describe_end(Block *block, const Instruction *last)
@@ -190,6 +207,7 @@ Block *block_translate(QemuBlock *translation)
     memcpy(block->beyond, memory + PCSAMP_PAGE_SIZE, sizeof block->beyond);
     block->sets_return = length > 1 && instructions[length - 2].writes_top;
     find_mode(block, modes);
+    find_segment(block);
     describe_end(block, &instructions[length - 1]);
     count_progress(block, translation, instructions);
     return keep(block, memory);

@@ -24,7 +24,7 @@ typedef struct Block {
     uint64_t end, target;     /* the target is NOWHERE unless the instruction names it */
 
     Page *page;
-    uint64_t segment; /* the base of CS */
+    uint64_t segment; /* the address less the instruction pointer */
     bool wraps, loads_sp, ends_in_breakpoint;
     bool sets_return; /* the instruction before the last writes the top of the stack */
     bool continues;   /* a task that arrived here from nowhere turned out to have callers */

@@ -3,6 +3,8 @@
 #include "plugin/recording.h"
 #include "plugin/traps.h"
 
+#define CR0_PAGING 0x80000000U
+
 enum {
     REAL_MODE_END = 1 << 20,
     RESET_OFFSET = 0xff0
@@ -59,6 +61,14 @@ static void remap(Cpu *cpu)
     stack_remap(&cpu->stack);
 }
 
+static void note_page_tables(Cpu *cpu)
+{
+    if (!is_exact && !settings.is_sapc)
+        cpu->page_tables = qemu_register(REGISTER_CR0) & CR0_PAGING
+                               ? qemu_register(REGISTER_CR3) & ~(uint64_t)(PCSAMP_PAGE_SIZE - 1)
+                               : 0;
+}
+
 /* Where a CPU begins, after a reset or another CPU's start-up signal. */
 static bool is_start_of_cpu(const Block *block)
 {
@@ -85,7 +95,7 @@ static void enter_trap(Cpu *cpu, unsigned begun, Block *to)
             to->is_handler = true;
     }
     remap(cpu);
-    if (is_whole && from->ends_in_breakpoint && settings.skips_breakpoints)
+    if (is_whole && from->ends_in_breakpoint && settings.is_sapc)
         recording_set_in_breakpoint(true);
 }
 
@@ -147,7 +157,7 @@ static bool follow_trap_return(Cpu *cpu, const Block *from, Block *to)
         return false;
     if (to->is_handler && from->flow == FLOW_TRAP_RETURN)
         trap_enter_again(stack, to->address);
-    else if (trap_leave(stack, from, to) && settings.skips_breakpoints)
+    else if (trap_leave(stack, from, to) && settings.is_sapc)
         recording_set_in_breakpoint(false);
     remap(cpu);
     stack->is_remapped = false;
@@ -163,6 +173,7 @@ static bool follow_last_instruction(Cpu *cpu, const Block *from, Block *to)
         return follow_return(cpu, from, to);
     case FLOW_FAR_JUMP:
         remap(cpu);
+        note_page_tables(cpu);
         if (!from->is_user && to->is_user) /* to another task's TSS */
             return follow_trap_return(cpu, from, to);
         return !must_be_trap(from, to);
@@ -173,6 +184,7 @@ static bool follow_last_instruction(Cpu *cpu, const Block *from, Block *to)
         return follow_trap_return(cpu, from, to);
     case FLOW_REMAP:
         remap(cpu);
+        note_page_tables(cpu);
         return follow_jump(cpu, from, to);
     default:
         return follow_jump(cpu, from, to);
@@ -214,7 +226,7 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *to)
     cpu->block = to;
     cpu->stack.has_slot = false;
     if (to->triggers)
-        recording_trigger(cpu, to->triggers);
+        recording_trigger(cpu, to);
 }
 
 static inline void follow_block(unsigned index, Block *to, bool exactly)

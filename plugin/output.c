@@ -12,7 +12,7 @@ enum {
     BUFFER_BYTES = 1 << 16,
     WIDE_NUMBER_MAX = 16, /* characters */
     HEADING_MAX = 4,      /* numbers */
-    ITEM_MAX = 5,
+    ITEM_MAX = 6,
     BATCH_BYTES = 120 /* a batch is sent once it has so many */
 };
 
@@ -163,18 +163,40 @@ static uint32_t context_number(Context *context)
     return context->number;
 }
 
-void output_sample(unsigned cpu, uint64_t time, Context *context, const Block *block,
-                   unsigned instruction, uint64_t idle_periods)
+static uint32_t task_number(uint64_t page_tables)
 {
-    Batch *batch = &batches[cpu];
-    uint64_t step = MAX(time, batch->time) - batch->time;
+    static GHashTable *tasks;
+
+    if (!page_tables)
+        return 0;
+    if (!tasks)
+        tasks = g_hash_table_new(NULL, NULL);
+
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(tasks, GSIZE_TO_POINTER(page_tables)));
+    if (number || g_hash_table_size(tasks) == PCSAMP_LABEL_MAX)
+        return number ? number : PCSAMP_LABEL_OVERFLOW;
+    number = g_hash_table_size(tasks) + 1;
+    g_hash_table_insert(tasks, GSIZE_TO_POINTER(page_tables), GUINT_TO_POINTER(number));
+
+    g_autofree char *name = g_strdup_printf("cr3-%08" G_GINT64_MODIFIER "x", page_tables);
+    char *end =
+        put_numbers(encoder.text, NUMBERS(PCSAMP_PACKET_LABEL, number, (uint32_t)page_tables));
+    send(put_text(end, (const uint8_t *)name, (unsigned)strlen(name)));
+    return number;
+}
+
+void output_sample(const Sample *sample)
+{
+    Batch *batch = &batches[sample->cpu];
+    uint64_t step = MAX(sample->time, batch->time) - batch->time;
+    uint32_t context = context_number(sample->context), block = block_number(sample->block);
+    uint32_t task = task_number(sample->page_tables);
 
     if (batch->size == 0)
-        add_to_batch(batch, NUMBERS(PCSAMP_PACKET_TIMED_SAMPLES, cpu, batch->time));
+        add_to_batch(batch, NUMBERS(PCSAMP_PACKET_TIMED_SAMPLES, sample->cpu, batch->time));
     batch->time += step;
-
-    uint32_t callers = context_number(context), code = block_number(block);
-    add_to_batch(batch, NUMBERS(step, callers, code, instruction, idle_periods));
+    add_to_batch(batch,
+                 NUMBERS(step, context, block, sample->instruction, task, sample->idle_periods));
     send_if_full(batch);
 }
 

@@ -16,8 +16,17 @@ void output_report(int error, unsigned missed_triggers);
 void output_run(void);
 void output_account(const struct pcsamp_outside_cpu *account);
 
-void output_sample(unsigned cpu, uint64_t time, Context *context, const Block *block,
-                   unsigned instruction, uint64_t idle_periods);
+typedef struct {
+    unsigned cpu;
+    uint64_t time;
+    Context *context;
+    const Block *block;
+    unsigned instruction;
+    uint64_t page_tables; /* which stand for the task; 0 if it has none */
+    uint64_t idle_periods;
+} Sample;
+
+void output_sample(const Sample *sample);
 
 typedef struct {
     unsigned cpu;

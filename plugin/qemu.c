@@ -53,11 +53,9 @@ static const struct {
     const char *names[2];
     int numbers[2];
 } registers[REGISTER_COUNT] = {
-    [REGISTER_SP] = {{"esp", "rsp"}, {4, 7}},
-    [REGISTER_IP] = {{"eip", "rip"}, {8, 16}},
-    [REGISTER_FLAGS] = {{"eflags", "eflags"}, {9, 17}},
-    [REGISTER_CS] = {{"cs", "cs"}, {10, 18}},
-    [REGISTER_CR0] = {{"cr0", "cr0"}, {19, 27}},
+    [REGISTER_SP] = {{"esp", "rsp"}, {4, 7}},           [REGISTER_IP] = {{"eip", "rip"}, {8, 16}},
+    [REGISTER_FLAGS] = {{"eflags", "eflags"}, {9, 17}}, [REGISTER_CS] = {{"cs", "cs"}, {10, 18}},
+    [REGISTER_CR0] = {{"cr0", "cr0"}, {19, 27}},        [REGISTER_CR3] = {{"cr3", "cr3"}, {21, 29}},
     [REGISTER_EFER] = {{"efer", "efer"}, {24, 32}},
 };
 

@@ -66,6 +66,7 @@ typedef enum {
     REGISTER_FLAGS,
     REGISTER_CS,
     REGISTER_CR0,
+    REGISTER_CR3,
     REGISTER_EFER,
     REGISTER_COUNT
 } Register;

@@ -117,8 +117,8 @@ static void end_span_if_due(void)
 
 static void take_sample(Cpu *cpu, uint64_t time, unsigned instruction, uint64_t idle_periods)
 {
-    output_sample(cpu->stack.cpu, time, context_of_sample(cpu->stack.top), cpu->block, instruction,
-                  idle_periods);
+    output_sample(&(Sample){cpu->stack.cpu, time, context_of_sample(cpu->stack.top), cpu->block,
+                            instruction, cpu->page_tables, idle_periods});
     cpu->account.weight += MAX(idle_periods, 1);
 }
 
@@ -193,12 +193,14 @@ static void apply_conditions(void)
         end_span_if_due();
 }
 
-void recording_trigger(Cpu *cpu, unsigned triggers)
+void recording_trigger(Cpu *cpu, Block *block)
 {
+    HOLD_LOCK();
+    unsigned triggers = block->triggers;
+
+    block->triggers &= (uint8_t)~PCSAMP_TRIGGER_BOOT; /* which comes only once */
     if (triggers == PCSAMP_TRIGGER_BOOT && conditions.has_booted)
         return;
-
-    HOLD_LOCK();
     /* One function may be given as both ends. */
     triggers &=
         conditions.is_started ? ~(unsigned)PCSAMP_TRIGGER_START : ~(unsigned)PCSAMP_TRIGGER_STOP;

@@ -10,8 +10,8 @@ extern bool is_recording;
 void recording_open(unsigned triggers);
 void recording_close(void);
 
-/* The CPU is about to run a block that has these triggers. */
-void recording_trigger(Cpu *cpu, unsigned triggers);
+/* The CPU is about to run a block that has triggers. */
+void recording_trigger(Cpu *cpu, Block *block);
 /* The call in `turns_on` has returned. */
 void recording_turn_on(Cpu *cpu);
 void recording_set_in_breakpoint(bool is_in_breakpoint);

@@ -23,12 +23,12 @@ static bool begins_at(const struct pcsamp_trigger *trigger, const Page *page, un
 {
     unsigned size = MIN(trigger->size, PCSAMP_PAGE_SIZE - offset), different = 0;
 
-    if (trigger->address != page->address + offset)
-        return trigger->is_movable && size >= TELLING_BYTES &&
-               memcmp(trigger->bytes, page->bytes + offset, size) == 0;
     for (unsigned i = 0; i < size; i++)
         different += trigger->bytes[i] != page->bytes[offset + i];
-    return different <= trigger->may_differ;
+    if (trigger->address == page->address + offset)
+        return different <= trigger->may_differ;
+    return trigger->is_movable && size >= TELLING_BYTES + 2U * different &&
+           different <= trigger->may_differ_moved;
 }
 
 unsigned triggers_at(const Page *page, unsigned offset)

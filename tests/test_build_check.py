@@ -40,7 +40,7 @@ def assert_checked(program, capture, *names):
             assert "another build" in pcsamp("report", changed, capture, status=1).stderr
 
 
-@pytest.mark.parametrize("clock", ["nmi", "gdb-stub"])
+@pytest.mark.parametrize("clock", ["nmi", "outside"])
 def test_overlays_and_constants_of_a_program_without_sampler_calls(tmp_path, clock):
     (tmp_path / "main.c").write_text("""
         __attribute__((section(".red"))) int red(int x) { return x + 5; }

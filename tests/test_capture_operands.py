@@ -21,7 +21,7 @@ def recorded(tmp_path_factory):
     pcsamp("record", "--timeout", "60", "-DROUNDS=200000", "-p.c", cwd=folder)
     (folder / "user").mkdir()
     shutil.copy(folder / "-p.lnx", folder / "user/a=b @1%")
-    pcsamp("record", "--timeout", "60", "-DROUNDS=400000", "-p.c",
+    pcsamp("record", "--clock", "nmi", "--timeout", "60", "-DROUNDS=400000", "-p.c",
            "--elf", "t=user/a=b @1%@0x400000", cwd=folder)
     return folder
 

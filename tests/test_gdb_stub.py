@@ -1,11 +1,11 @@
-"""`record --clock gdb-stub`, which stops the machine by the host's clock."""
+"""`record` with a QEMU that has no plugins, where it stops the machine by the host's clock."""
 import os
 import sys
 import time
 
 import pytest
 
-from harness import PCSAMP, compile_program, pcsamp, report
+from harness import PCSAMP, ROOT, compile_program, pcsamp, report
 from kernels import background, build_kernel, shares, wait_until
 from long_mode import build_long_mode
 
@@ -20,6 +20,11 @@ LOST = """
 int main(void) { __asm__ volatile("jmp astray"); return 0; }
 __asm__(".globl astray; astray: movl $3, %ebp; 1: jmp 1b");
 """
+
+
+@pytest.fixture(autouse=True)
+def without_plugins(monkeypatch):
+    monkeypatch.setenv("PCSAMP_QEMU", str(ROOT / "tests/qemu-without-plugins"))
 
 
 def poll(capture, *operands):
@@ -57,14 +62,15 @@ def test_a_failed_walk_is_not_called_whole(tmp_path):
 def test_a_higher_half_kernel_has_stacks_from_its_cfi(qemu, tmp_path, monkeypatch):
     kernel = build_kernel(tmp_path, "unaware.c", height=0xc0000000,
                           flags=["-O2", "-fomit-frame-pointer"])
-    monkeypatch.setenv("PCSAMP_QEMU", qemu)
+    monkeypatch.setenv("REAL_QEMU", qemu)
     totals = shares(poll(tmp_path / "p.pcs", kernel, "--", "-append", "endless"), "total_percent")
     said = pcsamp("report", kernel, tmp_path / "p.pcs").stderr
     assert "wall clock" in said and "bias" in said
     assert totals["kernel_main"] >= totals["work"] >= totals["hot"] > 0
 
 
-def test_a_long_mode_kernel_has_them_too(tmp_path):
+def test_a_long_mode_kernel_has_them_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("REAL_QEMU", "qemu-system-x86_64")
     kernel = build_long_mode(tmp_path, "-DROUNDS=100000000")
     totals = shares(poll(tmp_path / "p.pcs", kernel), "total_percent")
     assert totals["system_call"] >= totals["hot"] > 0
@@ -104,7 +110,7 @@ def test_its_periods_are_random(tmp_path, monkeypatch):
     spy, log = tmp_path / "qemu", tmp_path / "periods"
     spy.write_text(SPY.format(python=sys.executable, log=log))
     spy.chmod(0o755)
-    monkeypatch.setenv("PCSAMP_QEMU", str(spy))
+    monkeypatch.setenv("REAL_QEMU", str(spy))
 
     def periods():
         return [float(word) for word in log.read_text().partition("started")[2].split()]

@@ -48,15 +48,17 @@ def test_code_that_shares_a_page_with_data_is_run_from_a_copy(tmp_path, variant,
     assert ("--no-split" in said) == (status == 41)
 
 
-def test_a_copied_page_of_code_is_sampled(tmp_path):
+@pytest.mark.parametrize("clock", ["nmi", "outside"])
+def test_a_copied_page_of_code_is_sampled(tmp_path, clock):
     program = link_bare(tmp_path / "a.lnx", SOURCES / "shared_page.S", "-DCOUNT=2000000")
-    pcsamp("record", program, cwd=tmp_path, status=0xc0)
+    pcsamp("record", "--clock", clock, program, cwd=tmp_path, status=0xc0)
     assert shares(program, tmp_path / "a.pcs")["_start"] > 95
 
 
-@pytest.mark.parametrize("table, clock", [("PAGES", "hpet-nmi"), ("IDT", "gdb-stub")])
-def test_a_program_with_tables_of_its_own_is_sampled(tmp_path, table, clock):
-    pcsamp("record", "-DOWN_" + table, SOURCES / "tables.c", cwd=tmp_path)
+@pytest.mark.parametrize("table, options, clock", [
+    ("PAGES", ["--clock", "nmi"], "hpet-nmi"), ("PAGES", [], "outside"), ("IDT", [], "outside")])
+def test_a_program_with_tables_of_its_own_is_sampled(tmp_path, table, options, clock):
+    pcsamp("record", *options, "-DOWN_" + table, SOURCES / "tables.c", cwd=tmp_path)
     profile = report(tmp_path / "tables.lnx", tmp_path / "tables.pcs")
     assert (profile["account"]["clock"], profile["rows"][0]["name"]) == (clock, "work")
 

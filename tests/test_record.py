@@ -55,7 +55,7 @@ def test_sources_give_an_answer_and_a_command_that_works(tmp_path):
     assert command == ["pcsamp", "report", "it's, a-2.pcs"]
     profile = json.loads(pcsamp(*command[1:], "--format", "json", cwd=folder).stdout)
     assert profile["account"]["program"] == "it's, a-2.lnx"
-    assert profile["account"]["complete"] and "nmi" in profile["account"]["clock"]
+    assert profile["account"]["complete"] and profile["account"]["clock"] == "outside"
     assert rows(profile)["main"]["total"] >= rows(profile)["work"]["self"] > 100
     assert (folder / "it's, a.lnx").read_text() == (folder / "it's, a.pcs").read_text() == "mine"
     assert len(list(folder.iterdir())) == 5
@@ -108,7 +108,7 @@ def test_a_timeout_ends_a_halted_program(endings, tmp_path):
                                                  ("pcsamp", signal.SIGKILL, -9)])
 def test_a_run_that_is_cut_off_leaves_the_profile_so_far(endings, tmp_path, victim, how, status):
     capture = tmp_path / "capture"
-    with started("record", "-o", capture, endings,
+    with started("record", "--clock", "nmi", "-o", capture, endings,
                  env={**os.environ, "TMPDIR": str(tmp_path)}) as process:
         type_and_await(process, b"l")
         wait_until(lambda: capture.stat().st_size > 8000)
@@ -137,13 +137,13 @@ def test_a_full_disk_ends_the_run_and_loses_nothing(endings, tmp_path, tmp_path_
     qemu.chmod(0o755)
     monkeypatch.setenv("PCSAMP_QEMU", str(qemu))
 
-    said = pcsamp("record", "-o", "new", endings, input="l\n", cwd=tmp_path, preexec_fn=fill_disk,
-                  status=1).stderr
+    said = pcsamp("record", "--clock", "nmi", "-o", "new", endings, input="l\n", cwd=tmp_path,
+                  preexec_fn=fill_disk, status=1).stderr
     assert "cannot write new" in said and "work" in rows(report(endings, tmp_path / "new"))
 
     (tmp_path / "new").write_text("older")
-    pcsamp("record", "-o", "new", endings, input="l\n", cwd=tmp_path, preexec_fn=fill_disk,
-           status=1)
+    pcsamp("record", "--clock", "nmi", "-o", "new", endings, input="l\n", cwd=tmp_path,
+           preexec_fn=fill_disk, status=1)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
 
 

@@ -140,8 +140,7 @@ bool capture_add_packet(Capture *capture, Packet packet, const CaptureListener *
     guint32 kind = packet_number(&packet);
 
     capture->ended = kind == PCSAMP_PACKET_END;
-    if (capture->outside && kind != PCSAMP_PACKET_RUN && kind != PCSAMP_PACKET_BUILD &&
-        kind != PCSAMP_PACKET_END) {
+    if (capture->outside && (kind == PCSAMP_PACKET_SAMPLES || kind > PCSAMP_PACKET_END)) {
         capture_outside_add_packet(capture->outside, kind, &packet, deliver_count,
                                    &(Delivery){capture, listener});
         return !packet.malformed;

@@ -184,6 +184,9 @@ static void read_sample(Packet *packet, CaptureCount *count)
 {
     count->first = packet_number(packet);
     count->length = 1;
+    count->task = packet_number(packet);
+    if (count->task > PCSAMP_LABEL_OVERFLOW)
+        packet_reject(packet);
 
     guint64 idle_periods = packet_wide_number(packet);
     count->is_idle = idle_periods != 0;

@@ -46,6 +46,7 @@ typedef struct {
     const CaptureContext *context; /* NULL if nothing called the code */
     const CaptureBlock *block;
     guint first, length;
+    guint task; /* a label number, or 0: a sample's address space */
     guint64 weight;
     guint64 calls;      /* exact only: how often the context's call or trap led straight here */
     bool is_idle;       /* the instruction is the hlt */

@@ -101,7 +101,7 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
                              (has_disk(image) ? PCSAMP_OUTSIDE_DISK : 0),
                     .bits = image_architecture(image)->bits},
         .instruction_time = instruction_time,
-        .skips_breakpoints = image_is_sapc(image),
+        .is_sapc = image_is_sapc(image),
     };
 
     if (!settings->exact) {

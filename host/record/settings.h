@@ -18,7 +18,7 @@ typedef struct {
     bool fixed_period;
     bool exact;
     const char *start_at, *stop_at; /* functions, or NULL */
-    GPtrArray *other_programs;      /* of Program: where those may be too; or NULL */
+    char **other_programs;          /* each --elf; or NULL */
 } RecordSettings;
 
 extern RecordSettings record_settings;

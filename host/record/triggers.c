@@ -4,21 +4,25 @@
 
 #include "format/machine.h"
 #include "format/plugin.h"
+#include "profile/program_file.h"
 #include "program/demangle.h"
 #include "support/messages.h"
 
-typedef enum {
-    MATCH_IN_PLACE,  /* the same bytes at the same address */
-    MATCH_ANYWHERE,  /* or in another page */
-    MATCH_IF_PATCHED /* or at that address with half of the bytes changed */
+/* Where the code may run, and how many quarters of its bytes may have changed. */
+typedef struct {
+    bool is_movable;
+    guint quarters, quarters_if_moved;
 } Match;
+
+static const Match unchanged_in_place = {false, 0, 0}, unchanged = {true, 0, 0},
+                   patched = {true, 2, 0}, relocated = {true, 2, 1}, by_address = {true, 4, 0};
 
 static void add_trigger(GArray *triggers, const Program *program, Address address, guint kind,
                         Match match)
 {
     const Section *section = program_section_at(program, address);
     struct pcsamp_trigger trigger = {
-        .address = address, .kind = (guint8)kind, .is_movable = match != MATCH_IN_PLACE};
+        .address = address, .kind = (guint8)kind, .is_movable = match.is_movable};
 
     if (section && section->bytes) {
         Address offset = address - section->address;
@@ -26,7 +30,8 @@ static void add_trigger(GArray *triggers, const Program *program, Address addres
         trigger.size = (guint8)MIN(section->size - offset, PCSAMP_TRIGGER_BYTES);
         memcpy(trigger.bytes, section->bytes + offset, trigger.size);
     }
-    trigger.may_differ = match == MATCH_IF_PATCHED ? trigger.size / 2 : 0;
+    trigger.may_differ = (guint8)(trigger.size * match.quarters / 4);
+    trigger.may_differ_moved = (guint8)(trigger.size * match.quarters_if_moved / 4);
     g_array_append_val(triggers, trigger);
 }
 
@@ -38,7 +43,7 @@ static void add_entry(GArray *triggers, const Program *program, Address entry)
     if (!program_section_at(program, entry) && loaded)
         entry += loaded->address - loaded->load_address;
     if (program_section_at(program, entry))
-        add_trigger(triggers, program, entry, PCSAMP_TRIGGER_BOOT, MATCH_ANYWHERE);
+        add_trigger(triggers, program, entry, PCSAMP_TRIGGER_BOOT, relocated);
 }
 
 /* Any function will do for a kernel, since a boot loader need not go by the file's entry. */
@@ -48,7 +53,7 @@ static void add_boot_triggers(GArray *triggers, const Image *image)
     GElf_Ehdr header;
 
     if (image_is_sapc(image)) {
-        add_trigger(triggers, program, PROGRAM_ENTRY, PCSAMP_TRIGGER_BOOT, MATCH_IN_PLACE);
+        add_trigger(triggers, program, PROGRAM_ENTRY, PCSAMP_TRIGGER_BOOT, by_address);
         return;
     }
     if (program->elf && gelf_getehdr(program->elf, &header))
@@ -57,7 +62,8 @@ static void add_boot_triggers(GArray *triggers, const Image *image)
         const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
 
         if (symbol->is_code && symbol->is_global)
-            add_trigger(triggers, program, symbol->address, PCSAMP_TRIGGER_BOOT, MATCH_IN_PLACE);
+            add_trigger(triggers, program, symbol->address, PCSAMP_TRIGGER_BOOT,
+                        unchanged_in_place);
     }
 }
 
@@ -91,15 +97,21 @@ static guint add_function(GArray *triggers, const Program *program, const char *
     return triggers->len - before;
 }
 
+/* The main program's function of that name; failing that, those of the --elf programs. */
 static void add_asked_function(GArray *triggers, const Image *image, const RecordSettings *settings,
                                const char *function, guint kind)
 {
-    guint found = add_function(triggers, image->program, function, kind, MATCH_IF_PATCHED);
+    guint found = add_function(triggers, image->program, function, kind, patched);
 
-    for (guint i = 0; !found && settings->other_programs && i < settings->other_programs->len; i++)
-        add_function(triggers, settings->other_programs->pdata[i], function, kind, MATCH_ANYWHERE);
-    if (triggers->len == 0 ||
-        g_array_index(triggers, struct pcsamp_trigger, triggers->len - 1).kind != kind)
+    if (!found && settings->other_programs) {
+        g_autoptr(GPtrArray) files =
+            program_files_open(image->program->path, settings->other_programs, true);
+
+        for (guint i = 1; i < files->len; i++)
+            found += add_function(triggers, ((const ProgramFile *)files->pdata[i])->program,
+                                  function, kind, unchanged);
+    }
+    if (!found)
         fail("%s has no function %s to %s at; one that is always inlined has no entry of its own",
              image->program->path, function, kind == PCSAMP_TRIGGER_START ? "start" : "stop");
 }
@@ -109,8 +121,8 @@ GArray *find_triggers(const Image *image, const RecordSettings *settings)
     GArray *triggers = g_array_new(FALSE, FALSE, sizeof(struct pcsamp_trigger));
 
     add_boot_triggers(triggers, image);
-    if (add_function(triggers, image->program, "PCsamp_on", PCSAMP_TRIGGER_ON, MATCH_IF_PATCHED))
-        add_function(triggers, image->program, "PCsamp_off", PCSAMP_TRIGGER_OFF, MATCH_IF_PATCHED);
+    if (add_function(triggers, image->program, "PCsamp_on", PCSAMP_TRIGGER_ON, patched))
+        add_function(triggers, image->program, "PCsamp_off", PCSAMP_TRIGGER_OFF, patched);
     if (settings->start_at)
         add_asked_function(triggers, image, settings, settings->start_at, PCSAMP_TRIGGER_START);
     if (settings->stop_at)

@@ -1,6 +1,6 @@
 /* A boot sector that prints, works, and ends with status 5. */
 	.code16
-	.globl	_start
+	.globl	_start, busy
 _start:	movw	$0x3f8, %dx
 	movb	$'D', %al
 	outb	%al, %dx
