@@ -42,7 +42,8 @@ def asciinema(text):
 
 CLOCK = stamp(lambda number: f"[10:11:{number % 60:02}.345] ")
 TIGHT = stamp(lambda number: f"[{number * 3}]")
-LONG = stamp(lambda number: f"2031-05-06T12:00:{number % 60:02}.1234567Z builder-7 qemu-system[41]: ")
+LONG = stamp(
+    lambda number: f"2031-05-06T12:00:{number % 60:02}.1234567Z builder-7 qemu-system[41]: ")
 FORMS = {
     "cat -v": ending("^M"),
     "cat -A": ending("^M$"),

@@ -146,7 +146,7 @@ void output_commit(Output *output)
 
     if (written && output->path)
         written = fclose(output->stream) == 0;
-    if (written && output->temporary) {
+    if (written && output->path && output->temporary) {
         output_check(output->path); /* one that was read since output_open */
         written = rename(output->temporary, output->path) == 0;
     }
