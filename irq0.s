@@ -1,5 +1,5 @@
 # The entry of every tick, whatever the clock: builds a StackLayout and hands C a pointer to it.
-# pcsampler.c draws the frame. The .cfi lines let gdb see through it to the interrupted function.
+# The .cfi lines let gdb see through it to the interrupted function.
 
         .macro save register
         pushl \register
@@ -10,6 +10,12 @@
         popl \register
         .cfi_adjust_cfa_offset -4
         .endm
+
+        .data
+        .balign 4
+        .globl pcsamp_irq0_calls
+pcsamp_irq0_calls:                      # pcsamp_tick, or another function of its kind
+        .long 0
 
         .cfi_sections .debug_frame
         .text
@@ -33,9 +39,9 @@ pcsamp_irq0:
         movl %eax, %ds
         movl %eax, %es
 
-        movl %esp, %eax                 # pcsamp_tick(frame, ebp)
+        movl %esp, %eax                 # the frame, and EBP for a tick that walks the stack
         movl %ebp, %edx
-        call pcsamp_tick
+        call *pcsamp_irq0_calls
 
         restore %ecx
         restore %edx

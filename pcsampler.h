@@ -51,7 +51,9 @@ enum {
     PCSAMP_ERROR_CLOCK_IN_USE = -9,
     PCSAMP_ERROR_UNMAPPED = -10,
     PCSAMP_ERROR_CPUS = -11,
-    PCSAMP_ERROR_FULL = -12
+    PCSAMP_ERROR_FULL = -12,
+    PCSAMP_ERROR_WRONG_VECTOR = -13,
+    PCSAMP_ERROR_CPU_NOT_READY = -14
 };
 
 /* Start from all zeros: a zero field means the default. */
@@ -83,6 +85,12 @@ typedef struct PCsamp_config {
     unsigned reserved[16]; /* must be zero: later fields come out of these */
 } PCsamp_config;
 
+/* At file scope, in one file: replaces the 160 kB that serve when `buffer` is null. */
+#define PCSAMP_DEFAULT_BUFFER(bytes)                                                               \
+    extern const unsigned pcsamp_default_buffer_size;                                              \
+    const unsigned pcsamp_default_buffer_size = (bytes);                                           \
+    char pcsamp_default_buffer[bytes] = {0}
+
 /* Optional, while sampling is off. Tries the clock and the output, and forgets earlier samples.
  * Returns 0, or a negative error and leaves the settings as they were. */
 PCSAMP_CALL int PCsamp_configure(const PCsamp_config *config);
@@ -112,103 +120,13 @@ PCSAMP_CALL int PCsamp_code_unload(const void *start);
 PCSAMP_CALL void PCsamp_remap_begin(void);
 PCSAMP_CALL void PCsamp_remap_end(const void *window, unsigned size, const void *source);
 
+/* Not for programs: how the core hands its four calls to sampler/, where that is linked. */
+struct pcsamp_calls {
+    void (*on)(void), (*off)(void), (*reset)(void), (*while_paused)(void (*work)(void));
+};
+
 #ifdef __cplusplus
 }
 #endif
-
-#endif
-
-/* The rest is not for programs: it is what the core shares with the files of sampler/. */
-#if defined(PCSAMP_CORE) && !defined(PCSAMPLER_CORE_H)
-#define PCSAMPLER_CORE_H
-
-enum {
-    PCSAMP_DEFAULT_RATE = 5500,
-    PCSAMP_DEFAULT_VECTOR_BASE = 0x20,
-    PCSAMP_ASKED_ON = 1,
-    PCSAMP_ASKED_OFF = 2
-};
-
-typedef void pcsamp_handler(void);
-
-struct pcsamp_core {
-    unsigned char running; /* comes first: `pcsamp record` watches it */
-    unsigned char plain;   /* the tick only has to store the PC */
-    unsigned char clock_taken;
-    unsigned char asked; /* by the program, last: a PCSAMP_ASKED_ name */
-    int error;
-
-    /* The settings. Periods are in counts of the clock. */
-    unsigned vector_base;
-    unsigned period, shortest, spread; /* a spread of 1 is a fixed period */
-    unsigned rate;                     /* that they come to */
-    unsigned random;
-
-    /* The clock's. `rearm` ends every tick, and gives a handler that must run next, or null. */
-    int (*sample_due)(unsigned pc); /* null if every interrupt on the vector is a sample */
-    pcsamp_handler *(*rearm)(void);
-    pcsamp_handler *previous; /* the program's handler for the vector, or null */
-    unsigned scheduled;       /* the sum of the periods so far */
-};
-
-#define PCSAMP_RING_SIZE 10000
-
-/* Filled from the top down, which saves the tick a comparison. */
-struct pcsamp_ring {
-    unsigned left, laps;
-    unsigned pcs[PCSAMP_RING_SIZE];
-};
-
-extern struct pcsamp_core pcsamp_core;
-extern struct pcsamp_ring pcsamp_ring;
-
-void pcsamp_irq0(void);
-void pcsamp_ring_add(unsigned pc);
-unsigned pcsamp_ring_taken(void);
-/* Defined only if the program uses sampler/. `scratch` is ECX, EDX and EAX. */
-void pcsamp_record(const PCsamp_registers *registers, const unsigned *scratch);
-
-void pcsamp_uninterrupted(void (*work)(void));
-void pcsamp_start(void); /* these two go through pcsamp_uninterrupted, */
-void pcsamp_stop(void);
-void pcsamp_while_paused(void (*work)(void));
-void pcsamp_forget(void); /* and this one through pcsamp_while_paused */
-
-/* For clocks. */
-unsigned pcsamp_first_period(void);
-unsigned pcsamp_next_period(void);
-int pcsamp_take_vector(unsigned vector);
-int pcsamp_return_vector(void); /* false if the program has taken it meanwhile */
-int pcsamp_pit_start(void);
-void pcsamp_pit_stop(void);
-void pcsamp_pit_borrow(void);
-void pcsamp_pit_return(void);
-void pcsamp_pit_load(unsigned count);
-unsigned pcsamp_pit_count(void);
-unsigned pcsamp_pit_status(void);
-
-/* The 8254 timer's channel 0, and the two 8259 interrupt controllers. */
-enum {
-    PIT_HZ = 1193182,
-    PIT_COUNT = 0x40,
-    PIT_CONTROL = 0x43,
-    PIT_LATCH_COUNT = 0x00,
-    PIT_LATCH_STATUS = 0xe2,
-    PIT_ONE_SHOT = 0x30, /* these three are control words, for a count of two bytes */
-    PIT_PERIODIC = 0x34,
-    PIT_SQUARE_WAVE = 0x36,
-    PIT_SETTING = 0x3f, /* the bits of the status that repeat the control word */
-    PIT_OUTPUT_HIGH = 0x80,
-    PIT_LONGEST = 0x10000,
-
-    PIC_COMMAND = 0x20,
-    PIC_MASK = 0x21,
-    PIC2_COMMAND = 0xa0,
-    PIC2_MASK = 0xa1,
-    PIC_END_OF_IRQ = 0x60, /* plus the line's number */
-    PIC_POLL = 0x0c,
-    PIC_POLL_FOUND = 0x80,
-    PIC_IRQ0_BIT = 1
-};
 
 #endif

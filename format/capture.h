@@ -5,7 +5,7 @@
 #ifndef FORMAT_CAPTURE_H
 #define FORMAT_CAPTURE_H
 
-typedef __UINT32_TYPE__ pcsamp_word;
+#include "format/word.h"
 
 /* ---- Lines: MARKER, tag, sequence, piece, a part of one packet, check ---- */
 
@@ -130,11 +130,36 @@ enum {
         "PCSAMP_ERROR_CLOCK_IN_USE: the program uses that timer itself; choose another clock",     \
         "PCSAMP_ERROR_UNMAPPED: the HPET or an APIC is not mapped; map it and give its address",   \
         "PCSAMP_ERROR_CPUS: several CPUs need local APICs, and an NMI or external clock",          \
-        "PCSAMP_ERROR_FULL: the table is full; stream the capture, or dump and reset more often"
+        "PCSAMP_ERROR_FULL: the table is full; stream the capture, or dump and reset more often",  \
+        "PCSAMP_ERROR_WRONG_VECTOR: the PIC sends the clock's interrupt to another vector; remap " \
+        "the PIC first, and set vector_base to the vector of IRQ0",                                \
+        "PCSAMP_ERROR_CPU_NOT_READY: a CPU still waits in the BIOS, where an NMI would reset the " \
+        "machine; configure once all have loaded the IDT and enabled interrupts, or boot with "    \
+        "fewer"
+
+/* Why a clock stopped ticking while sampling was on. */
+enum pcsamp_loss {
+    PCSAMP_LOSS_NONE,
+    PCSAMP_LOSS_TAKEN, /* the timer, vector or mask of IRQ0 or IRQ8 */
+    PCSAMP_LOSS_NMI_TIMER,
+    PCSAMP_LOSS_NMI_GATE,
+    PCSAMP_LOSS_UNMAPPED,
+    PCSAMP_LOSS_SILENT
+};
+
+/* As a histogram's warning gives them. */
+#define PCSAMP_LOSS_TEXTS                                                                          \
+    "", "the program took the clock away", "the program took the NMI clock's timer or pin",        \
+        "the program replaced the NMI gate", "the program unmapped the HPET",                      \
+        "the clock fell silent"
+
+enum {
+    PCSAMP_NMI_CLOCKS = 3 /* hpet-nmi, pit-nmi and rtc-nmi */
+};
 
 enum pcsamp_run_flag {
     PCSAMP_RUN_FIXED_PERIOD = 1,
-    PCSAMP_RUN_CLOCK_TAKEN = 2, /* the program took the timer, vector or mask while sampling */
+    PCSAMP_RUN_CLOCK_TAKEN = 2, /* the clock was lost while sampling; `loss` says how */
     PCSAMP_RUN_STREAMED = 4,
     PCSAMP_RUN_FROM_LOADER = 8,  /* the sampler lay in the loader, not in the program */
     PCSAMP_RUN_WALL_CLOCK = 16,  /* QEMU ran on the wall clock, not on its instruction clock */
@@ -162,6 +187,9 @@ struct pcsamp_run {
     pcsamp_word cycle_khz;   /* the TSC's rate; 0 without one, and then no cycles are known */
     pcsamp_cycles elapsed;   /* with sampling on */
     pcsamp_word tick_cycles; /* what each sample costs apart from `recording` and `sending` */
+    pcsamp_word loss;        /* enum pcsamp_loss */
+    pcsamp_word passed_over[PCSAMP_NMI_CLOCKS]; /* negated: why each was tried and not chosen */
+    pcsamp_word timed, late; /* ticks whose delay was measured; those that waited 10 us or more */
 };
 
 /* Samples that are none of these and did not arrive were lost on the wire.
@@ -268,17 +296,31 @@ struct pcsamp_remap_status {
 
 /* ---- Memory, for `pcsamp pull`. Pointers are words ---- */
 
-/* The symbol pcsamp_ring, in every program that has the core: the first CPU's latest PCs.
- * Sample i is at pcs[PCSAMP_RING_ENTRIES - 1 - i % PCSAMP_RING_ENTRIES]. */
 enum {
     PCSAMP_RING_ENTRIES = 10000
 };
 
-struct pcsamp_ring_image {
-    pcsamp_word left; /* taken = laps * ENTRIES + (left ? ENTRIES - left : 0) */
-    pcsamp_word laps;
+/* The symbol pcsamp_ring, in every program that has the core: the first CPU's latest PCs. */
+struct pcsamp_ring {
+    pcsamp_word next, laps;
     pcsamp_word pcs[PCSAMP_RING_ENTRIES];
+    pcsamp_word timed, late; /* as in struct pcsamp_run */
 };
+
+/* Version 1 of the core has this symbol in place of pcsamp_status. Its ring ends with `pcs`, which
+ * fills from the top down; `next` is how many places are left, or 0 before the first use. */
+#define PCSAMP_STATUS_1 "pcsamp_core"
+
+static inline pcsamp_word pcsamp_ring_taken(const volatile struct pcsamp_ring *ring)
+{
+    return ring->laps * PCSAMP_RING_ENTRIES + ring->next;
+}
+
+/* Where the sample lies that is `age` samples old. The newest is 1 old. */
+static inline pcsamp_word pcsamp_ring_place(const struct pcsamp_ring *ring, pcsamp_word age)
+{
+    return (ring->next + PCSAMP_RING_ENTRIES - age) % PCSAMP_RING_ENTRIES;
+}
 
 /* A sample with more to it than a PC. In `rest` come the epoch and the windows, if the flags have
  * PCSAMP_RECORD_HAS_CODE, and then the callers, innermost first. */
@@ -323,7 +365,9 @@ enum {
     PCSAMP_JOURNAL_CODE,
     PCSAMP_JOURNAL_COUNT,
     PCSAMP_TABLE_COUNT = 4,
-    PCSAMP_IMAGE_MAGIC = 0x31736370 /* "pcs1" */
+    PCSAMP_IMAGE_MAGIC = 0x32736370, /* "pcs2" */
+    /* In version 1, `run` ends before `loss`, and the image before `in_user_mode`. */
+    PCSAMP_IMAGE_MAGIC_1 = 0x31736370
 };
 
 /* The symbol pcsamp_image, in a program that uses more than the core. All zero until first used. */
@@ -334,7 +378,14 @@ struct pcsamp_image {
     struct pcsamp_journal journals[PCSAMP_JOURNAL_COUNT];
     struct pcsamp_table tables[PCSAMP_TABLE_COUNT];
     struct pcsamp_log logs[PCSAMP_CPU_MAX];
+    pcsamp_word
+        in_user_mode[(PCSAMP_RING_ENTRIES + 31) / 32]; /* a bit for each place in the ring */
 };
+
+static inline pcsamp_word pcsamp_ring_flags(const struct pcsamp_image *image, pcsamp_word place)
+{
+    return image->in_user_mode[place / 32] >> place % 32 & 1 ? PCSAMP_SAMPLE_USER : 0;
+}
 
 /* ---- `pcsamp record`: settings in a file of QEMU's fw_cfg, and a port for the stream ---- */
 
@@ -351,9 +402,9 @@ struct pcsamp_session {
     pcsamp_word default_depth;        /* for a program that sets none */
     pcsamp_word flags;                /* PCSAMP_RUN_FIXED_PERIOD, _FROM_LOADER, _WALL_CLOCK */
     pcsamp_word code_start, code_end; /* of the program, for a sampler in the loader */
-    /* Likewise, if the program holds the core: its pcsamp_core, whose first byte says whether it
-     * has sampling on, and its pcsamp_ring. */
-    pcsamp_word program_core, program_ring;
+    /* Likewise, if the program holds the core: its pcsamp_status, whose first byte says whether it
+     * has sampling on, its pcsamp_ring, and whether that runs backwards. */
+    pcsamp_word program_status, program_ring, ring_runs_backwards;
 };
 
 #endif

@@ -1,16 +1,20 @@
 # The sampler, twice: for any kernel, and on the SAPC library. They differ in the platform calls.
 
-SAMPLER_HEADERS := $(addprefix $(RUNTIME)/include/,pcsampler.h $(notdir $(wildcard sampler/opagent.h)))
+SAMPLER_HEADERS := $(addprefix $(RUNTIME)/include/,pcsampler.h opagent.h)
 SAMPLER_ARCHIVE := $(RUNTIME)/libpcsampler.a
 SAMPLER_SAPC_ARCHIVE := $(RUNTIME)/libpcsampler-sapc.a
 
 objects_of = $(patsubst %.c,build/%.o,$(sort $(wildcard $(1))))
-SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*.c format/*.c)
+SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*/*.c format/*.c)
 
 # Frame pointers would only slow the tick: the sampler's own frames are never walked by them.
 SAMPLER_CFLAGS := $(TARGET_CFLAGS) -fomit-frame-pointer -I. -iquote sampler -MMD -MP
-# For size, which makes the tick no slower.
-CORE_CFLAGS := $(SAMPLER_CFLAGS) -Os
+
+# What runs outside the tick is compiled for size.
+COLD := x86/apic x86/fw_cfg x86/pic x86/memory_guard clock/choice clock/clock clock/roll_call \
+    clock/rtc clock/tsc capture/build record/account record/configure record/control \
+    record/follow record/session record/settings platform/output
+$(patsubst %,build/sampler/%.o,$(COLD)): SAMPLER_CFLAGS += -Os
 
 build/sampler/%.o: sampler/%.c
 	$(call step,CC)
@@ -24,26 +28,29 @@ build/core/irq0.o: irq0.s
 	$(call step,AS)
 	$(Q)$(TARGET_CC) -g -c $< -o $@
 
-build/core/standalone/pcsampler.o: PLATFORM := sampler/standalone
+build/core/standalone/pcsampler.o: PLATFORM := sampler/platform/standalone
 build/core/sapc/pcsampler.o: PLATFORM := sapc/include
 build/core/%/pcsampler.o: pcsampler.c
 	$(call step,CC)
-	$(Q)$(TARGET_CC) $(CORE_CFLAGS) -I$(PLATFORM) -c $< -o $@
+	$(Q)$(TARGET_CC) $(SAMPLER_CFLAGS) -I$(PLATFORM) -c $< -o $@
 
-$(SAMPLER_ARCHIVE): build/core/standalone/pcsampler.o $(call objects_of,sampler/standalone/*.c)
-$(SAMPLER_SAPC_ARCHIVE): build/core/sapc/pcsampler.o $(call objects_of,sampler/sapc/*.c)
+$(SAMPLER_ARCHIVE): build/core/standalone/pcsampler.o $(call objects_of,sampler/platform/standalone/*.c)
+$(SAMPLER_SAPC_ARCHIVE): build/core/sapc/pcsampler.o $(call objects_of,sampler/platform/sapc/*.c)
 $(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE): $(SAMPLER_OBJECTS)
 	$(call step,AR)
 	$(Q)rm -f $@ && $(TARGET_AR) rcsD $@ $^
 
-# The sources in one folder, for a kernel that would rather copy them in.
-COPY_IN := pcsampler.h pcsampler.c irq0.s $(wildcard sampler/*.[ch] sampler/standalone/*.[ch] format/*.c)
+# The sources in one folder, for a kernel that would rather copy them in. They need no -I.
+COPY_IN := pcsampler.h pcsampler.c irq0.s sampler/core.h \
+    $(wildcard sampler/*/*.[ch] sampler/platform/standalone/*.[ch] format/*.c)
 $(RUNTIME)/src/pcsampler.c: $(COPY_IN) $(wildcard format/*.h)
 	$(call step,COPY)
 	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D) && cp --parents format/*.h $(@D)
+	$(Q)sed -Ei '/^#include "format\//!s|^(#include ")[a-z0-9]+/|\1|' $(@D)/*.[ch]
+	$(Q)sed -i 's|^#include "format/|#include "|' $(@D)/format/*.h
 
 $(RUNTIME)/include/pcsampler.h: pcsampler.h
-$(RUNTIME)/include/opagent.h: sampler/opagent.h
+$(RUNTIME)/include/opagent.h: sampler/code/opagent.h
 $(SAMPLER_HEADERS):
 	$(call step,COPY)
 	$(Q)cp $< $@

@@ -1,13 +1,9 @@
 /* Tutor's main in loader.elf, which runs, and can sample, a .lnx that cannot boot by itself.
  * pcsamp has read and checked the file, and hands over the memory that it describes. */
-#include "buffer.h"
 #include "instructions.h"
-#include "session.h"
+#include "record/control.h"
+#include "record/follow.h"
 #include "tutor.h"
-
-/* The loader only streams, and memory below 1 MiB is short. */
-char pcsamp_default_buffer[128 * 1024];
-const unsigned pcsamp_default_buffer_size = sizeof pcsamp_default_buffer;
 
 static struct loader_module module;
 
@@ -27,8 +23,10 @@ void tutor_main(const struct multiboot_info *boot)
 /* The sampler runs on the loader's own copy of the library, which the program cannot reach. */
 void tutor_before_program(void)
 {
-    if (module.is_sampled)
-        pcsamp_session_begin(module.table_size ? (const void *)LOADER_TABLE_START : 0);
+    if (!module.is_sampled)
+        return;
+    pcsamp_follow_program();
+    pcsamp_session_begin(module.table_size ? (const void *)LOADER_TABLE_START : 0);
 }
 
 void tutor_after_program(void)

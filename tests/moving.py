@@ -2,7 +2,7 @@
 import json
 import re
 
-from harness import PROGRAMS, ROOT, compile_program, pcsamp, report
+from harness import PROGRAMS, RUNTIME, compile_program, pcsamp, report
 
 UNCERTAIN = "[uncertain]"
 NO_CODE = "[unknown: outside the program]"
@@ -46,8 +46,7 @@ class Script:
     def play(self, folder, *flags, journal=None, machine=()):
         (folder / "steps.h").write_text("\n".join(self.steps))
         if journal:
-            flags += (f"-DPCSAMP_CODE_BYTES={journal}", f"-I{ROOT}",
-                      ROOT / "sampler/code_journal.c")
+            flags += (f"-DPCSAMP_CODE_BYTES={journal}", RUNTIME / "src/code_journal.c")
         program = compile_program(folder, f"-I{folder}", PROGRAMS / "moving/script.c", *flags)
         log = folder / "log"
         log.write_text(pcsamp("run", "--timeout", 60, program, "--", *machine).stdout)

@@ -4,6 +4,7 @@ import re
 from harness import PROGRAMS, ROOT, compile_program, pcsamp, report
 
 CORE = [ROOT / "pcsampler.c", ROOT / "irq0.s"]
+INSIDE = [f"-I{ROOT}", f"-I{ROOT}/sampler"]  # for programs that look at the ring
 CLOCKS = ["PIT", "RTC", "HPET_NMI", "PIT_NMI", "RTC_NMI"]
 NMI_CLOCKS = CLOCKS[2:]
 
@@ -16,7 +17,7 @@ class Run:
             fields = {**config, "clock": "PCSAMP_CLOCK_" + config.get("clock", "DEFAULT")}
             defines["CONFIG"] = ",".join(f".{name}={value}" for name, value in fields.items())
             defines["CONFIGURED"] = 1
-        self.program = compile_program(folder, PROGRAMS / "sampler" / source, *options,
+        self.program = compile_program(folder, PROGRAMS / "sampler" / source, *INSIDE, *options,
                                        *(f"-D{name}={value}" for name, value in defines.items()))
         self.text = pcsamp("run", "--timeout", 100, self.program, "--", *qemu, status=status).stdout
         self.log = folder / "console.log"

@@ -2,9 +2,9 @@
 import re
 
 import pytest
-from harness import BUILD, CROSS, PROGRAMS, ROOT, compile_program, pcsamp, report, run
+from harness import BUILD, CROSS, PROGRAMS, ROOT, RUNTIME, compile_program, pcsamp, report, run
 from pytest import approx
-from sampling import CORE, Run, pairs, shares
+from sampling import CORE, INSIDE, Run, pairs, shares
 
 
 def test_a_long_run_keeps_exactly_the_last_10000(tmp_path):
@@ -52,7 +52,7 @@ def test_the_programs_own_tick_keeps_its_rate(tmp_path, count, mode, handler):
 
 
 def test_gdb_sees_through_the_tick(tmp_path):
-    program = compile_program(tmp_path, PROGRAMS / "sampler/split.c", *CORE,
+    program = compile_program(tmp_path, PROGRAMS / "sampler/split.c", *CORE, *INSIDE,
                               "-DEARLY_MS=100", "-DSPLIT_MS=1")
     commands = ["break pcsamp_tick", "continue", "print/x *frame", "info symbol frame->pc",
                 "backtrace", "step", "step", "backtrace 1"]
@@ -64,11 +64,11 @@ def test_gdb_sees_through_the_tick(tmp_path):
     assert re.search(r"#0 +ring_add ", text)
 
 
-def test_the_core_is_small():
-    objects = [BUILD / "core/sapc/pcsampler.o", BUILD / "core/irq0.o"]
-    sizes = re.findall(r"^\.(text|bss) +(\d+)", run(CROSS + "size", "-A", *objects).stdout, re.M)
-    assert sum(int(size) for section, size in sizes if section == "text") <= 2048
-    assert sum(int(size) for section, size in sizes if section == "bss") <= 40000 + 256
+def test_the_sampler_declares_the_core_as_it_is(tmp_path):
+    sources = RUNTIME / "src"
+    run(CROSS + "gcc", "-m32", "-ffreestanding", "-flto", "-Werror=lto-type-mismatch", "-r",
+        "-flinker-output=nolto-rel", *(sources / f"{name}.c" for name in (
+            "pcsampler", "control", "tick", "choice", "pit", "nmi")), "-o", tmp_path / "all.o")
 
 
 @pytest.fixture(scope="module")

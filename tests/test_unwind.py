@@ -14,7 +14,7 @@ class Kernel:
     def __init__(self, folder):
         self.folder = folder
         self.compile(*SOURCES.glob("*.c"), SOURCES / "interrupt.S",
-                     *ROOT.glob("sampler/memory*.c"), *ROOT.glob("sampler/unwind*.c"))
+                     *ROOT.glob("sampler/x86/memory*.c"), *ROOT.glob("sampler/unwind/*.c"))
 
     def compile(self, *arguments):
         run(*GCC, "-c", *arguments, cwd=self.folder)

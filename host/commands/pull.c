@@ -65,6 +65,7 @@ static bool find_sampler(const Program *program, guint32 offset, bool trust, Sam
 
     place->ring = address_of(program, offset, "pcsamp_ring");
     place->image = address_of(program, offset, "pcsamp_image");
+    place->is_version_1 = program_symbol_named(program, PCSAMP_STATUS_1);
     return place->ring && (trust || !code ||
                            (gdb_read(machine, tick->address, running, tick->size) &&
                             memcmp(running, code, tick->size) == 0));

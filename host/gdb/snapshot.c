@@ -75,11 +75,6 @@ static void write_table(const Snapshot *snapshot, const struct pcsamp_table *tab
         capture_write_words(snapshot->writer, table->kind, rows + i * row_bytes, row_bytes);
 }
 
-static guint32 ring_taken(const struct pcsamp_ring_image *ring)
-{
-    return ring->laps * PCSAMP_RING_ENTRIES + (ring->left ? PCSAMP_RING_ENTRIES - ring->left : 0);
-}
-
 static void write_sample(Snapshot *snapshot, const CaptureSample *sample)
 {
     if (snapshot->written++ == 0)
@@ -88,14 +83,18 @@ static void write_sample(Snapshot *snapshot, const CaptureSample *sample)
 }
 
 /* All but the `newest` that it holds. */
-static void write_ring(Snapshot *snapshot, const struct pcsamp_ring_image *ring, guint32 newest)
+static void write_ring(Snapshot *snapshot, const struct pcsamp_ring *ring,
+                       const struct pcsamp_image *image, guint32 newest)
 {
-    guint32 taken = ring_taken(ring);
+    guint32 taken = pcsamp_ring_taken(ring);
     CaptureSample sample = {0};
 
     for (guint32 age = ring->laps ? PCSAMP_RING_ENTRIES : taken; age > newest; age--) {
+        guint32 place = pcsamp_ring_place(ring, age);
+
         sample.index = taken - age;
-        sample.pc = ring->pcs[(ring->left + age - 1) % PCSAMP_RING_ENTRIES];
+        sample.pc = ring->pcs[place];
+        sample.fields[PCSAMP_FIELD_FLAGS] = pcsamp_ring_flags(image, place);
         write_sample(snapshot, &sample);
     }
 }
@@ -147,7 +146,7 @@ static void *fetch_records(const Snapshot *snapshot, const struct pcsamp_log *lo
     return bytes;
 }
 
-static void write_cpu(Snapshot *snapshot, guint32 cpu, const struct pcsamp_ring_image *ring,
+static void write_cpu(Snapshot *snapshot, guint32 cpu, const struct pcsamp_ring *ring,
                       const struct pcsamp_image *image)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new();
@@ -160,10 +159,10 @@ static void write_cpu(Snapshot *snapshot, guint32 cpu, const struct pcsamp_ring_
     snapshot->written = 0;
     account.cpu = cpu;
     if (cpu == 0) {
-        account.taken = ring_taken(ring);
+        account.taken = pcsamp_ring_taken(ring);
         /* A stream's samples live on in the ring, but bare PCs would misname code that moved. */
         if (is_stream ? !image->journals[PCSAMP_JOURNAL_CODE].next : !account.overwritten)
-            write_ring(snapshot, ring, oldest ? account.taken - oldest->index : 0);
+            write_ring(snapshot, ring, image, oldest ? account.taken - oldest->index : 0);
     }
     for (guint i = 0; i < records->len; i++)
         write_record(snapshot, cpu, records->pdata[i]);
@@ -188,22 +187,57 @@ static void complete_image(struct pcsamp_image *image, const SamplerPlace *place
     image->run.flags |= PCSAMP_RUN_PULLED;
 }
 
+static bool read_memory(Gdb *gdb, const SamplerPlace *place, struct pcsamp_ring *ring,
+                        struct pcsamp_image *image)
+{
+    return gdb_read(gdb, place->ring, ring, sizeof *ring) &&
+           (!place->image || gdb_read(gdb, place->image, image, sizeof *image));
+}
+
+/* Turns what it reads into the present layout. */
+static bool read_version_1(Gdb *gdb, const SamplerPlace *place, struct pcsamp_ring *ring,
+                           struct pcsamp_image *image)
+{
+    const guint32 head = offsetof(struct pcsamp_image, run.loss);
+    const guint32 tail =
+        offsetof(struct pcsamp_image, in_user_mode) - offsetof(struct pcsamp_image, build);
+
+    if (!gdb_read(gdb, place->ring, ring, offsetof(struct pcsamp_ring, timed)) ||
+        (place->image && !(gdb_read(gdb, place->image, image, head) &&
+                           gdb_read(gdb, place->image + head,
+                                    (char *)image + offsetof(struct pcsamp_image, build), tail))))
+        return false;
+    for (guint low = 0, high = PCSAMP_RING_ENTRIES - 1; low < high; low++, high--) {
+        guint32 pc = ring->pcs[low];
+        ring->pcs[low] = ring->pcs[high];
+        ring->pcs[high] = pc;
+    }
+    if (ring->next)
+        ring->next = PCSAMP_RING_ENTRIES - ring->next;
+    if (image->magic == PCSAMP_IMAGE_MAGIC_1)
+        image->magic = PCSAMP_IMAGE_MAGIC;
+    return true;
+}
+
 void snapshot_write(Gdb *gdb, const SamplerPlace *place, FILE *capture)
 {
     Snapshot snapshot = {.gdb = gdb};
-    g_autofree struct pcsamp_ring_image *ring = fetch(&snapshot, place->ring, sizeof *ring);
+    g_autofree struct pcsamp_ring *ring = g_new0(struct pcsamp_ring, 1);
     struct pcsamp_image image = {0};
 
-    if (!ring || (place->image && !gdb_read(gdb, place->image, &image, sizeof image)))
+    if (!(place->is_version_1 ? read_version_1 : read_memory)(gdb, place, ring, &image))
         fail("cannot read the sampler's memory: %s",
              gdb_failure(gdb) ? gdb_failure(gdb) : "the CPU's page tables do not map it");
-    if (ring->left > PCSAMP_RING_ENTRIES) {
+    if (ring->next > PCSAMP_RING_ENTRIES) {
         warn_of_damage("ring");
-        ring->left = ring->laps = 0;
+        ring->next = ring->laps = ring->timed = ring->late = 0;
     }
     complete_image(&image, place);
+    image.run.timed = ring->timed;
+    image.run.late = ring->late;
 
-    snapshot.writer = capture_writer_new(capture, ring_taken(ring) + image.logs[0].account.taken);
+    snapshot.writer =
+        capture_writer_new(capture, pcsamp_ring_taken(ring) + image.logs[0].account.taken);
     capture_write_words(snapshot.writer, PCSAMP_PACKET_RUN, &image.run, sizeof image.run);
     capture_write_words(snapshot.writer, PCSAMP_PACKET_BUILD, &image.build, sizeof image.build);
     for (int i = 0; i < PCSAMP_JOURNAL_COUNT; i++)

@@ -22,8 +22,10 @@ static const char *prepare_loader(const Image *image, bool is_sampled)
         session.code_start = build.start;
         session.code_end = build.end;
         session.program_ring = (guint32)image_address_of(image, "pcsamp_ring");
-        session.program_core =
-            session.program_ring ? (guint32)image_address_of(image, "pcsamp_core") : 0;
+        session.ring_runs_backwards = image_defines(image, PCSAMP_STATUS_1);
+        const char *status = session.ring_runs_backwards ? PCSAMP_STATUS_1 : "pcsamp_status";
+        session.program_status =
+            session.program_ring ? (guint32)image_address_of(image, status) : 0;
     }
     return loader_write_module(image, (LoaderSettings){is_sampled, !machine_options.no_split});
 }

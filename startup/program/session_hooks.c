@@ -1,5 +1,5 @@
 /* Linked into a program that uses the sampler, so that `pcsamp record` sees the whole run. */
-#include "session.h"
+#include "record/control.h"
 #include "tutor.h"
 
 void tutor_before_program(void)

@@ -13,6 +13,7 @@
 
 static GString *console;
 static Gate idt[256];
+static unsigned char last_written;
 
 int print_to_console(const char *format, ...)
 {
@@ -26,13 +27,16 @@ int print_to_console(const char *format, ...)
 
 void outpt(int port, unsigned char value)
 {
-    (void)port, (void)value;
+    (void)port;
+    last_written = value;
 }
 
-/* IRQ0 is masked, and the timer is a one-shot. */
+/* IRQ0 is masked, and the timer is a one-shot that counts. */
 unsigned char inpt(int port)
 {
-    return port == PIC_MASK ? PIC_IRQ0_BIT : PIT_ONE_SHOT;
+    static unsigned char count;
+
+    return port == PIC_MASK ? IRQ0_BIT : last_written == PIT_LATCH_STATUS ? PIT_ONE_SHOT : --count;
 }
 
 void cli(void)
@@ -60,6 +64,8 @@ void set_intr_gate(int vector, void (*handler)(void))
     (void)vector, (void)handler;
 }
 
+TICK Handler *(*pcsamp_irq0_calls)(const StackLayout *frame);
+
 void pcsamp_irq0(void)
 {
 }
@@ -68,7 +74,7 @@ static void tick_at(unsigned pc)
 {
     StackLayout frame = {.pc = pc, .cs = 0x10};
 
-    assert_null(pcsamp_tick(&frame, 0));
+    assert_null(pcsamp_tick(&frame));
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -80,7 +86,7 @@ static int compare_addresses(const void *a, const void *b)
 /* The lines that the last RING_SIZE of those PCs should give. */
 static char *expected_pairs(const unsigned *pcs, unsigned count)
 {
-    unsigned kept = MIN(count, PCSAMP_RING_SIZE);
+    unsigned kept = MIN(count, RING_SIZE);
     g_autofree unsigned *sorted = g_memdup2(pcs + count - kept, (kept + 1) * sizeof *pcs);
     GString *text = g_string_new(NULL);
 
@@ -93,8 +99,16 @@ static char *expected_pairs(const unsigned *pcs, unsigned count)
             run = 0;
         }
     }
-    g_string_append(text, "# end\n");
     return g_string_free(text, FALSE);
+}
+
+static void cut_off_tail(void)
+{
+    const char *tail = strstr(console->str, "# clock:");
+
+    assert_true(g_regex_match_simple("^# clock: pit\n# late: \\d+ of \\d+\n# build: .*\n# end\n$",
+                                     tail, 0, 0));
+    g_string_truncate(console, tail - console->str);
 }
 
 static void check_histogram(const unsigned *pcs, unsigned count)
@@ -103,8 +117,10 @@ static void check_histogram(const unsigned *pcs, unsigned count)
     struct pcsamp_ring before = pcsamp_ring;
 
     g_string_truncate(console, 0);
-    pcsamp_core.running = pcsamp_core.clock_taken = 0; /* the gate here never leads to the stub */
+    pcsamp_status.running = 0; /* the gate here never leads to the stub */
+    pcsamp_status.warning = NULL;
     PCsamp_histogram();
+    cut_off_tail();
     assert_string_equal(strstr(console->str, "# taken"), expected);
     assert_memory_equal(&before, &pcsamp_ring, sizeof before);
 }
@@ -135,8 +151,9 @@ static void prints_nothing_but_totals_before_the_first_on(void **state)
 {
     (void)state;
     PCsamp_histogram();
+    cut_off_tail();
     assert_string_equal(console->str, "# pcsampler histogram\n# rate: 5499 Hz\n# taken: 0\n"
-                                      "# kept: 0\n# overwritten: 0\n# end\n");
+                                      "# kept: 0\n# overwritten: 0\n");
 }
 
 static void draws_periods_evenly_around_the_mean(void **state)

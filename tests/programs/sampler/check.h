@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <timer.h>
 
-#include "pcsampler.h"
+#include "sampler/core.h"
 
 #define INTERRUPTS_ON       0x200
 #define INSTRUCTIONS_PER_MS 125000 /* of `pcsamp run`'s instruction clock */
@@ -44,6 +44,11 @@ static inline unsigned long long gate_of(unsigned vector)
 
     locate_idt(&limit, &idt);
     return ((volatile unsigned long long *)(idt - KERNEL_BASE_LA))[vector];
+}
+
+static inline unsigned ticks_taken(void)
+{
+    return pcsamp_ring_taken(&pcsamp_ring);
 }
 
 #ifndef CONFIG

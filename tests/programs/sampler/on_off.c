@@ -1,6 +1,6 @@
 /* On and off in every order, and all that off must put back. */
-#define PCSAMP_CORE
 #include "check.h"
+#include "x86/pit.h"
 
 #define RELOAD 11932
 
@@ -14,7 +14,7 @@ static unsigned highest_count(void)
     unsigned highest = 0;
 
     for (unsigned polls = 0; polls < 60000; polls++) {
-        unsigned count = pcsamp_pit_count();
+        unsigned count = pit_count();
         highest = count > highest ? count : highest;
     }
     return highest;
@@ -30,7 +30,7 @@ static struct machine look(void)
 {
     struct machine machine = {{gate_of(2), gate_of(0x20), gate_of(0x28)},
                               inpt(PIC_MASTER1) | inpt(PIC_SLAVE1) << 8,
-                              pcsamp_pit_status() & PIT_SETTING,
+                              pit_status() & PIT_SETTING,
                               highest_count(),
                               (read_rtc(0x0a) & 0x7f) | read_rtc(0x0b) << 8,
                               get_eflags() & INTERRUPTS_ON};
@@ -52,10 +52,10 @@ static void check_as(const struct machine *before)
 
 static unsigned taken_in_ms(unsigned milliseconds)
 {
-    unsigned before = pcsamp_ring_taken();
+    unsigned before = ticks_taken();
 
     spin_ms(milliseconds);
-    return pcsamp_ring_taken() - before;
+    return ticks_taken() - before;
 }
 
 int main(void)
@@ -69,7 +69,7 @@ int main(void)
 
     PCsamp_off();
     check_as(&before);
-    CHECK(pcsamp_ring_taken() == 0);
+    CHECK(ticks_taken() == 0);
 
     PCsamp_on();
     PCsamp_on();
@@ -81,7 +81,7 @@ int main(void)
     CHECK(taken_in_ms(5) == 0);
 
     /* It resumes into the same ring, and notices that the timer has been set anew. */
-    unsigned first_run = pcsamp_ring_taken();
+    unsigned first_run = ticks_taken();
     set_timer(TIMER_MODE_RATEGEN, RELOAD - 3);
     cli();
     before = look();
@@ -92,12 +92,12 @@ int main(void)
     cli();
     PCsamp_off();
     check_as(&before);
-    CHECK(pcsamp_ring_taken() > first_run + 70);
+    CHECK(ticks_taken() > first_run + 70);
     sti();
 
     PCsamp_on();
     PCsamp_reset();
-    CHECK(pcsamp_ring_taken() < 2);
+    CHECK(ticks_taken() < 2);
     CHECK(taken_in_ms(20) > 70);
     PCsamp_off();
 
@@ -108,6 +108,6 @@ int main(void)
         SPIN(4500);
         PCsamp_off();
     }
-    printf("short stretches: %u\n", pcsamp_ring_taken());
+    printf("short stretches: %u\n", ticks_taken());
     return 0;
 }

@@ -1,5 +1,4 @@
 /* Holds patterns in every register and flag, and checks them, until 100,000 ticks have come. */
-#define PCSAMP_CORE
 #include "check.h"
 
 #define ARITHMETIC_AND_DIRECTION 0xcd5
@@ -32,11 +31,11 @@ int main(void)
 #ifdef CONFIGURED
     configure();
 #else
-    pcsamp_core.shortest = 2; /* the core alone has no other way to a high rate */
-    pcsamp_core.spread = 5;
+    pcsamp_periods.shortest = 2; /* the core alone has no other way to a high rate */
+    pcsamp_periods.spread = 5;
 #endif
     PCsamp_on();
-    for (unsigned round = 0; pcsamp_ring_taken() < 100000; round++) {
+    for (unsigned round = 0; ticks_taken() < 100000; round++) {
         unsigned *word = &wanted.edi;
 
         for (unsigned i = 0; i < 8; i++)
@@ -51,6 +50,6 @@ int main(void)
             CHECK(word[i] == (&found.edi)[i]);
     }
     PCsamp_off();
-    printf("survived %u ticks\n", pcsamp_ring_taken());
+    printf("survived %u ticks\n", ticks_taken());
     return 0;
 }

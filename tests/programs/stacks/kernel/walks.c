@@ -1,8 +1,8 @@
 /* Gives the unwinder good and bad stacks, and prints "name: flags depth" for each. */
-#include "memory.h"
 #include "paging.h"
-#include "unwind.h"
-#include "x86.h"
+#include "unwind/unwind.h"
+#include "x86/memory.h"
+#include "x86/x86.h"
 
 enum {
     DEBUG_PORT = 0xe9,

@@ -1,0 +1,3 @@
+#include "capture/image.h"
+
+struct pcsamp_image pcsamp_image;

@@ -1,0 +1,36 @@
+/* Sends the capture: all at once for a dump, or a little in each tick for a stream.
+ * It sends the account as it finds it in pcsamp_image. */
+#ifndef PCSAMP_SENDER_H
+#define PCSAMP_SENDER_H
+
+#include "format/capture.h"
+#include "platform/output.h"
+
+/* The outlet for all that follows. */
+void pcsamp_sender_use(pcsamp_outlet *chosen);
+
+/* Sends all that a capture holds. Outside a stream, that begins a new one. */
+void pcsamp_send_dump(void);
+
+/* Begins a capture, unless one is open. The rate may be 0; `capacity` is that of a log, in records.
+ */
+void pcsamp_stream_open(pcsamp_word rate, pcsamp_word capacity);
+
+/* The rest do nothing unless a stream is open. */
+
+/* In the first CPU's tick. Never waits. True if the account is to go out after this tick. */
+int pcsamp_stream_tick(void);
+/* Finishes the line in hand, which the program might print into. */
+void pcsamp_stream_finish_line(void);
+/* Sends all that waits, and the totals. */
+void pcsamp_stream_flush(void);
+/* Likewise, and makes the capture whole. More may follow. */
+void pcsamp_stream_complete(void);
+/* The samples are about to be forgotten. */
+void pcsamp_stream_close(void);
+
+/* Sends what waits in the journals, so that the code journal has room again.
+ * Not for the tick; call it without the lock. */
+void pcsamp_stream_make_room(void);
+
+#endif

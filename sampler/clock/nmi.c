@@ -1,0 +1,160 @@
+#include "clock/nmi.h"
+
+#include "x86/apic.h"
+#include "x86/pic.h"
+#include "x86/processors.h"
+#include "x86/x86.h"
+
+enum {
+    SETTLING_POLLS = 16,
+    MOST_LATE = 2, /* NMIs on their way to a CPU: one that it has latched, and one behind that */
+    MAX_SPINS = 1 << 22
+};
+
+enum {
+    STOPPED,
+    TICKING,
+    STOPPING
+};
+
+static const struct pcsamp_nmi_timer *timer;
+static int holds_vector, passes_ticks_on;
+static volatile int several_cpus_took_part;
+static volatile pcsamp_word state, leader; /* which is an APIC id */
+static volatile pcsamp_word ticks_passed_on;
+
+static struct cpu {
+    volatile pcsamp_word in_nmi;
+    pcsamp_word ticks_served;
+    unsigned char expected; /* NMIs of ours that may yet come */
+    unsigned char present;  /* an enum pcsamp_nmi */
+    unsigned char must_rearm;
+} cpus[PCSAMP_APIC_IDS];
+
+static struct cpu *this_cpu(void)
+{
+    return &cpus[several_cpus_took_part ? pcsamp_apic_id() : leader];
+}
+
+static enum pcsamp_nmi identify_on_leader(struct cpu *cpu, unsigned pc)
+{
+    static unsigned pc_of_tick;
+
+    /* An NMI that waited for a tick to end comes before the program has moved. */
+    enum pcsamp_nmi nmi = timer->identify();
+    if (nmi == PCSAMP_NMI_MAYBE_ECHO) {
+        int follows_tick = cpu->present == PCSAMP_NMI_TICK && pc == pc_of_tick;
+        return follows_tick ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
+    }
+    pc_of_tick = pc;
+    cpu->must_rearm = nmi == PCSAMP_NMI_TICK;
+    if (nmi == PCSAMP_NMI_TICK && passes_ticks_on) {
+        cpu->ticks_served = ++ticks_passed_on;
+        pcsamp_apic_interrupt_others(APIC_AS_NMI);
+    }
+    return nmi;
+}
+
+/* If several ticks are owed, their NMIs may have merged, or may be yet to come. */
+static enum pcsamp_nmi identify_on_follower(struct cpu *cpu)
+{
+    pcsamp_word owed = ticks_passed_on - cpu->ticks_served, possible = cpu->expected + owed;
+
+    if (possible == 0)
+        return PCSAMP_NMI_FOREIGN;
+    cpu->ticks_served += owed;
+    cpu->expected = (unsigned char)(possible > MOST_LATE ? MOST_LATE : possible - 1);
+    return owed ? PCSAMP_NMI_TICK : PCSAMP_NMI_ECHO;
+}
+
+static int sample_due(unsigned pc)
+{
+    struct cpu *cpu = this_cpu();
+
+    exchange(&cpu->in_nmi, 1); /* a CPU that stops the clock sees this, or we see its state */
+
+    pcsamp_word now = state;
+    if (now == STOPPED || cpu != &cpus[leader])
+        cpu->present = (unsigned char)identify_on_follower(cpu);
+    else if (now == STOPPING)
+        cpu->present = PCSAMP_NMI_ECHO;
+    else
+        cpu->present = (unsigned char)identify_on_leader(cpu, pc);
+    return cpu->present == PCSAMP_NMI_TICK;
+}
+
+static pcsamp_handler *rearm(void)
+{
+    struct cpu *cpu = this_cpu();
+
+    if (cpu->must_rearm)
+        timer->rearm();
+    cpu->must_rearm = 0;
+    exchange(&cpu->in_nmi, 0);
+    return cpu->present == PCSAMP_NMI_FOREIGN ? pcsamp_program_handler : 0;
+}
+
+/* In the IDT of the moment, which the program may have loaded since. */
+static int has_gate(void)
+{
+    return gate_address(VECTOR_NMI) == (pcsamp_word)pcsamp_irq0;
+}
+
+void pcsamp_nmi_release_vector(void)
+{
+    if (holds_vector)
+        pcsamp_return_vector();
+    holds_vector = 0;
+}
+
+/* There is no telling when another CPU has taken its last NMI. */
+static void release_vector_if_alone(void)
+{
+    if (!several_cpus_took_part)
+        pcsamp_nmi_release_vector();
+}
+
+int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen, const PCsamp_config *config)
+{
+    timer = chosen;
+    leader = pcsamp_apic_id();
+    passes_ticks_on = config->cpus > 1;
+    several_cpus_took_part |= passes_ticks_on;
+    pcsamp_running_clock.sample_due = sample_due;
+    pcsamp_running_clock.rearm = rearm;
+    if (holds_vector && !has_gate())
+        holds_vector = 0;
+
+    int error = holds_vector ? 0 : pcsamp_take_vector(VECTOR_NMI);
+    if (error)
+        return error;
+    holds_vector = 1;
+    exchange(&state, TICKING);
+    error = timer->start(config);
+    if (error) {
+        state = STOPPED;
+        release_vector_if_alone();
+    }
+    return error;
+}
+
+/* A task can move between its on and its off, so this may run while the leader is in a tick. */
+enum pcsamp_loss pcsamp_nmi_stop(void)
+{
+    int is_leader = pcsamp_apic_id() == leader;
+
+    several_cpus_took_part |= !is_leader;
+    exchange(&state, STOPPING);
+    for (unsigned tries = 0; !is_leader && cpus[leader].in_nmi && tries < MAX_SPINS; tries++)
+        relax();
+
+    enum pcsamp_loss loss = timer->stop();
+    for (unsigned polls = 0; polls < SETTLING_POLLS; polls++)
+        port_read(PIC_MASK);
+    cpus[leader].expected = is_leader ? 0 : MOST_LATE;
+    exchange(&state, STOPPED);
+    if (!has_gate())
+        loss = PCSAMP_LOSS_NMI_GATE;
+    release_vector_if_alone();
+    return loss;
+}

@@ -1,0 +1,3 @@
+#include "record/state.h"
+
+struct pcsamp_state pcsamp_state;
