@@ -47,12 +47,12 @@ def step(start, end):
     return (distance << 1 ^ -(distance >> 31)) & 0xffffffff
 
 
-def lines_of(packets, tag=7):
+def lines_of(packets, tag=7, marker=MARKER):
     lines = []
     for packet in packets:
         for start in range(0, len(packet), BODY_MAX):
             piece = (start + BODY_MAX < len(packet)) + 2 * (start > 0)
-            line = MARKER + encode(tag, len(lines), piece) + packet[start:start + BODY_MAX]
+            line = marker + encode(tag, len(lines), piece) + packet[start:start + BODY_MAX]
             crc = zlib.crc32(line.encode())
             lines.append(line + encode(*(crc >> shift & 63 for shift in range(0, 36, 6))) + "\n")
     return "".join(lines)

@@ -1,16 +1,16 @@
-/* Callgrind's format, for KCachegrind and callgrind_annotate: each function's own samples by line,
- * and the samples under each of its calls. The number of calls is not known; it is given as the
- * number of samples in which the call was seen. */
+/* Callgrind's format, for KCachegrind and callgrind_annotate: each function's own weight by line,
+ * and the weight under each of its calls. Only an exact profile knows the number of calls; another
+ * gives the number of samples in which the call was seen. */
 #include <inttypes.h>
 
 #include "exports/export.h"
 
 typedef struct {
     const Function *function;
-    const Function *callee; /* NULL for the function's own samples */
+    const Function *callee; /* NULL for the function's own weight */
     const char *file;       /* NULL for the function's own */
     guint line;
-    guint64 seen, samples;
+    guint64 calls, weight;
 } Cost;
 
 typedef struct {
@@ -88,29 +88,65 @@ static Cost *cost_at(GHashTable *costs, GHashTable *homes, const Frame *frame,
     return cost;
 }
 
+/* Whether the frame's function is also further out in the stack. */
+static bool is_recursive(const Caller *caller, const Location *location, guint frame)
+{
+    const Function *function = location->frames[frame].function;
+
+    for (guint first = frame + 1;; first = 0) {
+        for (guint i = first; i < location->frame_count; i++)
+            if (location->frames[i].function == function)
+                return true;
+        if (!caller)
+            return false;
+        location = caller->location;
+        caller = caller->caller;
+    }
+}
+
+typedef struct {
+    GHashTable *costs, *homes;
+    bool is_exact;
+} Sums;
+
+/* Adds the call that leads to the location, and those of the functions inlined there. */
+static void add_calls(const Sums *sums, const Caller *caller, const Location *location,
+                      guint64 weight, guint64 calls)
+{
+    const Frame *from = caller ? &caller->location->frames[0] : &(Frame){.function = &root};
+
+    for (guint i = location->frame_count; i-- > 0; from = &location->frames[i], calls = 0) {
+        Cost *call = cost_at(sums->costs, sums->homes, from, location->frames[i].function);
+
+        call->calls += sums->is_exact ? calls : weight;
+        /* A recursive call adds nothing to the total that the outermost call gave. */
+        call->weight += is_recursive(caller, location, i) ? 0 : weight;
+    }
+}
+
 static GHashTable *add_up_costs(const Profile *profile, GHashTable *homes)
 {
-    GHashTable *costs = g_hash_table_new_full(hash_cost, costs_are_equal, g_free, NULL);
-    g_autofree const Stack **last_seen_in = g_new0(const Stack *, profile->functions->len);
-    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    const Sums sums = {g_hash_table_new_full(hash_cost, costs_are_equal, g_free, NULL), homes,
+                       profile->unit->is_exact};
+    g_autofree guint64 *under = g_new0(guint64, profile->callers->len);
 
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
-        const Frame *caller = &(Frame){.function = &root};
 
-        stack_frames(stack, frames);
-        for (guint depth = 0; depth < frames->len; caller = frames->pdata[depth++]) {
-            const Function *callee = ((const Frame *)frames->pdata[depth])->function;
-            Cost *call = cost_at(costs, homes, caller, callee);
-            call->seen += stack->weight;
-            /* A recursive call adds nothing to the total that the outermost call gave. */
-            if (last_seen_in[callee->index] != stack)
-                call->samples += stack->weight;
-            last_seen_in[callee->index] = stack;
-        }
-        cost_at(costs, homes, caller, NULL)->samples += stack->weight;
+        add_calls(&sums, stack->caller, stack->leaf, stack->weight, stack->calls);
+        cost_at(sums.costs, homes, &stack->leaf->frames[0], NULL)->weight += stack->weight;
+        if (stack->caller)
+            under[stack->caller->index] += stack->weight;
     }
-    return costs;
+    for (guint i = profile->callers->len; i-- > 0;) {
+        const Caller *caller = profile->callers->pdata[i];
+
+        if (under[i])
+            add_calls(&sums, caller->caller, caller->location, under[i], 0);
+        if (caller->caller)
+            under[caller->caller->index] += under[i];
+    }
+    return sums.costs;
 }
 
 static bool a_root_is_also_called(GHashTable *table, const GList *costs)
@@ -179,9 +215,11 @@ static void write_callgrind(const Profile *profile, FILE *stream)
             write_name(stream, "fi", files, file = cost->file);
         if (cost->callee) {
             write_function(&writer, cost->callee, true);
-            fprintf(stream, "calls=%" PRIu64 " %u\n", cost->seen, cost->callee->line);
+            /* With no calls, as for inlined code, readers would take the weight for the caller's.
+             */
+            fprintf(stream, "calls=%" PRIu64 " %u\n", MAX(cost->calls, 1), cost->callee->line);
         }
-        fprintf(stream, "%u %" PRIu64 "\n", cost->line, cost->samples);
+        fprintf(stream, "%u %" PRIu64 "\n", cost->line, cost->weight);
     }
     fprintf(stream, "\ntotals: %" PRIu64 "\n", profile->weight);
 }

@@ -64,7 +64,7 @@ static void place_in_program(Gmon *gmon)
         const GprofPlace *caller = stack->caller ? &places[stack->caller->location->index] : NULL;
 
         weights[stack->leaf->index] += stack->weight;
-        unnamed += leaf->is_named ? 0 : stack->weight;
+        unnamed += leaf->gets_samples ? 0 : stack->weight;
         if (!leaf->is_named || !caller || !caller->is_named)
             unnamed_calls += stack->calls;
         else if (stack->calls)

@@ -27,24 +27,33 @@ static void add_symbol(Symbols *symbols, Code *code)
     }
 }
 
+/* The highest whose end still fits an address. */
+static Address last_bin(const Symbols *symbols)
+{
+    return symbols->mask - 3;
+}
+
+static Address nowhere(const Symbols *symbols)
+{
+    return symbols->start >= GPROF_BIN_BYTES ? 0 : last_bin(symbols);
+}
+
 static Address address_for_gprof(const Symbols *symbols, const Location *location)
 {
     const Code *code = location->code;
-    Address last_bin = symbols->mask - 3; /* the highest whose end still fits an address */
-    Address nowhere = symbols->start >= GPROF_BIN_BYTES ? 0 : last_bin;
     Address address = location->file_address;
 
     if (location->module != symbols->module || !code || code->is_overlay)
-        return nowhere;
+        return nowhere(symbols);
     if (!gprof_keeps(code)) {
         g_autofree char *name = g_strndup(code->symbol, strcspn(code->symbol, ".$"));
         const Code *original = g_hash_table_lookup(symbols->by_name, name);
-        return original ? original->address & symbols->mask : nowhere;
+        return original ? original->address & symbols->mask : nowhere(symbols);
     }
     /* A function that starts at an odd address takes the last byte of the one before. */
     if (address % GPROF_BIN_BYTES == 0 && address + 1 == code->address + code->size)
         address = MAX(address - 1, code->address);
-    return MIN(address & symbols->mask, last_bin);
+    return MIN(address & symbols->mask, last_bin(symbols));
 }
 
 GprofPlace *gprof_places(const Profile *profile)
@@ -60,7 +69,8 @@ GprofPlace *gprof_places(const Profile *profile)
         add_symbol(&symbols, &g_array_index(all, Code, i));
     for (guint i = 0; i < profile->locations->len; i++) {
         Address address = address_for_gprof(&symbols, profile->locations->pdata[i]);
-        places[i] = (GprofPlace){address, symbols.start <= address && address < symbols.end};
+        places[i] = (GprofPlace){address, address != nowhere(&symbols),
+                                 symbols.start <= address && address < symbols.end};
     }
     return places;
 }

@@ -11,7 +11,8 @@ enum {
 
 typedef struct {
     Address address;
-    bool is_named;
+    bool is_named;     /* as the end of an arc */
+    bool gets_samples; /* the last symbol may not */
 } GprofPlace;
 
 /* One for each location, by its index, for the caller to free. */

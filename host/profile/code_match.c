@@ -9,6 +9,7 @@ enum {
 typedef enum {
     FIT_NONE,
     FIT_BY_ADDRESS,
+    FIT_LOOSE, /* as where small functions have each been patched at both ends */
     FIT_PATCHED,
     FIT_EXACT
 } Fit;
@@ -36,6 +37,7 @@ struct CodeMatch {
     GArray *placements; /* `votes` counts their blocks; the first is the main program's own */
     CodeIndex *index;   /* NULL until a page needs it */
     GArray *owners;
+    bool *is_shifted; /* by block */
     Verdict *verdicts;      /* by block */
     FileEvidence *evidence; /* by file */
 };
@@ -91,6 +93,11 @@ static bool is_whole(Likeness likeness)
 static bool is_mostly_equal(Likeness likeness)
 {
     return 3 * likeness.equal >= 2 * likeness.compared;
+}
+
+static bool is_more_than_chance(Likeness likeness)
+{
+    return 3 * likeness.equal >= likeness.compared;
 }
 
 /* A loader may leave out constants that no code reads, such as notes. */
@@ -174,13 +181,16 @@ static Fit fit_of(const CodeMatch *match, const Candidate *candidate, const Capt
         return match->force && is_where_said && !file->is_from_folder ? FIT_BY_ADDRESS : FIT_NONE;
 
     bool is_intact = is_whole(compare_block(section, address, block));
-    bool is_among_its_like = is_mostly_equal(compare_neighbourhood(section, address, block));
+    Likeness neighbourhood = compare_neighbourhood(section, address, block);
+    bool is_among_its_like = is_mostly_equal(neighbourhood);
     if (is_mostly_equal(candidate->page) && (is_intact || is_among_its_like))
         return FIT_PATCHED;
     /* The rest of the page may be a stack or a table that lies among the code. */
     if (is_where_said && is_intact && !block->is_user &&
         (is_among_its_like || block->offsets[block->length] >= sizeof(guint64)))
         return FIT_PATCHED;
+    if (!block->is_user && is_more_than_chance(candidate->page) && is_more_than_chance(neighbourhood))
+        return FIT_LOOSE;
     return match->force && is_where_said ? FIT_BY_ADDRESS : FIT_NONE;
 }
 
@@ -225,7 +235,7 @@ static bool judge_page(CodeMatch *match, const GPtrArray *blocks)
     for (guint i = 0; i < blocks->len; i++) {
         const CaptureBlock *block = blocks->pdata[i];
         match->verdicts[block->index] = judge_block(match, candidates, block);
-        is_explained &= match->verdicts[block->index].fit > FIT_BY_ADDRESS;
+        is_explained &= match->verdicts[block->index].fit >= FIT_PATCHED;
     }
     return is_explained;
 }
@@ -252,7 +262,7 @@ static bool is_shifted_by_rebuild(const CodeMatch *match, const Placement *found
     return false;
 }
 
-/* A few equal bytes prove nothing: a new placement must hold most of the page's blocks' code. */
+/* A few equal bytes prove nothing: the newest placement must explain a block better. */
 static bool explains_page(CodeMatch *match, const Placement *found, const GPtrArray *blocks)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
@@ -266,33 +276,44 @@ static bool explains_page(CodeMatch *match, const Placement *found, const GPtrAr
             const CaptureBlock *block = blocks->pdata[j];
             Fit fit = fit_of(match, candidate, block);
             explains = fit > match->verdicts[block->index].fit &&
-                       (fit == FIT_EXACT || (found->votes > 1 && !block->is_user));
+                       (fit == FIT_EXACT || (fit == FIT_PATCHED && found->votes > 1 && !block->is_user));
         }
     }
     return explains;
 }
 
-/* Returns whether the page looks like the main program's, from another build. */
-static bool search_page(CodeMatch *match, const GPtrArray *blocks)
+static void mark_shifted(CodeMatch *match, const Placement *found, const GPtrArray *blocks)
+{
+    for (guint i = 0; i < blocks->len; i++) {
+        const CaptureBlock *block = blocks->pdata[i];
+        Address address = in_file(match, found, block->address);
+        const Section *section = program_section_at(file_of(match, found)->program, address);
+
+        if (section && section->bytes && match->verdicts[block->index].fit < FIT_PATCHED &&
+            is_mostly_equal(compare_neighbourhood(section, address, block)))
+            match->is_shifted[block->index] = true;
+    }
+}
+
+static void search_page(CodeMatch *match, const GPtrArray *blocks)
 {
     const CaptureBlock *first = blocks->pdata[0];
 
     match->index = match->index ? match->index : code_index_new(match->files);
 
     g_autoptr(GArray) placements = code_index_search(match->index, first->page);
-    bool is_shifted = false;
-
     for (guint i = 0; i < placements->len; i++) {
         const Placement *found = &g_array_index(placements, Placement, i);
 
-        if (is_shifted_by_rebuild(match, found))
-            is_shifted |= found->file == 0 && found->votes > 1;
-        else if (!file_of(match, found)->has_offset &&
-                 add_placement(match, found->file, found->offset) &&
-                 !explains_page(match, found, blocks))
+        if (is_shifted_by_rebuild(match, found)) {
+            if (found->file == 0)
+                mark_shifted(match, found, blocks);
+        } else if (!file_of(match, found)->has_offset &&
+                   add_placement(match, found->file, found->offset) &&
+                   !explains_page(match, found, blocks)) {
             g_array_set_size(match->placements, match->placements->len - 1);
+        }
     }
-    return is_shifted;
 }
 
 /* First one for each file, where it was linked for or said to be. Then where sections are loaded,
@@ -349,7 +370,7 @@ static void count_owned(CodeMatch *match, const CaptureBlock *block)
             match->evidence[file].owned++;
 }
 
-static void weigh_evidence(CodeMatch *match, const GPtrArray *blocks, const bool *is_shifted)
+static void weigh_evidence(CodeMatch *match, const GPtrArray *blocks)
 {
     g_autofree guint *most = g_new0(guint, match->files->len);
     const Placement *main_placement = placement_at(match, 0);
@@ -369,24 +390,26 @@ static void weigh_evidence(CodeMatch *match, const GPtrArray *blocks, const bool
         const CaptureBlock *block = blocks->pdata[i];
         const Verdict *verdict = &match->verdicts[i];
 
-        if (verdict->fit <= FIT_BY_ADDRESS && (verdict->fit == FIT_NONE || match->force) &&
-            lies_in_code(match, main_placement, block->address)) {
+        if (verdict->fit < FIT_PATCHED && lies_in_code(match, main_placement, block->address)) {
             match->evidence->foreign += !block->is_user && verdict->fit == FIT_NONE;
-            match->evidence->shifted += is_shifted[block->page->index];
+            match->evidence->shifted += match->is_shifted[i];
         }
     }
+    /* In a large kernel that patches itself, a few blocks look shifted by chance. */
+    if (match->evidence->shifted <= match->evidence->owned / 100)
+        match->evidence->shifted = 0;
 }
 
 CodeMatch *code_match_new(const GPtrArray *files, const CaptureOutside *outside, bool force)
 {
     CodeMatch *match = g_new(CodeMatch, 1);
     g_autoptr(GPtrArray) pages = blocks_by_page(outside);
-    g_autofree bool *is_shifted = g_new0(bool, pages->len);
 
     *match = (CodeMatch){.files = files,
                          .force = force,
                          .placements = g_array_new(FALSE, FALSE, sizeof(Placement)),
                          .owners = g_array_new(FALSE, FALSE, sizeof(Owner)),
+.is_shifted = g_new0(bool, outside->blocks->len),
                          .verdicts = g_new0(Verdict, outside->blocks->len),
                          .evidence = g_new0(FileEvidence, files->len)};
     add_known_placements(match, outside->blocks);
@@ -395,7 +418,7 @@ CodeMatch *code_match_new(const GPtrArray *files, const CaptureOutside *outside,
     for (guint i = 0; i < pages->len; i++) {
         const GPtrArray *blocks = pages->pdata[i];
         if (blocks->len && !judge_page(match, blocks))
-            is_shifted[i] = search_page(match, blocks);
+            search_page(match, blocks);
     }
     /* What one page has shown holds for those before it, too. */
     if (match->placements->len > known) {
@@ -405,7 +428,7 @@ CodeMatch *code_match_new(const GPtrArray *files, const CaptureOutside *outside,
                 judge_page(match, pages->pdata[i]);
     }
     g_clear_pointer(&match->index, code_index_free);
-    weigh_evidence(match, outside->blocks, is_shifted);
+    weigh_evidence(match, outside->blocks);
     return match;
 }
 
@@ -413,6 +436,7 @@ void code_match_free(CodeMatch *match)
 {
     g_array_unref(match->placements);
     g_array_unref(match->owners);
+    g_free(match->is_shifted);
     g_free(match->verdicts);
     g_free(match->evidence);
     g_free(match);

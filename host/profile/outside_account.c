@@ -53,6 +53,15 @@ static void warn_about_flags(Profile *profile, guint64 flags)
                               "times are reckoned from instructions");
 }
 
+guint running_cpus(const Account *account)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < account->cpus; i++)
+        count += account->outside.cpus[i].instructions > 0 || account->outside.cpus[i].idle > 0;
+    return MAX(count, 1);
+}
+
 void account_for_outside(Profile *profile, const GPtrArray *captures)
 {
     const Capture *first = captures->pdata[0];
@@ -67,9 +76,11 @@ void account_for_outside(Profile *profile, const GPtrArray *captures)
     account->outside.knows_idle = !(flags & PCSAMP_OUTSIDE_NO_CLOCK);
     account->outside.knows_rings = !(flags & PCSAMP_OUTSIDE_NO_RINGS);
     account->why_unrepeatable = why_unrepeatable(flags, account->cpus);
+    if (account->taken && running_cpus(account) < account->cpus)
+        profile_warn(profile, "only %u of the %u CPUs ran while recording was on", running_cpus(account), account->cpus);
     warn_about_flags(profile, flags);
 
-    double cpu_seconds = account->duration * account->cpus;
+    double cpu_seconds = account->duration * running_cpus(account);
     if (flags & PCSAMP_OUTSIDE_EXACT) {
         profile->unit = &unit_instructions;
         profile->period = account->taken

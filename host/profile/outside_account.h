@@ -6,5 +6,7 @@
 
 /* Fills in the unit, the period, and the account's counts and times, from an array of Capture. */
 void account_for_outside(Profile *profile, const GPtrArray *captures);
+/* At least 1. A CPU that the kernel never started has no part in the run's time. */
+guint running_cpus(const Account *account);
 
 #endif

@@ -142,8 +142,8 @@ static bool check_outside_build(const Programs *programs, const Capture *capture
     BuildMatch build = capture->has_build
                            ? program_match_build(program, 0, &capture->build, MEMORY_AS_LOADED)
                            : BUILD_UNKNOWN;
-    bool is_other = build == BUILD_DIFFERENT || evidence.shifted ||
-                    (evidence.foreign && !has_any_code(programs, match));
+    bool looks_other = evidence.shifted || (evidence.foreign && !has_any_code(programs, match));
+    bool is_other = build == BUILD_DIFFERENT || (build != BUILD_SAME && looks_other);
 
     if (is_other && !profile->options->force) {
         g_set_error(error, PCSAMP_ERROR, 0, ANOTHER_BUILD, program->path);

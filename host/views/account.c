@@ -1,6 +1,7 @@
 #include "views/account.h"
 
 #include "profile/filters.h"
+#include "profile/outside_account.h"
 #include "profile/statistics.h"
 #include "views/style.h"
 
@@ -36,6 +37,7 @@ static void print_program(const Profile *profile, FILE *stream)
 static void print_clock(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
+    guint cpus = account->outside.is_used ? running_cpus(account) : account->cpus;
     g_autofree char *duration = format_seconds(account->duration);
 
     begin_line(stream, "Clock");
@@ -55,8 +57,8 @@ static void print_clock(const Profile *profile, FILE *stream)
         fprintf(stream, " (asked for %u)", account->rate_asked);
     if (account->duration > 0)
         fprintf(stream, ", duration %s", duration);
-    if (account->cpus > 1)
-        fprintf(stream, ", on each of %u CPUs", account->cpus);
+    if (cpus > 1)
+        fprintf(stream, ", on each of %u CPUs", cpus);
     fputc('\n', stream);
 }
 
@@ -106,7 +108,7 @@ static void print_outside_time(const Profile *profile, FILE *stream)
         fprintf(stream, "idle %.2f%%", 100 * share_of(account->idle, profile->weight));
     else if (account->outside.idle > 0 && account->duration > 0)
         fprintf(stream, "idle for %.2f%% of the run, which counts no instructions",
-                100 * account->outside.idle / (account->duration * account->cpus));
+                100 * account->outside.idle / (account->duration * running_cpus(account)));
     else
         fputs("never idle", stream);
     fputs("; the recorder took none of the guest's time\n", stream);

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     const CodeInstruction *instruction;
     CodePosition position;
-    guint64 self, in_calls;
+    guint64 self, in_calls, calls;
 } Row;
 
 typedef struct {
@@ -55,36 +55,19 @@ static GArray *rows_of(const CodeCounts *counts, const Piece *piece, const GArra
     for (guint i = 0, next = 0; i < instructions->len; i++) {
         const CodeInstruction *instruction = &g_array_index(instructions, CodeInstruction, i);
         Row row = {instruction,
-                   code_position_at(counts->profile, &piece->code, instruction->address), 0, 0};
+                   code_position_at(counts->profile, &piece->code, instruction->address), 0, 0, 0};
         Address end = instruction->address + instruction->size;
 
         for (; next < locations->len && charged_address(locations->pdata[next]) < end; next++) {
             guint index = ((const Location *)locations->pdata[next])->index;
             row.self += counts->self[index];
+            row.calls += counts->calls[index];
             row.in_calls += counts->in_calls[index];
         }
         g_array_append_val(rows, row);
     }
     return rows;
 }
-
-static const Column columns[] = {
-    {"function", NULL, COLUMN_TEXT, STYLE_PLAIN},
-    {"file", NULL, COLUMN_TEXT, STYLE_PLAIN},
-    {"line", NULL, COLUMN_COUNT, STYLE_PLAIN},
-    {"source", NULL, COLUMN_TEXT, STYLE_PLAIN},
-    {"line_self", NULL, COLUMN_COUNT, STYLE_PLAIN},
-    {NULL, "share", COLUMN_PERCENT, STYLE_HEAT},
-    {NULL, "line", COLUMN_TEXT, STYLE_FAINT},
-    {NULL, "source", COLUMN_TEXT, STYLE_PLAIN},
-    {"self", NULL, COLUMN_COUNT, STYLE_PLAIN},
-    {"in_calls", NULL, COLUMN_COUNT, STYLE_PLAIN},
-    {NULL, "self", COLUMN_PERCENT, STYLE_HEAT},
-    {NULL, "in calls", COLUMN_PERCENT, STYLE_PLAIN},
-    {"address", "address", COLUMN_TEXT, STYLE_FAINT},
-    {"instruction", "instruction", COLUMN_TEXT, STYLE_PLAIN},
-    {"symbol", NULL, COLUMN_TEXT, STYLE_PLAIN},
-};
 
 static double percent_if_any(const Profile *profile, guint64 count)
 {
@@ -126,7 +109,9 @@ static void add_instruction_cells(Table *table, const Profile *profile, const Ro
 {
     table_add_number(table, (double)row->self);
     table_add_number(table, (double)row->in_calls);
+    table_add_number(table, row->self ? (double)row->self : NAN);
     table_add_number(table, percent_if_any(profile, row->self));
+    table_add_number(table, row->calls ? (double)row->calls : NAN);
     table_add_number(table, percent_if_any(profile, row->in_calls));
     table_add_address(table, profile, row->instruction->address);
     table_add_text(table, row->instruction->text);
@@ -184,6 +169,26 @@ static void add_listings(Table *table, void *context)
 
 Table *annotation_table(const CodeCounts *counts, const Piece *pieces, guint piece_count)
 {
+    bool is_exact = counts->profile->unit->is_exact;
+    const Column columns[] = {
+        {"function", NULL, COLUMN_TEXT, STYLE_PLAIN},
+        {"file", NULL, COLUMN_TEXT, STYLE_PLAIN},
+        {"line", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {"source", NULL, COLUMN_TEXT, STYLE_PLAIN},
+        {"line_self", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {NULL, "share", COLUMN_PERCENT, STYLE_HEAT},
+        {NULL, "line", COLUMN_TEXT, STYLE_FAINT},
+        {NULL, "source", COLUMN_TEXT, STYLE_PLAIN},
+        {"self", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {"in_calls", NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {NULL, is_exact ? "instructions" : NULL, COLUMN_COUNT, STYLE_PLAIN},
+        {NULL, "self", COLUMN_PERCENT, STYLE_HEAT},
+        calls_column(is_exact),
+        {NULL, "in calls", COLUMN_PERCENT, STYLE_PLAIN},
+        {"address", "address", COLUMN_TEXT, STYLE_FAINT},
+        {"instruction", "instruction", COLUMN_TEXT, STYLE_PLAIN},
+        {"symbol", NULL, COLUMN_TEXT, STYLE_PLAIN},
+    };
     const Listings listings = {counts, pieces, piece_count};
 
     return table_new_lazy(columns, G_N_ELEMENTS(columns), add_listings,

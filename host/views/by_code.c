@@ -31,18 +31,6 @@ static char *short_position(const Profile *profile, const Frame *frame)
     return path && frame->line ? g_strdup_printf("%s:%u", path, frame->line) : g_strdup(path);
 }
 
-static Table *explain_unknown(Table *table, const Profile *profile)
-{
-    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < profile->functions->len; i++) {
-        const Function *function = profile->functions->pdata[i];
-        if (function->why && g_hash_table_add(explained, (gpointer)function->why))
-            table_add_footnote(table, "%s: %s", function->name, function->why);
-    }
-    return table;
-}
-
 static void describe_function(Table *table, const Profile *profile, gconstpointer subject)
 {
     const Function *function = subject;
@@ -73,7 +61,7 @@ static Table *by_function(const Profile *profile)
         Group group = {function, function->self, function->total, function->calls};
         g_array_append_val(groups, group);
     }
-    return explain_unknown(groups_table(profile, &grouping, groups), profile);
+    return explain_unnamed(groups_table(profile, &grouping, groups), profile);
 }
 
 REGISTER_VIEW("function", by_function)
@@ -115,7 +103,7 @@ static Table *explain_missing_lines(Table *table, const Profile *profile)
             table_add_footnote(table, "%s has no debug information; build it with -g for lines",
                                module->name);
     }
-    return explain_unknown(table, profile);
+    return explain_unnamed(table, profile);
 }
 
 static Table *by_line(const Profile *profile)
@@ -169,7 +157,7 @@ static Table *by_address(const Profile *profile)
                                       .describe = describe_address, .columns = columns,
                                       .column_count = G_N_ELEMENTS(columns)};
 
-    return explain_unknown(grouping_table(profile, &grouping), profile);
+    return explain_unnamed(grouping_table(profile, &grouping), profile);
 }
 
 REGISTER_VIEW("address", by_address)

@@ -5,6 +5,7 @@
 
 typedef struct {
     const Profile *profile;
+    const Function *callee; /* or NULL */
     CallTree *tree;
     double least_percent;
     GString *indent;
@@ -40,7 +41,7 @@ static void add_branches(Table *table, TreeRows *rows, const CallNode *parent, g
 
         table_add_share(table, profile, node->total, profile->weight);
         table_add_share(table, profile, node->self, profile->weight);
-        table_add_number(table, (double)node->calls);
+        table_add_calls(table, rows->callee ? rows->callee : node->function, node->calls);
         table_add_number(table, depth);
         table_add_text(table, node->function->name);
         if (table_is_for_text(table))
@@ -93,9 +94,13 @@ Table *call_tree_table(const Profile *profile, const Function *callee, double le
                                    : "calls",
          COLUMN_TEXT, STYLE_PLAIN},
     };
-    const TreeRows rows = {
-        profile, callee ? call_tree_new_inverted(profile, callee) : call_tree_new(profile),
-        least_percent, g_string_new(NULL), 0};
+    const TreeRows rows = {profile,
+                           callee,
+                           callee ? call_tree_new_inverted(profile, callee)
+                                  : call_tree_new(profile),
+                           least_percent,
+                           g_string_new(NULL),
+                           0};
 
     return table_new_lazy(columns, G_N_ELEMENTS(columns), add_tree_rows,
                           g_memdup2(&rows, sizeof rows), free_tree_rows);
@@ -151,7 +156,7 @@ Table *callers_table(const Profile *profile, const Function *callee)
         const CallNode *row = rows->pdata[i];
         table_add_share(table, profile, row->total, callee->total);
         table_add_number(table, 100 * share_of(row->total, profile->weight));
-        table_add_number(table, (double)row->calls);
+        table_add_calls(table, callee, row->calls);
         table_add_text(table, row->function->name);
     }
     return table;

@@ -17,6 +17,8 @@ static void count_locations(CodeCounts *counts)
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
         counts->self[stack->leaf->index] += stack->weight;
+        if (stack->caller)
+            counts->calls[stack->caller->location->index] += stack->calls;
         for (const Caller *caller = stack->caller; caller; caller = caller->caller) {
             guint index = caller->location->index;
             counts->in_calls[index] += counted_in[index] != stack ? stack->weight : 0;
@@ -44,10 +46,13 @@ CodeCounts *code_counts_new(const Profile *profile)
     CodeCounts *counts = g_new(CodeCounts, 1);
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 
-    *counts = (CodeCounts){
-        profile, g_new0(guint64, profile->locations->len), g_new0(guint64, profile->locations->len),
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-        g_new0(GPtrArray *, profile->functions->len)};
+    *counts =
+        (CodeCounts){profile,
+                     g_new0(guint64, profile->locations->len),
+                     g_new0(guint64, profile->locations->len),
+                     g_new0(guint64, profile->locations->len),
+                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+                     g_new0(GPtrArray *, profile->functions->len)};
     count_locations(counts);
     list_by_function(counts);
     g_ptr_array_extend(sorted, profile->locations, NULL, NULL);
@@ -71,6 +76,7 @@ void code_counts_free(CodeCounts *counts)
     g_hash_table_unref(counts->locations);
     g_free(counts->self);
     g_free(counts->in_calls);
+    g_free(counts->calls);
     g_free(counts);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     const Profile *profile;
     guint64 *self, *in_calls; /* by location */
+    guint64 *calls;           /* likewise: those made from there */
     GHashTable *locations;    /* a Code to a GPtrArray of its own, by address */
     GPtrArray **by_function;  /* its locations that have a Code; NULL if none */
 } CodeCounts;

@@ -102,7 +102,10 @@ Table *groups_table(const Profile *profile, const Grouping *grouping, GArray *gr
         table_add_share(table, profile, group->total, profile->weight);
         table_add_number(table,
                          totals_differ ? 100 * share_of(group->total, profile->weight) : NAN);
-        table_add_number(table, (double)group->calls);
+        if (grouping->has_calls)
+            table_add_calls(table, group->subject, group->calls);
+        else
+            table_add_number(table, NAN);
         grouping->describe(table, profile, group->subject);
     }
     return table;

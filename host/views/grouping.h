@@ -17,7 +17,7 @@ typedef struct {
     void (*describe)(Table *table, const Profile *profile, gconstpointer subject);
     const Column *columns;
     guint column_count;
-    bool has_calls; /* an exact profile then gets a column for them */
+    bool has_calls; /* the subjects are functions, whose calls an exact profile shows */
 } Grouping;
 
 typedef struct {

@@ -125,6 +125,13 @@ void table_add_share(Table *table, const Profile *profile, guint64 weight, guint
     table_add_number(table, 100 * interval.high);
 }
 
+void table_add_calls(Table *table, const Function *function, guint64 calls)
+{
+    bool is_known = calls || (function->kind == FUNCTION_COMPILED && !function->only_inlined);
+
+    table_add_number(table, is_known ? (double)calls : NAN);
+}
+
 void table_add_footnote(Table *table, const char *format, ...)
 {
     va_list arguments;

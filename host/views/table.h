@@ -57,6 +57,8 @@ void table_add_address(Table *table, const Profile *profile, Address address);
 /* Four cells: the weight, its percentage of the whole, and the ends of that one's 95% interval,
  * which an exact profile does not have. */
 void table_add_share(Table *table, const Profile *profile, guint64 weight, guint64 whole);
+/* Not known for a function that was only inlined, nor for a name that stands for no function. */
+void table_add_calls(Table *table, const Function *function, guint64 calls);
 /* Whether the columns that only text has will be printed. */
 bool table_is_for_text(const Table *table);
 

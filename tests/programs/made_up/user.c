@@ -1,0 +1,18 @@
+/* Never run: the tests make up recordings of it. Built with another NAME and NUMBER, it has the
+ * same second page, as programs with one library do. */
+#define KEPT __attribute__((noipa))
+
+KEPT __attribute__((section(".text.shared"), aligned(4096))) int shared(int (*function)(void))
+{
+    return function() * 1234567 + 7654321;
+}
+
+KEPT int NAME(void)
+{
+    return NUMBER;
+}
+
+KEPT int start(void)
+{
+    return shared(NAME) + 1;
+}
