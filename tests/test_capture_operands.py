@@ -42,7 +42,8 @@ def program_of(*operands, **options):
 
 
 def test_a_capture_finds_its_program(folder):
-    assert as_json("report", "-p.pcs")["rows"] == as_json("report", "--", "-p.lnx", "-p.pcs")["rows"]
+    named = as_json("report", "--", "-p.lnx", "-p.pcs")
+    assert as_json("report", "-p.pcs")["rows"] == named["rows"]
     assert program_of("moved/-p.pcs", cwd="..") == "moved/-p.lnx"
     assert program_of("-", input=(folder / "-p.pcs").read_text()) == "-p.lnx"
     (folder / "-p.pcs").rename("../kept")

@@ -11,6 +11,7 @@
 #include "program/formats.h"
 #include "support/command.h"
 #include "support/messages.h"
+#include "support/output.h"
 #include "toolchain/compile.h"
 
 static bool is_later(const struct stat *a, const struct stat *b)
@@ -183,7 +184,7 @@ ProfileOperands profile_operands(int count, char *const *words, ProfileOptions *
             "give one capture; `pcsamp diff` compares two, and `cat CAPTURES | pcsamp report "
             "--merge -` adds them up");
     if (count > 2)
-        fail_usage("give one capture, and perhaps its program before it");
+        fail_usage("give a program and its capture, or a capture alone");
     if (count == 1 && is_program_file(words[0]))
         fail_usage("%s is a program; give the capture or the log of its run", words[0]);
 
@@ -198,5 +199,7 @@ ProfileOperands profile_operands(int count, char *const *words, ProfileOptions *
         operands.program = find_program(header, operands.capture, folder);
     if (!options->programs && header->others->len)
         options->programs = find_others(header, folder);
+    output_protect(operands.program);
+    output_protect(operands.capture);
     return operands;
 }
