@@ -77,6 +77,11 @@ def test_plain_gcc_has_the_labs_defaults_whatever_its_own(tmp_path):
     assert shell(tmp_path, "gcc -m32 -I$pcinc -c a.cc").stderr == ""
 
 
+def test_an_object_from_the_lab_is_to_be_deleted(tmp_path):
+    (tmp_path / "old.opc").write_bytes(bytes.fromhex("07016400") + bytes(28))
+    assert "delete the .opc files" in shell(tmp_path, "i386-ld old.opc", status=1).stderr
+
+
 def test_the_hand_in_builds_by_itself_and_does_what_its_readme_says(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     run("make", "hand-in", cwd=ROOT, env=environment)

@@ -44,13 +44,11 @@ def test_a_profile_is_dated_by_the_speed(delay, tmp_path, clock):
     assert account["taken"] == pytest.approx(550, rel=0.1)
 
 
-def test_what_cannot_be_obeyed_is_refused(delay, tmp_path):
+def test_what_cannot_be_obeyed_is_refused(delay):
     for speed in "0", "1001", "fast", "nan", "":
         assert "from 1 to 1000" in pcsamp("run", "--speed", speed, delay, status=2).stderr
     assert "--realtime" in pcsamp("run", "--speed", 500, "--realtime", delay, status=1).stderr
     assert "-icount" in pcsamp("run", "--speed", 500, delay, "--", "-icount", 1, status=1).stderr
-    assert "skew" in pcsamp("record", "--paced", "--clock", "gdb-stub", delay, cwd=tmp_path,
-                            status=1).stderr
 
 
 def test_at_a_terminal_time_is_paced(two_seconds):

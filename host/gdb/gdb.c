@@ -11,7 +11,7 @@
 #include "support/messages.h"
 
 enum {
-    PATIENCE_SECONDS = 10,
+    REPLY_TIMEOUT_SECONDS = 10,
     READ_BYTES_DEFAULT = 128, /* for a stub that does not state its packet size */
     READ_BYTES_MAX = 2048,
     FRAMING_BYTES = 4,
@@ -31,11 +31,11 @@ struct Gdb {
 static int connect_to(int family, const void *address, socklen_t size)
 {
     int descriptor = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    struct timeval timeout = {.tv_sec = REPLY_TIMEOUT_SECONDS};
 
     if (descriptor < 0)
         return -1;
-    setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (connect(descriptor, address, size) == 0)
         return descriptor;
 
@@ -137,7 +137,7 @@ static bool receive(Gdb *gdb, gint64 microseconds)
 
 static const char *await_reply(Gdb *gdb)
 {
-    if (!receive(gdb, PATIENCE_SECONDS * G_TIME_SPAN_SECOND))
+    if (!receive(gdb, REPLY_TIMEOUT_SECONDS * G_TIME_SPAN_SECOND))
         give_up(gdb, "no answer came; is it a gdb stub, with no other debugger attached?");
     return gdb->failure ? "" : gdb->reply->str;
 }

@@ -52,6 +52,15 @@ static char *ask_gcc(const char *question)
     return answer ? g_strchomp(answer) : g_strdup("");
 }
 
+static guint64 gcc_major_version(void)
+{
+    static char *version;
+
+    if (!version)
+        version = ask_gcc("-dumpversion");
+    return g_ascii_strtoull(version, NULL, 10);
+}
+
 /* `driver` is gcc or g++, after which Debian names the packages. */
 G_NORETURN static void fail_for_want_of(const char *part, const char *driver)
 {
@@ -127,10 +136,8 @@ Words *toolchain_compiler(Language language, Libc libc, const Words *options)
     } else {
         words_add(command, "-std=gnu11", "-fcommon", NULL);
         /* Course programs are full of what gcc 14 made errors. */
-        if (!words_contain(options, "-Werror"))
-            words_add(command, "-Wno-error=implicit-function-declaration",
-                      "-Wno-error=implicit-int", "-Wno-error=int-conversion",
-                      "-Wno-error=incompatible-pointer-types", NULL);
+        if (gcc_major_version() >= 14)
+            words_add(command, "-fpermissive", NULL);
     }
     words_add_all(command, options);
     return command;

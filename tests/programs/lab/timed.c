@@ -40,8 +40,11 @@ int main(void)
     getchar();
 #else
     while (ticks < 2 * TICKS_PER_SECOND) {
+        int now = ticks;
+
         work(125000); /* a fifth of a tick */
-        __asm__ volatile("hlt");
+        while (ticks == now)
+            __asm__ volatile("hlt");
     }
 #endif
     printf("ticks=%d\n", ticks);
