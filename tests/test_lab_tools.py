@@ -108,3 +108,9 @@ def test_pctest_builds_from_the_examples(tmp_path):
 def test_an_example_has_the_handouts_name_too(name, other_name):
     examples = RUNTIME / "sapc/examples"
     assert (examples / f"{name}.c").read_text() == (examples / f"{other_name}.c").read_text()
+
+
+def test_the_lab_pages_timed_input(tmp_path):
+    page = (ROOT / "docs/sapc-lab.md").read_text()
+    command = re.search(r"^.*\| pcsamp run --paced.*$", page, re.M)[0]
+    assert "AB\nYou typed 2 characters." in shell(tmp_path, command).stdout
