@@ -14,7 +14,7 @@ enum {
     FASTEST_BAUD_RATE = 115200,
     SLOWEST_BAUD_RATE = 2, /* the divisor has 16 bits */
     NO_DEVICE = 0xff,
-    SPINS_BETWEEN_POLLS = 200
+    SPINS_BETWEEN_POLLS = 1000
 };
 
 static int baud_rates[PORTS] = {DEFAULT_BAUDRATE, DEFAULT_BAUDRATE, DEFAULT_BAUDRATE,

@@ -127,7 +127,7 @@ static bool parses(const Words *command, const char *option)
 }
 
 /* sapc_defs.h explains the macro. Only a regular file can be read twice. */
-static void yield_to_own_declarations(Words *command, const char *path)
+static void use_lab_names_if_needed(Words *command, const char *path)
 {
     const char *option = "-DSAPC_LAB_NAMES";
 
@@ -148,7 +148,7 @@ static Words *compiler_for(const GccArguments *arguments, guint input, Libc libc
 
     words_add(command, "-x", language, path, NULL);
     if (libc == LIBC_SAPC)
-        yield_to_own_declarations(command, path);
+        use_lab_names_if_needed(command, path);
     return command;
 }
 
