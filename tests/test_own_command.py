@@ -33,6 +33,12 @@ def test_make_builds_the_kernel_and_boots_it_in_another_folder(kernel, tmp_path)
     assert_known_split(report(folder / "kernel.elf", tmp_path / "kernel.pcs"))
 
 
+def test_a_kernel_may_be_named_like_an_object(kernel, tmp_path):
+    shutil.copy(kernel, tmp_path / "kernel.o")
+    command = QEMU.replace("kernel.elf", "kernel.o") + " -append none; true"
+    assert "hot" in pcsamp("record", "--with", command, "kernel.o", cwd=tmp_path).stdout
+
+
 def test_a_kernel_with_the_sampler_in_it_keeps_its_own_console(tmp_path):
     kernel = build_kernel(tmp_path, "three_calls.c")
     shown = pcsamp("record", "--with", f"{QEMU} -nographic; exit 7", kernel, cwd=tmp_path, status=7)

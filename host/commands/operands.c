@@ -75,6 +75,8 @@ GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *o
 
 bool operands_are_sources(const GccArguments *operands)
 {
+    if (machine_options.own_qemu) /* the user's command has built it, whatever its name is */
+        return false;
     return gcc_takes_file(operands->inputs->pdata[0]) ||
            !g_str_equal(operands->languages->pdata[0], "none");
 }

@@ -164,8 +164,8 @@ static int record(int argc, char **argv)
 
     if (capture_path)
         check_capture_path(operands);
-    if (own_command && (device || operands_are_sources(operands)))
-        fail_usage("with --with, give the kernel that the command boots, and no --device");
+    if (own_command && device)
+        fail_usage("--with and --device are two sources of samples; give one");
     if (device)
         return record_device(operands, stem);
 
