@@ -5,6 +5,7 @@ SAMPLER_ARCHIVE := $(RUNTIME)/libpcsampler.a
 SAMPLER_SAPC_ARCHIVE := $(RUNTIME)/libpcsampler-sapc.a
 
 objects_of = $(patsubst %.c,build/%.o,$(sort $(wildcard $(1))))
+objects_on = build/core/$(1)/pcsampler.o $(call objects_of,sampler/platform/$(1)/*.c)
 SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*/*.c format/*.c)
 
 # Frame pointers would only slow the tick: the sampler's own frames are never walked by them.
@@ -34,8 +35,8 @@ build/core/%/pcsampler.o: pcsampler.c
 	$(call step,CC)
 	$(Q)$(TARGET_CC) $(SAMPLER_CFLAGS) -I$(PLATFORM) -c $< -o $@
 
-$(SAMPLER_ARCHIVE): build/core/standalone/pcsampler.o $(call objects_of,sampler/platform/standalone/*.c)
-$(SAMPLER_SAPC_ARCHIVE): build/core/sapc/pcsampler.o $(call objects_of,sampler/platform/sapc/*.c)
+$(SAMPLER_ARCHIVE): $(call objects_on,standalone)
+$(SAMPLER_SAPC_ARCHIVE): $(call objects_on,sapc)
 $(SAMPLER_ARCHIVE) $(SAMPLER_SAPC_ARCHIVE): $(SAMPLER_OBJECTS)
 	$(call step,AR)
 	$(Q)rm -f $@ && $(TARGET_AR) rcsD $@ $^
