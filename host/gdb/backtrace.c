@@ -148,6 +148,8 @@ static bool can_be_caller(const Backtracer *tracer, Address address)
 {
     const Section *section = program_section_at(tracer->program, address - tracer->offset);
 
+    if (address != address_from_32_bits(tracer->cpu->architecture, (guint32)address))
+        return false; /* a sample has no room for it */
     return tracer->cpu->is_in_user_mode || (section && section->is_code);
 }
 
@@ -197,7 +199,7 @@ void backtrace_cpu(Backtracer *tracer, const GuestCpu *cpu, guint depth, Capture
     sample->fields[PCSAMP_FIELD_FLAGS] |= flags;
     sample->depth = count;
     for (guint i = 0; i < count; i++)
-        sample->callers[i] = innermost_first[count - 1 - i];
+        sample->callers[i] = (guint32)innermost_first[count - 1 - i];
 }
 
 Backtracer *backtracer_new(Gdb *gdb, const Program *program)
@@ -208,7 +210,7 @@ Backtracer *backtracer_new(Gdb *gdb, const Program *program)
     *tracer = (Backtracer){.gdb = gdb, .program = program};
     if (program->elf && gelf_getehdr(program->elf, &header)) {
         tracer->entry = symbol_at(program, header.e_entry);
-        tracer->dwarf = dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
+        tracer->dwarf = dwarf_begin_elf(program->debug_elf, DWARF_C_READ, NULL);
         tracer->eh_frame = dwarf_getcfi_elf(program->elf);
         tracer->debug_frame = dwarf_getcfi(tracer->dwarf);
     }

@@ -18,7 +18,8 @@ enum {
     CONNECT_RETRY_MICROSECONDS = 5000,
     BOOT_POLL_MICROSECONDS = 2000,
     SAVE_MICROSECONDS = 250000,
-    SIGNATURE_BYTES = 16
+    SIGNATURE_BYTES = 16,
+    UNKNOWN_PC = 0x7fffffff /* in no program, for code whose address a sample cannot hold */
 };
 
 typedef struct {
@@ -55,6 +56,11 @@ static guint32 task_of(Poller *poller, const GuestCpu *cpu)
     return label;
 }
 
+static bool fits_sample(const Architecture *architecture, Address address)
+{
+    return address == address_from_32_bits(architecture, (guint32)address);
+}
+
 static void sample_cpu(Poller *poller, guint number)
 {
     GuestCpu cpu;
@@ -62,7 +68,8 @@ static void sample_cpu(Poller *poller, guint number)
     if (!guest_read_cpu(poller->gdb, number, &cpu) || (number > 0 && guest_is_in_firmware(&cpu)))
         return;
 
-    CaptureSample sample = {.cpu = number, .index = poller->taken[number]++, .pc = cpu.pc};
+    CaptureSample sample = {.cpu = number, .index = poller->taken[number]++};
+    sample.pc = fits_sample(cpu.architecture, cpu.pc) ? (guint32)cpu.pc : UNKNOWN_PC;
     sample.fields[PCSAMP_FIELD_FLAGS] = cpu.is_in_user_mode ? PCSAMP_SAMPLE_USER : 0;
     sample.fields[PCSAMP_FIELD_TASK] = task_of(poller, &cpu);
     if (poller->run.depth)
@@ -190,6 +197,14 @@ static Boot prepare(const Image *image, const RecordSettings *settings)
     if (settings->rate > HIGHEST_RATE)
         fail("the gdb stub cannot sample at %u Hz; ask for %d or less", settings->rate,
              HIGHEST_RATE);
+    for (guint i = 0; i < image->program->sections->len; i++) {
+        const Section *section = &g_array_index(image->program->sections, Section, i);
+
+        if (section->is_code && !fits_sample(image->program->architecture, section->address))
+            fail("the gdb stub's samples hold only the lowest and the top 2 GiB, and %s has code "
+                 "between; record it with the plugin",
+                 image->program->path);
+    }
     if (image->kind == IMAGE_LAB_PROGRAM)
         boot.loader_module = loader_write_module(image, (LoaderSettings){0});
     return boot;

@@ -34,3 +34,8 @@ const Architecture *architecture_of_elf_machine(guint elf_machine)
         return &architecture_i386;
     return elf_machine == architecture_x86_64.elf_machine ? &architecture_x86_64 : NULL;
 }
+
+Address address_from_32_bits(const Architecture *architecture, guint32 address)
+{
+    return (Address)(gint32)address & architecture->last_address;
+}
