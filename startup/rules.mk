@@ -25,7 +25,7 @@ $(STARTUP)/sapc-start.o: build/startup/program/start.o build/startup/program/run
 	$(call step,LD)
 	$(Q)$(TARGET_LD) -r $^ -o $@
 
-$(STARTUP)/sapc-session.o: build/startup/program/session_hooks.o
+$(STARTUP)/sapc-session.o: build/sampler/record/tutor/hooks.o
 	$(call step,CP)
 	$(Q)cp $< $@
 
