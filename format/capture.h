@@ -91,7 +91,9 @@ enum pcsamp_field {
     PCSAMP_FIELD_MARK,    /* a label number, or 0 */
     PCSAMP_FIELD_EPOCH,   /* where the sample stands among the loads and unloads of code */
     PCSAMP_FIELD_WINDOWS, /* what the remapped windows under its frames showed */
-    PCSAMP_FIELD_COUNT
+    PCSAMP_FIELD_COUNT,   /* of those that tell stacks apart */
+    /* With several CPUs, whose indexes drift apart: which millisecond of sampling it is, from 1. */
+    PCSAMP_FIELD_TIME = PCSAMP_FIELD_COUNT
 };
 
 enum pcsamp_sample_flag {
@@ -323,7 +325,8 @@ static inline pcsamp_word pcsamp_ring_place(const struct pcsamp_ring *ring, pcsa
 }
 
 /* A sample with more to it than a PC. In `rest` come the epoch and the windows, if the flags have
- * PCSAMP_RECORD_HAS_CODE, and then the callers, innermost first. */
+ * PCSAMP_RECORD_HAS_CODE, then the callers, innermost first, and last the time, if they have
+ * PCSAMP_RECORD_HAS_TIME. */
 struct pcsamp_record {
     pcsamp_word index;
     pcsamp_word pc;
@@ -333,13 +336,22 @@ struct pcsamp_record {
 };
 
 enum {
-    PCSAMP_RECORD_HAS_CODE = 0x8000
+    PCSAMP_RECORD_HAS_TIME = 0x4000, /* the two top bits count the extra words */
+    PCSAMP_RECORD_HAS_CODE = 0x8000,
+    PCSAMP_RECORD_SAMPLE_FLAGS = PCSAMP_RECORD_HAS_TIME - 1
 };
 
 static inline pcsamp_word pcsamp_record_bytes(const struct pcsamp_record *record)
 {
-    pcsamp_word words = record->depth + (record->flags & PCSAMP_RECORD_HAS_CODE ? 2U : 0U);
+    pcsamp_word words = record->depth + record->flags / (pcsamp_word)PCSAMP_RECORD_HAS_TIME;
     return (pcsamp_word)sizeof *record + 4 * words;
+}
+
+static inline pcsamp_word pcsamp_record_time(const struct pcsamp_record *record)
+{
+    const pcsamp_word *end = (const pcsamp_word *)record + pcsamp_record_bytes(record) / 4;
+
+    return record->flags & PCSAMP_RECORD_HAS_TIME ? end[-1] : 0;
 }
 
 /* One CPU's records, from `oldest` up to `next`. A record that would start at or past `wrap`

@@ -19,7 +19,7 @@ void pcsamp_samples_begin(struct pcsamp_samples *packet, struct pcsamp_encoder *
     packet->first_index = packet->index = first_index;
     packet->pc = packet->depth = 0;
     packet->flags = packet->task = packet->mark = 0;
-    packet->stamp[0] = packet->stamp[1] = 0;
+    packet->stamp[0] = packet->stamp[1] = packet->time = 0;
 }
 
 static char *put_field(char *end, enum pcsamp_field field, pcsamp_word was, pcsamp_word value)
@@ -33,7 +33,7 @@ static char *put_field(char *end, enum pcsamp_field field, pcsamp_word was, pcsa
 OUT_OF_LINE static void put_fields(struct pcsamp_samples *packet,
                                    const struct pcsamp_record *record)
 {
-    const unsigned sent_flags = PCSAMP_RECORD_HAS_CODE - 1;
+    const unsigned sent_flags = PCSAMP_RECORD_SAMPLE_FLAGS;
     char *end = packet->end;
 
     end =
@@ -47,6 +47,8 @@ OUT_OF_LINE static void put_fields(struct pcsamp_samples *packet,
             put_field(end, i ? PCSAMP_FIELD_WINDOWS : PCSAMP_FIELD_EPOCH, packet->stamp[i], value);
         packet->stamp[i] = value;
     }
+    end = put_field(end, PCSAMP_FIELD_TIME, packet->time, pcsamp_record_time(record));
+    packet->time = pcsamp_record_time(record);
     packet->flags = record->flags;
     packet->task = record->task;
     packet->mark = record->mark;
@@ -114,7 +116,7 @@ int pcsamp_samples_add(struct pcsamp_samples *packet, const struct pcsamp_record
         put_fields(packet, record);
         callers += 2;
     } else if (record->flags != packet->flags || record->task != packet->task ||
-               record->mark != packet->mark) {
+               record->mark != packet->mark || record->flags & PCSAMP_RECORD_HAS_TIME) {
         put_fields(packet, record);
     }
 

@@ -11,7 +11,7 @@ struct pcsamp_samples {
     char *end;
     pcsamp_word first_index, index, pc;
     unsigned short flags, task, mark; /* as in a record */
-    pcsamp_word stamp[2];
+    pcsamp_word stamp[2], time;
     const pcsamp_word *outside; /* just past the outermost caller */
     pcsamp_word depth;
 };

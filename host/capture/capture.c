@@ -33,6 +33,8 @@ static void read_field(Packet *packet, CaptureSample *sample)
 
     if (field < PCSAMP_FIELD_COUNT)
         sample->fields[field] = value;
+    else if (field == PCSAMP_FIELD_TIME)
+        sample->time = value;
 }
 
 static void read_callers(Packet *packet, CaptureSample *sample)

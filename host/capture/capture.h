@@ -11,6 +11,7 @@
 /* Of version 1, whose addresses have 32 bits. Version 2 has CaptureCount instead. */
 typedef struct {
     guint32 index; /* among its CPU's samples */
+    guint32 time;  /* PCSAMP_FIELD_TIME, or 0 */
     guint32 cpu;
     guint32 fields[PCSAMP_FIELD_COUNT];
     guint32 pc;

@@ -26,7 +26,7 @@ static void write_lines(CaptureWriter *writer)
 CaptureWriter *capture_writer_new(FILE *stream, guint32 tag)
 {
     CaptureWriter *writer = g_new0(CaptureWriter, 1);
-    gsize record_size = sizeof *writer->record + (2 + PCSAMP_DEPTH_MAX) * sizeof(pcsamp_word);
+    gsize record_size = sizeof *writer->record + (3 + PCSAMP_DEPTH_MAX) * sizeof(pcsamp_word);
 
     writer->stream = stream;
     writer->record = g_malloc(record_size);
@@ -89,12 +89,14 @@ static void fill_record(struct pcsamp_record *record, const CaptureSample *sampl
     record->pc = sample->pc;
     record->task = (guint16)fields[PCSAMP_FIELD_TASK];
     record->mark = (guint16)fields[PCSAMP_FIELD_MARK];
-    record->flags = (guint16)(fields[PCSAMP_FIELD_FLAGS] | PCSAMP_RECORD_HAS_CODE);
+    record->flags = (guint16)(fields[PCSAMP_FIELD_FLAGS] | PCSAMP_RECORD_HAS_CODE |
+                              (sample->time ? PCSAMP_RECORD_HAS_TIME : 0));
     record->depth = (guint16)sample->depth;
     record->rest[0] = fields[PCSAMP_FIELD_EPOCH];
     record->rest[1] = fields[PCSAMP_FIELD_WINDOWS];
     for (guint32 i = 0; i < sample->depth; i++)
         record->rest[2 + i] = sample->callers[sample->depth - 1 - i];
+    record->rest[2 + sample->depth] = sample->time;
 }
 
 void capture_write_sample(CaptureWriter *writer, const CaptureSample *sample)

@@ -105,7 +105,8 @@ static void write_record(Snapshot *snapshot, guint32 cpu, const struct pcsamp_re
     CaptureSample sample = {
         .cpu = cpu, .index = record->index, .pc = record->pc, .depth = record->depth};
 
-    sample.fields[PCSAMP_FIELD_FLAGS] = record->flags & ~(guint32)PCSAMP_RECORD_HAS_CODE;
+    sample.fields[PCSAMP_FIELD_FLAGS] = record->flags & PCSAMP_RECORD_SAMPLE_FLAGS;
+    sample.time = pcsamp_record_time(record);
     sample.fields[PCSAMP_FIELD_TASK] = record->task;
     sample.fields[PCSAMP_FIELD_MARK] = record->mark;
     if (record->flags & PCSAMP_RECORD_HAS_CODE) {
@@ -124,7 +125,8 @@ static void *fetch_records(const Snapshot *snapshot, const struct pcsamp_log *lo
     if (log->oldest == log->next)
         return NULL;
 
-    struct pcsamp_record longest = {.flags = PCSAMP_RECORD_HAS_CODE, .depth = (guint8)depth};
+    struct pcsamp_record longest = {.flags = PCSAMP_RECORD_HAS_CODE | PCSAMP_RECORD_HAS_TIME,
+                                    .depth = (guint8)depth};
     guint32 limit = log->wrap - log->start, end = log->next - log->start;
     guint32 at = log->oldest - log->start;
     guint8 *bytes = fetch(snapshot, log->start, (guint64)limit + pcsamp_record_bytes(&longest));

@@ -78,7 +78,8 @@ static void count_sample(void *context, Capture *capture, const CaptureSample *s
     if (sample->cpu == 0)
         remember_in_tail(tally, sample);
     if (tally->timeline) {
-        RawSample raw = {unwrap_count(sample->index, capture->cpus[sample->cpu].reached), stack};
+        RawSample raw = {unwrap_count(sample->index, capture->cpus[sample->cpu].reached), stack,
+                         sample->time};
         g_array_append_val(tally->timeline, raw);
     }
 }

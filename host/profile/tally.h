@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     guint64 index;
     guint stack;
+    guint32 time; /* PCSAMP_FIELD_TIME, or 0 */
 } RawSample;
 
 enum {

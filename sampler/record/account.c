@@ -71,6 +71,19 @@ void pcsamp_account_stopping(void)
     scheduled_before += scheduled_in_span();
 }
 
+/* Another CPU's TSC may lag a little behind the one that began the span. */
+static unsigned long long elapsed_cycles(void)
+{
+    long long in_span = span.open ? (long long)(read_tsc() - span.began) : 0;
+
+    return elapsed_before + (unsigned long long)(in_span > 0 ? in_span : 0);
+}
+
+pcsamp_word pcsamp_account_millisecond(void)
+{
+    return (pcsamp_word)divide(elapsed_cycles(), pcsamp_image.run.cycle_khz) + 1;
+}
+
 static unsigned long long own_cycles(void)
 {
     const struct pcsamp_cpu_account *account = &pcsamp_image.logs[0].account;
@@ -164,7 +177,7 @@ static void describe_clock(struct pcsamp_run *run)
 void pcsamp_account_update(void)
 {
     struct pcsamp_run *run = &pcsamp_image.run;
-    unsigned long long elapsed = elapsed_before + (span.open ? read_tsc() - span.began : 0);
+    unsigned long long elapsed = elapsed_cycles();
 
     pcsamp_image.logs[0].account.taken = pcsamp_ring_taken(&pcsamp_ring);
     describe_clock(run);

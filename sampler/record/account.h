@@ -10,6 +10,8 @@ void pcsamp_account_describe_run(void);
 /* Brings the rest of it up to date. Safe in the tick. */
 void pcsamp_account_update(void);
 void pcsamp_account_reset(void);
+/* Which millisecond of sampling this is, from 1. Needs a TSC. */
+pcsamp_word pcsamp_account_millisecond(void);
 
 /* With interrupts off: before and after the clock starts, and before it stops. */
 void pcsamp_account_starting(void);

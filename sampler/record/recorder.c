@@ -28,6 +28,7 @@ static struct buffer {
     pcsamp_word start, size;
 } offered;
 
+static unsigned short time_flag;
 static pcsamp_word longest_record, most_records;
 static int is_asked_for_records, keeps_records, expects_user_mode;
 static volatile pcsamp_word held, recording[PCSAMP_CPU_MAX];
@@ -52,7 +53,9 @@ static void open_logs(void)
     if (buffer.size == 0 || !(is_asked_for_records || config->depth || config->stream ||
                               config->buffer || config->cpus > 1))
         return;
-    longest_record = sizeof(struct pcsamp_record) + 4 * (STAMP_WORDS + config->depth);
+    time_flag = config->cpus > 1 && pcsamp_image.run.cycle_khz ? PCSAMP_RECORD_HAS_TIME : 0;
+    longest_record =
+        sizeof(struct pcsamp_record) + 4 * (STAMP_WORDS + config->depth + (time_flag != 0));
     most_records =
         config->buffer ? ~0U : buffer.size / sizeof(struct pcsamp_record) - PCSAMP_SPARE_RECORDS;
     for (unsigned cpu = 0; cpu < config->cpus; cpu++)
@@ -205,7 +208,7 @@ begin_record(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupte
     record->task = sampled_task ? *sampled_task : find_sampled_task();
     record->mark = pcsamp_mark;
     record->flags = (unsigned short)((is_user ? PCSAMP_SAMPLE_USER : 0) |
-                                     (pcsamp_code_hooks ? PCSAMP_RECORD_HAS_CODE : 0));
+                                     (pcsamp_code_hooks ? PCSAMP_RECORD_HAS_CODE : 0) | time_flag);
     record->depth = (unsigned short)config->depth;
     return record;
 }
@@ -221,6 +224,8 @@ static void take_sample(struct pcsamp_log *log, const struct pcsamp_interrupted 
                       record->rest + (record->flags & PCSAMP_RECORD_HAS_CODE ? STAMP_WORDS : 0));
     if (record->flags & PCSAMP_RECORD_HAS_CODE)
         pcsamp_code_hooks->stamp(record, record->rest + STAMP_WORDS, record->rest);
+    if (record->flags & PCSAMP_RECORD_HAS_TIME)
+        ((pcsamp_word *)record)[pcsamp_record_bytes(record) / 4 - 1] = pcsamp_account_millisecond();
     compiler_barrier();
     log->next = pcsamp_log_after(log, log->next);
 }
