@@ -8,6 +8,7 @@ from captures import Sample, build_of, capture
 from harness import BUILD, CROSS, pcsamp, report, run
 from known_profile import (HOSTILE_MARK, HOSTILE_TASK, MARKUP, PUNCTUATION, KnownProfile,
                            build_known_profile)
+from long_mode import build_long_mode
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -22,7 +23,8 @@ def known(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
-    """The page of 40 tasks, a long function with a long name, and one that is too thin to draw."""
+    """The page of 40 tasks, a long function with a long name, and one that is too thin to draw.
+    Their source has been edited."""
     folder = tmp_path_factory.mktemp("crowded")
     (folder / "a.c").write_text(
         f"volatile int n;\nvoid rare(void) {{}}\nvoid {LONG_NAME}(void) {{\n" + "n++;\n" * 200
@@ -36,6 +38,7 @@ def crowded(tmp_path_factory):
                *(Sample(at[LONG_NAME] + 60 * task, task=task) for task in range(2, 41))]
     (folder / "a.pcs").write_text(capture(samples, build=build_of(folder / "a.out"),
                                           labels=[(task, f"t{task}") for task in range(1, 41)]))
+    (folder / "a.c").write_text((folder / "a.c").read_text().replace("rare", "seldom"))
     return KnownProfile(folder / "a.out", folder / "a.pcs").export("html", folder)
 
 
@@ -313,6 +316,8 @@ def check_a_narrow_window(driver, crowded):
     assert "hottest_line" in page.script("""
         const {left, top} = document.querySelector('.hottest .code').getBoundingClientRect();
         return document.elementFromPoint(left + 5, top + 5)?.textContent""")
+    assert "a.c was changed after the build" in page.text("#no-lines")
+    assert "a.c" in page.text("#warnings")
     assert not any(page.each("html, .scroll, #details *, #functions td", "it.clientWidth && "
                              "it.scrollWidth > it.clientWidth + 1 && !it.matches('.place')"))
     driver.set_window_size(1400, 1200)
@@ -360,6 +365,45 @@ def check_degenerate_pages(browser, known, folder):
     assert page.each("#timeline", "it.offsetHeight") == [0]
 
 
+def check_an_exact_profile_of_several_programs(driver, folder):
+    kernel = build_long_mode(folder, "-DROUNDS=3")
+    pcsamp("record", "--timeout", "100", "--exact", "-o", "k.pcs", kernel, cwd=folder)
+    exact, programs = KnownProfile(kernel, folder / "k.pcs"), ["--elf", folder / "user"]
+    page = Page(driver, exact.export("html", folder, *programs))
+
+    def rows(*options):
+        return report(*exact, *programs, *options)["rows"]
+
+    def compare(*options):
+        assert sorted(page.rows("#functions")) == sorted(
+            [row["name"], f"{row['self']:,}", share(row, "self"), share(row, "total"),
+             f"{row['calls']:,}" if row["calls"] else ""] for row in rows(*options))
+        assert sorted(page.rows("#by-program")) == sorted(
+            [row["name"], share(row, "self"), share(row, "total")]
+            for row in rows("--by", "program", *options))
+
+    assert page.each("#functions th", "it.textContent") == [
+        "Function", "Instructions", "Self", "Total", "Calls"]
+    compare()
+    page.drag(".lane canvas", -0.2, 0.4)
+    start, end = re.match(r"#from=(.*?)&to=([^&]*)", page.address()).groups()
+    compare("--from", start, "--to", end)
+    page.find("#reset").click()
+
+    page.click("#by-program button", "sort.elf")
+    total = next(row["total"] for row in rows("--by", "program") if row["name"] == "sort.elf")
+    assert page.text("#selection").startswith(f"{total:,} of ")
+    page.click("#by-program button", "sort.elf")
+
+    in_kernel = next(row["name"] for row in rows() if row["program"] == kernel.name)
+    page.click("#functions td button", in_kernel)
+    page.click("#panes button", "Instructions")
+    shown = {row[2] for row in page.rows("#lines") if row[0]}
+    assert min(shown).startswith("0xffffffff8") and shown == {
+        row["name"] for row in rows("--by", "address")
+        if row["function"] == in_kernel and row["self"]}
+
+
 def check_all(driver, known, crowded, folder):
     """One test for each browser, so that parallel runs start few of them."""
     page = Page(driver, known.export("html", folder))
@@ -381,6 +425,7 @@ def check_all(driver, known, crowded, folder):
 def test_the_page_in_chromium(browser, known, crowded, tmp_path):
     check_all(browser, known, crowded, tmp_path)
     check_touch(browser, crowded)
+    check_an_exact_profile_of_several_programs(browser, tmp_path)
     check_dark_mode(Page(browser, crowded))
     assert browser.get_log("browser") == []
 

@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     const Profile *profile;
+    GHashTable *edited;
     json_t *files, *lines, *instructions;
     GHashTable *file_numbers; /* a path to its index, plus one */
     WordSet *line_numbers;
@@ -48,17 +49,17 @@ static json_t *functions_of(const Profile *profile)
 
         json_array_append_new(
             functions,
-            json_pack("{s:s, s:s*, s:s*, s:s*, s:i, s:b}", "name", function->name, "file",
+            json_pack("{s:s, s:s*, s:s*, s:s*, s:s*, s:b}", "name", function->name, "file",
                       profile_short_path(profile, function->file), "note", note_on(function), "why",
-                      why_no_source(function), "program", module ? (int)module->index + 1 : 0,
-                      "isCode",
+                      why_no_source(function), "program",
+                      module && module->index > 0 ? module->name : NULL, "isCode",
                       function->kind == FUNCTION_COMPILED || function->kind == FUNCTION_GENERATED));
     }
     return functions;
 }
 
-/* As `report --by file` has it: a path, or else the name of what stands in for one. */
-static const char *file_of(const Frame *frame)
+/* As `report --by file` has it. */
+static const char *file_name_of(const Frame *frame)
 {
     const Function *function = frame->function;
 
@@ -74,8 +75,10 @@ static guint add_file(Listing *listing, const char *path)
     if (!number) {
         const char *name = profile_short_path(listing->profile, path);
 
-        json_array_append_new(listing->files, json_pack("{s:s, s:s, s:{}}", "path", path, "name",
-                                                        name ? name : path, "text"));
+        json_array_append_new(listing->files,
+                              json_pack("{s:s, s:s, s:{}, s:b}", "path", path, "name",
+                                        name ? name : path, "text", "isEdited",
+                                        g_hash_table_contains(listing->edited, path)));
         number = (guint)json_array_size(listing->files);
         g_hash_table_insert(listing->file_numbers, (gpointer)path, GUINT_TO_POINTER(number));
     }
@@ -96,7 +99,7 @@ static void add_text_around(const Profile *profile, const Frame *frame, json_t *
 
 static guint add_line(Listing *listing, const Frame *frame)
 {
-    const guint32 key[] = {frame->function->index, add_file(listing, file_of(frame)),
+    const guint32 key[] = {frame->function->index, add_file(listing, file_name_of(frame)),
                            frame->file ? frame->line : 0};
     guint index = word_set_add(listing->line_numbers, key, sizeof key);
 
@@ -117,13 +120,15 @@ static void add_instruction(Listing *listing, const Location *location, Address 
     const Function *holder = location_function(location);
     g_autofree char *digits = g_strdup_printf(
         "0x%0*" ADDRESS_HEX, listing->profile->architecture->address_digits, address);
-    g_autofree char *offset =
-        location->code ? g_strdup_printf("+0x%" ADDRESS_HEX, file_address - location->code->address)
-                       : g_strdup("");
+    g_autofree char *piece = code_name(location->code, holder);
+    g_autofree char *place =
+        location->code
+            ? g_strdup_printf("%s+0x%" ADDRESS_HEX, piece, file_address - location->code->address)
+            : g_strdup(holder->name);
 
     json_array_append_new(listing->instructions,
                           json_pack("[s,I,s,s]", holder->kind == FUNCTION_MARKER ? "" : digits,
-                                    (json_int_t)holder->index, offset, text ? text : ""));
+                                    (json_int_t)holder->index, place, text ? text : ""));
 }
 
 /* A caller's location is the last byte of its call, and an idle one the byte after the hlt: each
@@ -187,13 +192,13 @@ static void write_locations(Listing *listing, FILE *stream)
     numbers_end(&list);
 }
 
-void html_write_code(const Profile *profile, FILE *stream)
+void html_write_code(const Profile *profile, GHashTable *edited, FILE *stream)
 {
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(WordSet) line_numbers = word_set_new();
     g_autofree guint *instruction_of = g_new0(guint, profile->locations->len);
-    Listing listing = {profile,      json_array(), json_array(),  json_array(),
-                       file_numbers, line_numbers, instruction_of};
+    Listing listing = {profile,      edited,       json_array(), json_array(),
+                       json_array(), file_numbers, line_numbers, instruction_of};
 
     add_instructions(&listing);
     write_locations(&listing, stream);

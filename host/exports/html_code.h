@@ -6,6 +6,7 @@
 
 #include "profile/profile.h"
 
-void html_write_code(const Profile *profile, FILE *stream);
+/* `edited` is the set of files that were changed after the build. */
+void html_write_code(const Profile *profile, GHashTable *edited, FILE *stream);
 
 #endif

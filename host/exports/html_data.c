@@ -6,40 +6,21 @@
 #include "exports/html_code.h"
 #include "exports/html_json.h"
 #include "exports/html_stacks.h"
+#include "profile/edited_sources.h"
 #include "profile/remap_summary.h"
 #include "views/account.h"
 #include "views/view.h"
 
-static json_t *warnings_of(const Profile *profile)
+static json_t *warnings_of(const Profile *profile, GHashTable *edited)
 {
+    g_autofree char *of_edits = edited_sources_warning(profile, edited);
     json_t *warnings = json_array();
 
     for (guint i = 0; i < profile->warnings->len; i++)
         json_array_append_new(warnings, json_string(profile->warnings->pdata[i]));
+    if (of_edits)
+        json_array_append_new(warnings, json_string(of_edits));
     return warnings;
-}
-
-static json_t *names_of(const GPtrArray *labels)
-{
-    json_t *names = json_pack("[s]", NO_LABEL_NAME);
-
-    for (guint i = 0; i < labels->len; i++)
-        json_array_append_new(names, json_string(((const Label *)labels->pdata[i])->name));
-    return names;
-}
-
-static json_t *labels_of(const Profile *profile)
-{
-    json_t *programs = json_pack("[s]", USER_CODE_NAME), *cpus = json_array();
-
-    for (guint i = 0; i < profile->modules->len; i++)
-        json_array_append_new(programs,
-                              json_string(((const Module *)profile->modules->pdata[i])->name));
-    for (guint cpu = 0; cpu < PCSAMP_CPU_MAX; cpu++)
-        json_array_append_new(cpus, json_sprintf("CPU %u", cpu));
-    return json_pack("{s:o, s:o, s:[s,s], s:o, s:o}", "task", names_of(profile->tasks), "program",
-                     programs, "mode", "kernel", "user", "mark", names_of(profile->marks), "cpu",
-                     cpus);
 }
 
 static void print_remaps(const Profile *profile, FILE *stream)
@@ -71,15 +52,15 @@ static json_t *text_of(const Profile *profile, void (*print)(const Profile *, FI
 void html_write_data(const Profile *profile, FILE *stream)
 {
     g_autofree char *title = export_title(profile);
+    g_autoptr(GHashTable) edited = edited_sources(profile);
 
     fputc('{', stream);
     html_write_member("title", json_string(title), stream);
     html_write_member("account", account_to_json(profile), stream);
     html_write_member("accountText", text_of(profile, account_print_text), stream);
     html_write_member("remapText", text_of(profile, print_remaps), stream);
-    html_write_member("warnings", warnings_of(profile), stream);
-    html_write_member("labels", labels_of(profile), stream);
-    html_write_code(profile, stream);
+    html_write_member("warnings", warnings_of(profile, edited), stream);
+    html_write_code(profile, edited, stream);
     html_write_stacks(profile, stream);
     fprintf(stream, "\"isExact\":%s}", profile->unit->is_exact ? "true" : "false");
 }

@@ -2,19 +2,12 @@
 
 #include <math.h>
 
+#include "exports/html_contexts.h"
 #include "exports/html_json.h"
-#include "profile/word_set.h"
 
 enum {
     MAX_SLICES = 1000
 };
-
-/* Slices end at round times, so that --from and --to can name any range of them exactly. */
-typedef struct {
-    double digit; /* 1, 2 or 5 */
-    int exponent; /* a slice lasts digit * 10^exponent */
-    double first; /* how many slices would come before the first */
-} Slicing;
 
 static void write_callers(const Profile *profile, FILE *stream)
 {
@@ -29,26 +22,9 @@ static void write_callers(const Profile *profile, FILE *stream)
     numbers_end(&list);
 }
 
-static guint add_context(const Stack *stack, WordSet *known, json_t *contexts)
-{
-    const Module *program = stack_program(stack);
-    const int values[] = {stack->task ? (int)stack->task->index + 1 : 0,
-                          program ? (int)program->index + 1 : 0,
-                          (stack->flags & PCSAMP_SAMPLE_USER) != 0,
-                          stack->mark ? (int)stack->mark->index + 1 : 0, stack->cpu};
-    guint index = word_set_add(known, values, sizeof values);
-
-    if (index == json_array_size(contexts))
-        json_array_append_new(contexts, json_pack("{s:i, s:i, s:i, s:i, s:i}", "task", values[0],
-                                                  "program", values[1], "mode", values[2], "mark",
-                                                  values[3], "cpu", values[4]));
-    return index;
-}
-
 static void write_stacks(const Profile *profile, FILE *stream)
 {
-    g_autoptr(WordSet) known = word_set_new();
-    json_t *contexts = json_array();
+    g_autofree guint *contexts = html_write_contexts(profile, stream);
     NumberList list = numbers_begin("stacks", stream);
 
     for (guint i = 0; i < profile->stacks->len; i++) {
@@ -56,37 +32,58 @@ static void write_stacks(const Profile *profile, FILE *stream)
 
         numbers_add(&list, stack->caller ? stack->caller->index + 1 : 0);
         numbers_add(&list, stack->leaf->index);
-        numbers_add(&list, add_context(stack, known, contexts));
+        numbers_add(&list, contexts[i]);
     }
     numbers_end(&list);
-    html_write_member("contexts", contexts, stream);
 }
 
 /* The same number that reading its decimal digits would give. */
-static double slice_start(const Slicing *slicing, double slice)
+static double decimal(double digits, int exponent)
 {
-    double digits = (slicing->first + slice) * slicing->digit;
-    double power = pow(10, abs(slicing->exponent));
+    double power = pow(10, abs(exponent));
 
-    return slicing->exponent < 0 ? digits / power : digits * power;
+    return exponent < 0 ? digits / power : digits * power;
 }
 
-/* The shortest slices that are not too many, and none shorter than `least`. */
-static Slicing choose_slicing(double start, double last, double least)
+/* Of double: equal slices, as short as can be, with none shorter than `least`. They end at round
+ * times, so that --from and --to can name any range of them exactly. */
+static GArray *round_edges(double start, double last, double least)
 {
-    Slicing slicing = {1, (int)floor(log10(MAX(least, last / 1e12))), 0};
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(double));
+    double shortest = MAX(MAX(least * 0.999, last / 1e12), (last - start) / MAX_SLICES);
+    int exponent = (int)floor(log10(shortest));
+    double digit = 1;
 
-    for (;;) {
-        slicing.first = 0;
-        double length = slice_start(&slicing, 1);
+    while (decimal(digit, exponent) < shortest)
+        digit = digit == 2 ? 5 : 2 * digit;
 
-        slicing.first = floor(start / length);
-        slicing.first -= slice_start(&slicing, 0) > start;
-        if (length >= least * 0.999 && slice_start(&slicing, MAX_SLICES) > last)
-            return slicing;
-        slicing.exponent += slicing.digit == 5;
-        slicing.digit = slicing.digit == 1 ? 2 : slicing.digit == 2 ? 5 : 1;
+    double step = floor(start / decimal(digit, exponent));
+    step -= decimal(step * digit, exponent) > start;
+    for (double edge = -INFINITY; edge <= last; step++) {
+        edge = decimal(step * digit, exponent);
+        g_array_append_val(edges, edge);
     }
+    return edges;
+}
+
+static void add_edge(GArray *edges, double time)
+{
+    double edge = decimal(round(time * 1e9), -9);
+
+    if (edges->len == 0 || edge > g_array_index(edges, double, edges->len - 1))
+        g_array_append_val(edges, edge);
+}
+
+/* An exact profile's counts cannot be divided, so its slices are the spans that they came in. */
+static GArray *span_edges(const Sample *first, const Sample *last)
+{
+    GArray *edges = g_array_new(FALSE, FALSE, sizeof(double));
+
+    for (const Sample *sample = first; sample <= last; sample++) {
+        add_edge(edges, sample->time - sample->span / 2);
+        add_edge(edges, sample->time + MAX(sample->span / 2, 1e-9));
+    }
+    return edges;
 }
 
 typedef struct {
@@ -127,26 +124,28 @@ static void write_timeline(const Profile *profile, FILE *stream)
 {
     const Sample *next = &g_array_index(profile->timeline, Sample, 0);
     const Sample *last = next + profile->timeline->len - 1;
-    Slicing slicing =
-        choose_slicing(next->time, last->time, profile->period > 0 ? profile->period : 1);
+    g_autoptr(GArray) edges =
+        profile->unit->is_exact
+            ? span_edges(next, last)
+            : round_edges(next->time, last->time, profile->period > 0 ? profile->period : 1);
     g_autofree Sum *sums = g_new0(Sum, profile->stacks->len);
-    json_t *sizes = json_array();
+    json_t *sizes = json_array(), *times = json_pack("[f]", g_array_index(edges, double, 0));
     NumberList list = numbers_begin("entries", stream);
 
-    while (next <= last) {
-        double end = slice_start(&slicing, (double)json_array_size(sizes) + 1);
+    for (guint i = 1; i < edges->len; i++) {
+        double end = g_array_index(edges, double, i);
         const Sample *first = next;
 
-        while (next <= last && next->time < end)
+        while (next <= last && (next->time < end || i + 1 == edges->len))
             next++;
         json_array_append_new(sizes, json_integer(write_slice(&list, profile, first, next, sums)));
+        json_array_append_new(times, json_real(end));
     }
     numbers_end(&list);
     html_write_member("slices", sizes, stream);
     html_write_member("time",
-                      json_pack("{s:f, s:f, s:s}", "start", slice_start(&slicing, 0), "step",
-                                slice_start(&slicing, 1 - slicing.first), "unit",
-                                profile->period > 0 ? "s" : "ticks"),
+                      json_pack("{s:o, s:s}", "edges", times, "unit",
+                                profile->period > 0 || profile->unit->is_exact ? "s" : "ticks"),
                       stream);
 }
 

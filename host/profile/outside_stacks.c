@@ -112,6 +112,7 @@ static void add_part(Adder *adder, const BlockPart *part, BlockSum sum)
 typedef struct {
     double time;
     BlockSum sum;
+    double span;
 } Kept;
 
 /* An idle sample stands for several periods, of which some may be in the range. An exact count
@@ -122,15 +123,16 @@ static Kept keep_in_range(const StackBuilder *builder, const TimedSum *timed)
     double start = builder->start_time + (double)timed->time * NANOSECOND;
 
     if (profile->unit->is_exact || timed->sum.weight == 1 || profile->period <= 0) {
-        double middle = start + (double)timed->span * NANOSECOND / 2;
-        return (Kept){middle, filters_keep_time(profile, middle) ? timed->sum : (BlockSum){0}};
+        double span = (double)timed->span * NANOSECOND, middle = start + span / 2;
+        return (Kept){middle, filters_keep_time(profile, middle) ? timed->sum : (BlockSum){0},
+                      span};
     }
 
     TimeRange range = profile->range;
     double periods = MIN((double)timed->sum.weight, (double)G_MAXINT64);
     double first = CLAMP(ceil((range.from - start) / profile->period), 0, periods);
     double end = CLAMP(ceil((range.to - start) / profile->period), first, periods);
-    return (Kept){start + first * profile->period, {(guint64)(end - first), 0}};
+    return (Kept){start + first * profile->period, {(guint64)(end - first), 0}, 0};
 }
 
 static void warn_of_divided_span(Profile *profile, double start, const TimedSum *timed)
@@ -175,7 +177,7 @@ static void add_to_timeline(Profile *profile, const Piece *piece, Kept kept)
     for (guint64 i = 0, done = 0; i < count; i++) {
         guint64 share = weight / count + (i < weight % count);
         Sample sample = {kept.time + (double)done * profile->period, piece->stack,
-                         share * piece->instructions, calls_of(piece, kept.sum)};
+                         share * piece->instructions, calls_of(piece, kept.sum), kept.span};
 
         g_array_append_val(profile->timeline, sample);
         done += share;

@@ -90,23 +90,6 @@ const char *profile_short_path(const Profile *profile, const char *file)
     return g_hash_table_lookup(profile->short_paths, file);
 }
 
-static bool is_kernels(const Location *location)
-{
-    if (location->module)
-        return location->module->index == 0;
-    return !location->in_unknown_program;
-}
-
-const Module *stack_program(const Stack *stack)
-{
-    const Location *location = stack->leaf;
-
-    for (const Caller *caller = stack->caller; caller && is_kernels(location);
-         caller = caller->caller)
-        location = caller->location;
-    return is_kernels(location) ? stack->leaf->module : location->module;
-}
-
 static void add_frames(GPtrArray *frames, const Location *location)
 {
     for (guint i = 0; i < location->frame_count; i++)

@@ -123,6 +123,7 @@ typedef struct {
     double time; /* seconds of sampling before it; sample periods if the rate is unknown */
     const Stack *stack;
     guint64 weight, calls;
+    double span; /* in an exact profile: the seconds that it covers, with `time` in the middle */
 } Sample;
 
 /* In seconds: `from` is in it, and `to` is not. */
@@ -209,8 +210,6 @@ static inline const Function *location_function(const Location *location)
     return location->frames[location->frame_count - 1].function;
 }
 
-/* The program that the stack works for: in a system call, the one that made it. NULL if unknown. */
-const Module *stack_program(const Stack *stack);
 /* Sets `frames`, an array of const Frame *, to all of the stack's, the outermost first. */
 void stack_frames(const Stack *stack, GPtrArray *frames);
 

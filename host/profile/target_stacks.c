@@ -109,7 +109,7 @@ static void extend_timeline(StackBuilder *builder, const GArray *raw_samples, St
 
     for (guint i = 0; i < raw_samples->len; i++) {
         const RawSample *raw = &g_array_index(raw_samples, RawSample, i);
-        Sample sample = {time_of(builder, raw), stacks[raw->stack], 1, 0};
+        Sample sample = {time_of(builder, raw), stacks[raw->stack], 1, 0, 0};
 
         end = MAX(end, sample.time + period_of(builder->profile));
         if (builder->profile->timeline && sample.stack &&

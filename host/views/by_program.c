@@ -1,9 +1,10 @@
 /* `report --by program`. A program's total takes in the system calls that it made. */
+#include "views/by_program.h"
+
 #include "views/grouping.h"
 #include "views/view.h"
 
-/* A module's name, or else the name of what stands in for one. */
-static gconstpointer the_program(const Location *location, const Frame *frame)
+const char *program_name_of(const Location *location, const Frame *frame)
 {
     const Function *function = frame->function;
 
@@ -14,6 +15,11 @@ static gconstpointer the_program(const Location *location, const Frame *frame)
     if (location->module)
         return location->module->name;
     return location->in_unknown_program ? USER_CODE_NAME : function->name;
+}
+
+static gconstpointer the_program(const Location *location, const Frame *frame)
+{
+    return program_name_of(location, frame);
 }
 
 static void describe_program(Table *table, const Profile *profile, gconstpointer subject)

@@ -1,10 +1,18 @@
 // What is said of the whole run, whatever is selected.
 
 function stacksText(account) {
-  const flaws = ["approximate", "cut", "corrupt", "unvouched", "folded"].filter(
-    (flaw) => account[flaw],
-  );
-  const counted = flaws.map((flaw) => `${NUMBERS.format(account[flaw])} ${flaw}`);
+  const flaws = {
+    approximate: "approximate",
+    cut: "cut",
+    corrupt: "corrupt",
+    unvouched: "with unknown callers",
+    folded: "with recursion folded",
+  };
+  const amount = (weight) =>
+    isExact ? percent(weight, everything.weight) : NUMBERS.format(weight);
+  const counted = Object.keys(flaws)
+    .filter((flaw) => account[flaw])
+    .map((flaw) => `${amount(account[flaw])} ${flaws[flaw]}`);
   return counted.join(", ") || (account.depth ? "whole" : "none");
 }
 

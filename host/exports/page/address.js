@@ -37,9 +37,7 @@ function addressOf(view) {
 function rangeIn(fields) {
   const sliceAt = (key, otherwise) => {
     const time = parseFloat(fields.get(key));
-    if (!profile.time || Number.isNaN(time)) return otherwise;
-    const slice = Math.round((time - profile.time.start) / profile.time.step);
-    return Math.min(slices.length, Math.max(0, slice));
+    return !profile.time || Number.isNaN(time) ? otherwise : edgeNear(time);
   };
   const [start, end] = [sliceAt("from", 0), sliceAt("to", slices.length)];
   return start < end ? { start, end } : wholeRun();

@@ -1,7 +1,7 @@
 // The boxes of the flame graph. Only those that are wide enough to see are ever worked out.
 //
-// A box is {id, parent, depth, offset, weight, calls, holdsMatch}, and the nodes of the tree that it
-// stands for. Inverted, each of those comes with the stack that led to it.
+// A box is {id, parent, depth, offset, weight, calls, holdsMatch}, and the nodes of the tree that
+// it stands for. Inverted, each of those comes with the stack that led to it.
 
 class Boxes {
   static MOST = 4000;

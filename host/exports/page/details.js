@@ -68,7 +68,11 @@ class Details {
   placeCell(text, id, name) {
     const title = functions[id].name;
     const link = element("button", { title, name, onclick: () => this.onChoose(id) }, text);
-    return element("td", { className: "faint place" }, this.chosen === null ? link : text);
+    return element(
+      "td",
+      { className: "faint place", title: text },
+      this.chosen === null ? link : text,
+    );
   }
 
   lines() {
@@ -103,8 +107,9 @@ class Details {
 
   caveatsOn(keys) {
     const caveats = keys.map((key) => {
-      const { name, path, text, caveat } = files[lines[key].file];
-      if (caveat) return `${name}: ${caveat}.`;
+      const { name, path, text, isEdited } = files[lines[key].file];
+      if (isEdited)
+        return `${name} was changed after the build, so its lines may be the wrong ones.`;
       const isMissing = !(lines[key].number in text);
       return isMissing && `${path} could not be read when this page was written.`;
     });
@@ -152,12 +157,12 @@ class Details {
           )
         : [[...own].filter((key) => sums.total[key]).sort((a, b) => a - b), ""];
     const rows = keys.map((key) => {
-      const [address, id, offset, text] = profile.instructions[key];
+      const [address, id, place, text] = profile.instructions[key];
       return this.makeRow(
         sums,
         key,
         element("td", { className: "faint address" }, address),
-        this.placeCell((id === this.chosen ? "" : functions[id].name) + offset, id, key),
+        this.placeCell(place, id, key),
         element("td", { className: "text code" }, text),
       );
     });

@@ -50,7 +50,7 @@ function shareText(weight, whole) {
 // "sh: parse.c (inlined)", as in the terminal.
 function originOf(id) {
   const { program, file, note } = functions[id];
-  const owner = program > 1 ? `${profile.labels.program[program]}:` : "";
+  const owner = program && `${program}:`;
   return [owner, file, note && `(${note})`].filter(Boolean).join(" ");
 }
 
@@ -90,7 +90,8 @@ function labelColour(label, value) {
 
 // The others are pale, in the hue of their program.
 function functionColour(id) {
-  const hue = hueOf("program", functions[id].program || 1) - 12 + ((id * 11) % 30);
+  const program = Math.max(1, profile.labels.program.indexOf(functions[id].program));
+  const hue = hueOf("program", program) - 12 + ((id * 11) % 30);
   return PALETTE[hottest.indexOf(id)] ?? `hsl(${hue} var(--plain))`;
 }
 

@@ -1,13 +1,14 @@
 // The profile that html_data.c wrote into the page. Things refer to each other by index.
 //
-// functions     each {name, file, note, why, program, isCode}; `why` says why it has no source
-// files         each {path, name, text, caveat}; `text` has lines by number
+// functions     each {name, file, note, why, program, isCode}; `why` says why it has no source,
+//               and `program` is left out for the main one
+// files         each {path, name, text, isEdited}; `text` has lines by number
 // lines         each [function, file, number]; the number is 0 if it is unknown
-// instructions  each [address, the function that holds it, offset, text], all text but the second
+// instructions  each [address, the function that holds it, place, text], all text but the second
 // labels        for task, program, mode, mark and cpu, the name of each value
-// contexts      each a value for every label
-// time          {start, step, unit}, unless the samples have no order
-// slices        how many entries each step of time has
+// contexts      each a value for every label, and `programs`: all that the stack passes through
+// time          {edges, unit}, unless the samples have no order; a slice lies between two edges
+// slices        how many entries each has
 //
 // These are flat lists of numbers:
 // locations     instruction, how many lines, and those lines: the outermost first
@@ -109,6 +110,13 @@ const byInstruction = once(() =>
   grouping(profile.instructions.length, (node) => tree.instruction[node]),
 );
 
-const timeAt = (slice) => Number((profile.time.start + slice * profile.time.step).toPrecision(12));
+const timeAt = (edge) => profile.time.edges[edge];
+
+function edgeNear(time) {
+  const next = profile.time.edges.findIndex((edge) => edge >= time);
+  if (next <= 0) return next ? slices.length : 0;
+  return time - timeAt(next - 1) < timeAt(next) - time ? next - 1 : next;
+}
+
 const wholeRun = () => ({ start: 0, end: slices.length });
 const isNarrowed = ({ start, end }) => end - start < slices.length;

@@ -1,8 +1,12 @@
 // The sums over a range of slices and the filters, such as {task: 2}. They are the terminal's.
 
+// A program keeps the stacks that pass through it, such as its system calls.
+const has = (context, label, value) =>
+  label === "program" ? context.programs.includes(value) : context[label] === value;
+
 const passes = (context, filters, ignored) =>
-  LABELS.every(
-    (label) => label === ignored || (filters[label] ?? context[label]) === context[label],
+  Object.entries(filters).every(
+    ([label, value]) => label === ignored || has(context, label, value),
   );
 
 class Selection {
@@ -41,14 +45,17 @@ class Selection {
     return { self, total, calls };
   }
 
-  // The weight of each value of a label. Its own filter is left aside, so that another can be chosen.
+  // The self and total of each value of a label. Its own filter is left aside, so that another
+  // value can be chosen.
   sharesOf(label) {
-    const weights = new Map();
+    const [self, total] = [1, 2].map(() => new Float64Array(profile.labels[label].length));
     contexts.forEach((context, index) => {
-      const weight = passes(context, this.filters, label) ? this.contextWeights[index] : 0;
-      weights.set(context[label], (weights.get(context[label]) ?? 0) + weight);
+      if (!passes(context, this.filters, label)) return;
+      self[context[label]] += this.contextWeights[index];
+      for (const value of label === "program" ? context.programs : [context[label]])
+        total[value] += this.contextWeights[index];
     });
-    return weights;
+    return { self, total, calls: [] };
   }
 
   // Of the stacks that hold any function that is flagged.
@@ -95,14 +102,13 @@ function wilsonInterval(count, samples) {
 
 const everything = new Selection(wholeRun(), {});
 
+const isOfUserProgram = ({ program, name }) => program || name === "[unknown: user code]";
+
 // For each label that tells stacks apart, its values: the heaviest first.
 const labelValues = Object.fromEntries(
   LABELS.map((label) => {
-    const values = [...everything.sharesOf(label)].sort((a, b) => b[1] - a[1]).map(([key]) => key);
-    const isUsed =
-      label === "program"
-        ? values.length > 1 && profile.labels.program.length > 2
-        : values.some(Boolean);
+    const values = ranked(everything.sharesOf(label));
+    const isUsed = label === "program" ? functions.some(isOfUserProgram) : values.some(Boolean);
     return [label, isUsed ? values : []];
   }),
 );

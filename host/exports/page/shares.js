@@ -19,18 +19,15 @@ class Shares {
   }
 
   makeList(label) {
-    const weights = this.selection.sharesOf(label);
-    const sum = (values) => values.reduce((total, value) => total + weights.get(value), 0);
+    const shares = this.selection.sharesOf(label);
+    const sum = (values) => values.reduce((weight, value) => weight + shares.self[value], 0);
     const kept = this.selection.filters[label];
-    const values = labelValues[label]
-      .filter((value) => weights.get(value) || value === kept)
-      .sort((a, b) => weights.get(b) - weights.get(a));
+    const values = ranked(shares);
+    if (kept !== undefined && !values.includes(kept)) values.push(kept);
     const isShown = (value, place) =>
       place < Shares.FIRST_ROWS || value === kept || this.opened.has(label);
     const whole = sum(values);
-    const rows = values
-      .filter(isShown)
-      .map((value) => this.makeRow(label, value, weights.get(value), whole));
+    const rows = values.filter(isShown).map((value) => this.makeRow(label, value, shares, whole));
 
     const rest = values.filter((value, place) => !isShown(value, place));
     const noun = label === "cpu" ? "CPUs" : `${label}s`;
@@ -38,7 +35,12 @@ class Shares {
     return element(
       "div",
       { id: `by-${label}` },
-      element("h3", {}, Shares.TITLES[label]),
+      element(
+        "h3",
+        {},
+        Shares.TITLES[label],
+        label === "program" && element("span", {}, "Self / Total"),
+      ),
       element("table", { className: "legend" }, element("tbody", {}, ...rows)),
       values.length > Shares.FIRST_ROWS && this.makeOpener(label, rest.length ? restText : "Fewer"),
     );
@@ -52,7 +54,7 @@ class Shares {
     return element("button", { className: "link", name: label, onclick }, text);
   }
 
-  makeRow(label, value, weight, whole) {
+  makeRow(label, value, { self, total }, whole) {
     const colour = labelColour(label, value);
     const isKept = this.selection.filters[label] === value;
     const button = element(
@@ -68,8 +70,9 @@ class Shares {
       "tr",
       { className: isKept ? "chosen" : "", onclick: () => this.onFilter(label, value) },
       element("td", { className: "text" }, coloured(button, colour)),
-      element("td", { className: "faint" }, NUMBERS.format(weight)),
-      shareCell(weight, whole, label === "cpu" ? PALETTE[3] : colour),
+      label !== "program" && element("td", { className: "faint" }, NUMBERS.format(self[value])),
+      shareCell(self[value], whole, label === "cpu" ? PALETTE[3] : colour),
+      label === "program" && shareCell(total[value], whole, colour),
     );
   }
 }

@@ -1,6 +1,11 @@
 // The timeline: a lane for each way to tell stacks apart, and the selected range over them.
 
-const timeText = (time) => `${Number(time.toPrecision(12))} ${profile.time.unit}`;
+const timeText = (time) => `${Number(time.toPrecision(7))} ${profile.time.unit}`;
+
+// Between times and places on the timeline, which go from 0 to 1.
+const runLength = () => timeAt(slices.length) - timeAt(0);
+const placeOf = (time) => (time - timeAt(0)) / runLength();
+const timeOf = (place) => timeAt(0) + place * runLength();
 
 class Timeline {
   static MOST_COLUMNS = 250;
@@ -78,16 +83,12 @@ class Timeline {
   }
 
   describe({ groups, columns }, position) {
-    const slice = Math.floor(position * slices.length);
-    const weights = columns[Math.floor(slice / this.columnSlices)]?.weights ?? [];
+    const time = timeOf(position);
+    const { start, weights } = columns.findLast((it) => timeAt(it.start) <= time) ?? columns[0];
     const parts = groups.map(
       ({ name }, at) => weights[at] && `${name}: ${weightText(weights[at])}`,
     );
-    return [timeText(timeAt(slice)), ...parts.filter(Boolean)].join("\n");
-  }
-
-  get columnSlices() {
-    return Math.ceil(slices.length / Timeline.MOST_COLUMNS);
+    return [timeText(timeAt(start)), ...parts.filter(Boolean)].join("\n");
   }
 
   // For each column, the weight of each group that passes the filters, and the weight of all.
@@ -95,8 +96,9 @@ class Timeline {
     const isInLane = contexts.map((context) => (cpu ?? context.cpu) === context.cpu);
     const isKept = contexts.map((context) => passes(context, filters));
     const columns = [];
-    for (let start = 0; start < slices.length; start += this.columnSlices) {
-      const end = Math.min(slices.length, start + this.columnSlices);
+    const size = Math.ceil(slices.length / Timeline.MOST_COLUMNS);
+    for (let start = 0; start < slices.length; start += size) {
+      const end = Math.min(slices.length, start + size);
       const weights = new Float64Array(groups.length);
       let whole = 0;
       for (let at = sliceStarts[start]; at < sliceStarts[end]; at += ENTRY_SIZE) {
@@ -115,7 +117,7 @@ class Timeline {
     const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
     const context = canvas.getContext("2d");
     const plain = getComputedStyle(canvas).getPropertyValue("--plain");
-    const edge = (slice) => Math.round((slice * width) / slices.length);
+    const edge = (slice) => Math.round(width * placeOf(timeAt(slice)));
     for (const { start, end, weights, whole } of columns) {
       const level = (weight) => Math.round(height * (1 - weight / whole));
       let below = 0;
@@ -136,7 +138,7 @@ class Timeline {
     const ticks = [];
     for (let n = Math.ceil(start / step); n * step < end - (end - start) / most / 1.5; n++) {
       ticks.push(element("span", {}, timeText(n * step)));
-      ticks.at(-1).style.left = `${(100 * (n * step - start)) / (end - start)}%`;
+      ticks.at(-1).style.left = `${100 * placeOf(n * step)}%`;
     }
     refill(byId("axis"), ticks);
   }
@@ -152,7 +154,7 @@ class Timeline {
     this.range = range;
     byId("range").classList.toggle("narrowed", isNarrowed(range));
     for (const side of ["start", "end"]) {
-      byId("range").style.setProperty(`--${side}`, `${(100 * range[side]) / slices.length}%`);
+      byId("range").style.setProperty(`--${side}`, `${100 * placeOf(timeAt(range[side]))}%`);
       Object.assign(byId(`range-${side}`), {
         ariaValueMax: slices.length,
         ariaValueNow: range[side],
@@ -168,7 +170,7 @@ class Timeline {
 
   sliceAt({ clientX }) {
     const { left, width } = byId("range").getBoundingClientRect();
-    return Math.round(slices.length * Math.min(1, Math.max(0, (clientX - left) / width)));
+    return edgeNear(timeOf((clientX - left) / width));
   }
 
   // anchorOf gets the slice where the pointer went down, and gives the one that stays put.

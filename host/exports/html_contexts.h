@@ -1,0 +1,13 @@
+/* The page's contexts: the task, programs, mode, mark and CPU of a stack, which its filters test.
+ */
+#ifndef EXPORTS_HTML_CONTEXTS_H
+#define EXPORTS_HTML_CONTEXTS_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+/* Writes them and their labels. Returns each stack's context, for the caller to free. */
+guint *html_write_contexts(const Profile *profile, FILE *stream);
+
+#endif
