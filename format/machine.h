@@ -16,6 +16,8 @@
 /* Where Tutor leaves two addresses for a program that has all memory. */
 #define TUTOR_HEAP_END  0x55108
 #define TUTOR_STACK_END 0x5510c
+/* Where a program on the lab's library leaves word that malloc has failed. */
+#define TUTOR_HEAP_RAN_OUT 0x55110
 
 #define TUTOR_EXIT_PORT  0xf4  /* an isa-debug-exit */
 #define TUTOR_EVENT_PORT 0x5ea /* an isa-debugcon, which takes struct tutor_event */
@@ -29,8 +31,9 @@ enum tutor_event_kind {
     TUTOR_EXITED,                   /* the value is the exit status */
     TUTOR_FAULTED,                  /* the value is the vector */
     TUTOR_STACK_OVERFLOWED,
-    TUTOR_CODE_CHANGED,    /* in the page of tutor_layout.code_end, where that has no effect */
-    TUTOR_READS_OTHER_PORT /* the program waits for a key that is not the console's */
+    TUTOR_CODE_CHANGED,     /* in the page of tutor_layout.code_end, where that has no effect */
+    TUTOR_READS_OTHER_PORT, /* the program waits for a key that is not the console's */
+    TUTOR_LACKED_MEMORY
 };
 
 struct tutor_event {

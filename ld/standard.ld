@@ -41,14 +41,8 @@ SECTIONS
     .tdata : { *(.tdata .tdata.*) }
     .tbss : { *(.tbss .tbss.* .tcommon) }
     .data : { *(.data .data.* .got .got.plt) }
-
-    /* The sampler is running by the time that the rest is cleared. */
-    .bss : {
-        *libpcsampler.a:*(.bss .bss.* COMMON)
-        __bss_start = .;
-        *(.bss .bss.* COMMON)
-        _end = .;
-    }
+    .bss : { *(.bss .bss.* COMMON) }
+    _end = .;
 
     tutor_has_all_memory = 1;
     tutor_load_address = ALIGN(4096);

@@ -26,7 +26,6 @@ struct thread_layout {
 extern Function *const __init_array_start[], *const __init_array_end[];
 extern Function *const __fini_array_start[], *const __fini_array_end[];
 extern const struct thread_layout __thread_layout;
-extern char __bss_start[], _end[];
 
 _Noreturn void __start_program(void);
 int main(int argc, char **argv, char **environment);
@@ -73,7 +72,6 @@ static void run_destructors(void)
 
 void __start_program(void)
 {
-    memset(__bss_start, 0, (uintptr_t)_end - (uintptr_t)__bss_start);
     enable_sse();
     make_thread_storage();
     __receive_process();

@@ -77,6 +77,8 @@ static _Noreturn void finish(enum tutor_event_kind kind, tutor_word value, tutor
             tutor_after_program();
         if (paging_code_was_changed())
             emulator_tell(TUTOR_CODE_CHANGED, 0, 0);
+        if (*(const tutor_word *)TUTOR_HEAP_RAN_OUT)
+            emulator_tell(TUTOR_LACKED_MEMORY, 0, 0);
     }
     emulator_power_off(kind == TUTOR_EXITED ? (unsigned char)value : FAULT_STATUS);
 }

@@ -46,6 +46,12 @@ def test_the_heap_is_as_large_as_the_machine(machine, options, least, most):
     assert least <= int(size) <= most and rest == "0\n"
 
 
+def test_a_large_program_can_be_sampled_on_the_target(machine, tmp_path):
+    result = pcsamp("record", "--timeout", "100", "--clock", "nmi", "--arg", "heap", machine,
+                    cwd=tmp_path)
+    assert " MiB, 0\n" in result.stdout and "fill_heap" in result.stdout
+
+
 def test_the_stack_is_large_and_its_end_is_guarded(machine):
     assert boot(machine, "recurse", "7000").stdout == "7000\n"
     assert "stack overflowed" in boot(machine, "recurse", "9000", status=125).stderr
@@ -137,6 +143,14 @@ def test_the_lab_s_library_is_kept_unless_only_the_standard_one_will_do(tmp_path
     assert len(chosen.stderr.splitlines()) == 1 and "--libc=standard" in chosen.stderr
     assert "stderr" in pcsamp("cc", "--libc=sapc", standard, cwd=tmp_path, status=1).stderr
     assert "--libc=standard" in pcsamp("cc", "-c", standard, cwd=tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize("text, status", [
+    ("#include <stdlib.h>\nint main(void) { return !malloc(8 << 20); }", 0),
+    ("__thread int n; int main(void) { return n; }", 125),
+    ('int main(void) { __asm__("xorps %xmm0, %xmm0"); return 0; }', 125)])
+def test_a_run_that_fails_on_the_lab_s_library_names_the_option(tmp_path, text, status):
+    assert "--libc=standard" in boot(write(tmp_path, "a.c", text), status=status).stderr
 
 
 @pytest.mark.parametrize("header", ["time.h", "cpu.h"])

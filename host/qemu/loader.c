@@ -49,11 +49,13 @@ static GByteArray *lay_out_memory(const Image *image)
         if (is_left_out(section))
             continue;
         check_fits(image, section);
-        if (!section->bytes)
+        /* A lab program clears its own .bss. */
+        if (!section->bytes && !image_is_standard(image))
             continue;
         guint32 offset = (guint32)section->load_address - PROGRAM_START;
         g_byte_array_set_size(memory, MAX(memory->len, offset + section->size));
-        memcpy(memory->data + offset, section->bytes, section->size);
+        if (section->bytes)
+            memcpy(memory->data + offset, section->bytes, section->size);
     }
     return memory;
 }

@@ -75,6 +75,8 @@ static void take_event(Run *run, const struct tutor_event *event)
         run->outcome.other_port_read = 3 - run->qemu.console;
     else if (event->kind == TUTOR_CODE_CHANGED)
         run->outcome.changed_shared_page = true;
+    else if (event->kind == TUTOR_LACKED_MEMORY)
+        run->outcome.lacked_memory = true;
     else if (event->kind == TUTOR_EXITED)
         note_ending(run, ENDED_BY_PROGRAM, (unsigned char)event->value);
     else if (event->kind == TUTOR_FAULTED || event->kind == TUTOR_STACK_OVERFLOWED)

@@ -8,7 +8,9 @@
 #include "support/messages.h"
 
 enum {
-    EXIT_SIGNALLED = 128 /* plus the signal's number, as in the shell */
+    EXIT_SIGNALLED = 128, /* plus the signal's number, as in the shell */
+    INVALID_OPCODE = 6,
+    GS_PREFIX = 0x65
 };
 
 /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the longer texts are in two pieces */
@@ -42,6 +44,31 @@ static void report_hints(const Outcome *outcome)
     if (outcome->changed_shared_page)
         warn("the program rewrote its last page of code, and ran on with the old instructions; "
              "run it with --no-split");
+    if (outcome->lacked_memory)
+        note("malloc found no room in the SAPC's 4 MiB; with --libc=standard there are 256");
+}
+
+/* Two bytes of opcode, after any prefix that chooses among its forms. ud2 faults on purpose. */
+static bool may_be_sse(const guint8 *code)
+{
+    code += code[0] == 0x66 || code[0] == 0xf2 || code[0] == 0xf3;
+    return code[0] == 0x0f && code[1] != 0x0b;
+}
+
+static void hint_at_cure_for_fault(const Outcome *outcome, const Image *image)
+{
+    if (outcome->ending != ENDED_BY_FAULT || image->kind != IMAGE_SELF_BOOTING)
+        return;
+
+    const Section *section = program_section_at(image->program, outcome->pc);
+    const guint8 *code = section ? section_bytes(section, outcome->pc, 3) : NULL;
+    bool is_standard = image_is_standard(image);
+
+    if (code && outcome->value == INVALID_OPCODE && may_be_sse(code))
+        note(is_standard ? "for instructions newer than SSE3, end the command with -- -cpu max"
+                         : "if that instruction is one of SSE's, build with --libc=standard");
+    else if (code && !is_standard && code[0] == GS_PREFIX)
+        note("for thread-local variables, build with --libc=standard");
 }
 
 static int report_qemu(int wait_status)
@@ -108,5 +135,8 @@ int outcome_report(Outcome *outcome, const Image *image)
 
     report_hints(outcome);
     g_clear_pointer(&outcome->screen, g_free);
-    return report_ending(outcome, place);
+
+    int status = report_ending(outcome, place);
+    hint_at_cure_for_fault(outcome, image);
+    return status;
 }

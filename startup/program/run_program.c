@@ -1,13 +1,15 @@
 /* From the first instruction to main, and back to Tutor. */
 #include <params.h>
 
+#include "format/machine.h"
+
 typedef void Function(void);
 
 /* From ld/sapc.ld; a script that replaces it may leave them out. */
 __attribute__((weak)) extern Function *const __init_array_start[], *const __init_array_end[];
 __attribute__((weak)) extern Function *const __fini_array_start[], *const __fini_array_end[];
 
-Function sapc_start, sapc_run_program, sapc_call_main;
+Function sapc_start, sapc_run_program, sapc_call_main, sapc_heap_ran_out;
 Function clr_bss, init_devio; /* the library has them for start-up code, in no header */
 int main(int argc, char **argv);
 /* A kernel or an assembly program brings start-up code of its own, under one of these names. */
@@ -47,6 +49,11 @@ static void run_destructors(void)
     }
     for (Function *const *next = __fini_array_end; next != __fini_array_start;)
         (*--next)();
+}
+
+void sapc_heap_ran_out(void)
+{
+    *(tutor_word *)TUTOR_HEAP_RAN_OUT = 1;
 }
 
 /* The _startupc of a program whose start-up code has no C half of that name. */

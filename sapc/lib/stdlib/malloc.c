@@ -18,6 +18,8 @@ typedef struct __attribute__((aligned(16))) Block {
 } Block;
 
 extern char _end[];
+/* In a program from `pcsamp cc`, this lets pcsamp tell of the larger heap that it could have. */
+__attribute__((weak)) void sapc_heap_ran_out(void);
 
 static Block *first_free = NULL;
 static bool heap_is_open = false;
@@ -53,6 +55,8 @@ static void *allocate(size_t size)
         block->units = units;
         return block + 1;
     }
+    if (sapc_heap_ran_out)
+        sapc_heap_ran_out();
     return NULL;
 }
 

@@ -17,11 +17,13 @@ static volatile int *volatile nowhere;
 
 static void fill_heap(void)
 {
-    int count = 0;
+    int count = 0, dirty = 0;
 
     for (volatile char *block; (block = malloc(MIB)); count++) /* NOLINT: all is kept */
         block[0] = block[MIB - 1] = 1;
-    printf("%d MiB, %d\n", count, large[sizeof large - 1]);
+    for (size_t i = 0; i < sizeof large; i += 64)
+        dirty += large[i] != 0;
+    printf("%d MiB, %d\n", count, dirty);
 }
 
 static int recurse(int depth)
