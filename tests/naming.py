@@ -28,7 +28,8 @@ def instructions(program):
 def histogram(program, addresses=None):
     """A log with one sample at each of these addresses, or else at each instruction."""
     log = program.with_name(program.name + ".log")
-    log.write_text("".join(f"{address:#010x} 1\n" for address in addresses or instructions(program)))
+    addresses = addresses or instructions(program)
+    log.write_text("".join(f"{address:#010x} 1\n" for address in addresses))
     return log
 
 

@@ -128,7 +128,8 @@ def test_edited_source_is_flagged(tmp_path, source):
 
     def is_flagged():
         listing = pcsamp("annotate", program, log)
-        verdicts = {"main.c changed after" in listing.stderr,
+        page = pcsamp("export", "--format", "html", program, log).stdout
+        verdicts = {"main.c changed after" in listing.stderr, "main.c changed after" in page,
                     "main.c (changed after" in listing.stdout}
         assert len(verdicts) == 1
         return verdicts.pop()

@@ -49,6 +49,14 @@ def test_only_true_recursion_shows(tmp_path, flags):
         "scale", "rare", "guarded", "rejoined", "walk", "walk;walk", "walk;walk;walk"}
 
 
+def test_entering_a_part_is_no_second_call(tmp_path):
+    program = compile_program(tmp_path, "-O2", SOURCES / "clones.c")
+    pcsamp("record", "--exact", "-o", tmp_path / "run.pcs", program)
+    calls = {row["name"]: row["calls"] for row in rows(program, log=tmp_path / "run.pcs")}
+    # main has the beginning of `guarded` inlined twice, and goes on to its part once.
+    assert (calls["scale"], calls["rare"], calls["rejoined"], calls["guarded"]) == (2, 1, 1, 2)
+
+
 CXX_FUNCTIONS = {
     "main", "geo::Point::Point()", "geo::draw(int)",
     "geo::draw(char const*, geo::Point&, void (*)(unsigned long))",
@@ -110,6 +118,19 @@ def test_namesakes_are_told_apart_by_path(namesakes, flags):
         "main", "disk", "net", "shared", "helper (disk/util.c)", "helper (net/util.c)"}
 
 
+def test_diff_finds_a_function_whose_namesake_ran_in_one_run_only(namesakes):
+    program = namesakes("-DINLINING=always_inline")
+    found = rows(program, "--by", "address")
+    both = histogram(program).rename(program.with_name("both"))
+    for folder in ["disk", "net"]:
+        one = histogram(program, [int(row["name"], 16) for row in found
+                                  if row["function"] == f"helper ({folder}/util.c)"])
+        assert names(program, log=one) == {"helper", folder}
+        changes = pcsamp("diff", "--format", "json", program, one, program, both).stdout
+        assert [row["name"] for row in json.loads(changes)["rows"] if row["old_samples"]] == [
+            f"helper ({folder}/util.c)"]
+
+
 def test_namesakes_with_no_path_are_numbered(namesakes):
     program = namesakes("-g0")
     assert {"helper (util.c #1)", "helper (util.c #2)"} < names(program)
@@ -135,6 +156,15 @@ def test_folded_functions_are_shown_as_such_and_aliases_are_not(tmp_path, compil
         "forward"}
     assert "-fno-ipa-icf" in pcsamp("report", program, histogram(program)).stdout
     assert "apples or pears" in pcsamp("annotate", program, histogram(program), "pears").stdout
+
+
+def test_what_folded_functions_call_is_not_folded(tmp_path):
+    (tmp_path / "main.c").write_text("""
+        void target(int); void one(int n) { target(n); } void other(int n) { target(n); }
+        volatile int sink;
+        __attribute__((noinline)) void target(int n) { sink = n; }
+        int main(void) { return 0; }""")
+    assert names(build(tmp_path, "main.c")) == {"main", "one", "other", "target"}
 
 
 def test_aliases_and_folding_without_dwarf(tmp_path):

@@ -19,10 +19,14 @@ typedef struct {
     jmp_buf when_full;
 } Output;
 
+bool is_rust_v0(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "_R") && symbol[2] && strchr("CIMNXY", symbol[2]);
+}
+
 bool is_mangled(const char *symbol)
 {
-    return g_str_has_prefix(symbol, "_Z") ||
-           (g_str_has_prefix(symbol, "_R") && strchr("CIMNXY", symbol[2]));
+    return g_str_has_prefix(symbol, "_Z") || is_rust_v0(symbol);
 }
 
 /* A symbol of a few hundred bytes can stand for gigabytes, and the library cannot be told to stop.

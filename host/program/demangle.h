@@ -10,6 +10,8 @@ enum {
 };
 
 bool is_mangled(const char *symbol);
+/* In Rust's newer form, which spells out all that tells a function from others. */
+bool is_rust_v0(const char *symbol);
 
 /* For the caller to free. It leaves out a clone's ending; a name that is not mangled is otherwise
  * as it was. */

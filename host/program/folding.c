@@ -8,10 +8,10 @@ enum {
     NAMES_SHOWN = 3
 };
 
-/* As "__memcpy" and "memcpy", or "free" and "cfree". */
+/* As "free" and "cfree", or a library's "__letf2" and "__lttf2". */
 static bool look_like_aliases(const char *one, const char *other)
 {
-    return strstr(one, other + strspn(other, "_")) || strstr(other, one + strspn(one, "_"));
+    return *one == '_' || *other == '_' || strstr(one, other) || strstr(other, one);
 }
 
 /* The name that DWARF has for a function that lost its code, or NULL. */
@@ -46,20 +46,31 @@ static char *name_of_twin(const Program *program, const Symbol *symbol, const Sy
     return is_twin ? g_steal_pointer(&name) : NULL;
 }
 
-/* Where addresses must differ, gcc leaves a jump. Unlike a tail call, it has no entry in DWARF. */
-static char *name_of_jump(const Program *program, const Symbol *symbol, const Symbol *jump)
-{
-    const Description *description = debug_info_describe(program->dwarf, jump);
-
-    if (description->has_entry || (description->unit && unit_is_assembly(description->unit)))
-        return NULL;
-    return defined_name(program, debug_info_describe(program->dwarf, symbol), jump);
-}
-
 static void add_name(GHashTable *names, char *name)
 {
     if (name)
         g_hash_table_add(names, name);
+}
+
+/* Where addresses must differ, gcc leaves a jump to the twin in its unit. Unlike a tail call, that
+ * has no entry in DWARF. But if the twin is itself just a tail call, both lead to a third function.
+ */
+static void add_jumps(GHashTable *names, const Program *program, const Symbol *symbol,
+                      const GPtrArray *jumps)
+{
+    const Description *survivor = debug_info_describe(program->dwarf, symbol);
+    g_autoptr(GPtrArray) leftovers = g_ptr_array_new();
+
+    for (guint i = 0; i < jumps->len; i++) {
+        const Description *jump = debug_info_describe(program->dwarf, jumps->pdata[i]);
+        if (jump->unit && jump->unit != survivor->unit)
+            continue;
+        if (jump->has_entry)
+            return;
+        g_ptr_array_add(leftovers, jumps->pdata[i]);
+    }
+    for (guint i = 0; i < leftovers->len; i++)
+        add_name(names, defined_name(program, survivor, leftovers->pdata[i]));
 }
 
 static int compare_names(gconstpointer left, gconstpointer right)
@@ -79,8 +90,7 @@ char **folded_names(const Program *program, const SymbolIndex *index, const Symb
     add_name(names, g_strdup(name));
     for (const Symbol *alias = symbol; alias && symbol->alias; alias = alias->alias)
         add_name(names, name_of_twin(program, symbol, alias));
-    for (guint i = 0; i < jumps->len; i++)
-        add_name(names, name_of_jump(program, symbol, jumps->pdata[i]));
+    add_jumps(names, program, symbol, jumps);
 
     guint count;
     g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(names, &count);

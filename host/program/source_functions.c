@@ -85,9 +85,10 @@ static SourceFunction *identify_entry(const Program *program, Dwarf_Die *entry)
     SourceLine definition = entry_definition(cache, entry);
     g_autofree char *place =
         g_strdup_printf("%s:%u", definition.file ? definition.file : "", definition.line);
-    /* Rust's names lose the hash that made them unique. */
-    bool is_global = entry_flag(entry, DW_AT_external) &&
-                     !(entry_language(entry) == DW_LANG_Rust && is_mangled(entry_name(entry)));
+    /* Rust's older names lose the hash that made them unique. */
+    bool is_global = entry_language(entry) == DW_LANG_Rust && is_mangled(entry_name(entry))
+                         ? is_rust_v0(entry_name(entry))
+                         : entry_flag(entry, DW_AT_external);
 
     function = identify(program,
                         (SourceFunction){name, entry_name(entry), definition,
@@ -110,12 +111,11 @@ static SourceFunction *identify_bare_symbol(const Program *program, const Symbol
     g_autofree char *place =
         g_strdup_printf("%" ADDRESS_HEX "%.*s", distinction,
                         (int)(MAX(namesake, original) - original), symbol->name + original);
+    bool is_global = (symbol->is_global && !symbol->name[original]) || is_rust_v0(symbol->name);
 
     definition.file = definition.file ? definition.file : symbol->file;
-    return identify(program,
-                    (SourceFunction){name, symbol->name, definition,
-                                     .is_global = symbol->is_global && !symbol->name[original]},
-                    place);
+    return identify(
+        program, (SourceFunction){name, symbol->name, definition, .is_global = is_global}, place);
 }
 
 /* With -g1, DWARF may have too little to tell a function from others. */

@@ -11,7 +11,7 @@ typedef struct {
     SourceLine definition; /* without DWARF, the file is the symbol's */
     Address address;       /* of some of its code, or 0: orders namesakes */
     bool is_line_of_name;  /* the line is not just that of its first instruction */
-    bool is_global;
+    bool is_global;        /* no other function can have its name */
     /* If it stands for equal functions that share their code: their names. Otherwise NULL. */
     const char *const *folded_names;
 } SourceFunction;
