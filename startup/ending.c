@@ -7,7 +7,6 @@
 #include "tutor.h"
 
 enum {
-    DEBUG_EXCEPTION = 1,
     BREAKPOINT = 3,
     DOUBLE_FAULT = 8,
     PAGE_FAULT = 14,
@@ -38,7 +37,7 @@ static void print_word(const char *label, tutor_word value)
 
 static void print_exception(const struct trap_frame *frame)
 {
-    uart_watch_stop();
+    __asm__ volatile("movl %0, %%dr7" : : "r"(0)); /* the program may have taken gate 1 */
     console_reclaim();
     print_text("Exception ");
     print_digits(frame->vector, 10, 1);
@@ -99,8 +98,6 @@ void tutor_fault(const struct trap_frame *frame)
 
 void tutor_trap(struct trap_frame *frame)
 {
-    if (frame->vector == DEBUG_EXCEPTION && uart_watch_takes_trap())
-        return;
     if (pic_is_spurious(frame->vector))
         return;
     if (frame->vector == PAGE_FAULT && paging_lend_devices(read_cr2()))

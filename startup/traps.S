@@ -36,6 +36,12 @@ tutor_trap_stubs:
 	.cfi_signal_frame
 	.set	.Lvector, 0
 	.rept	TRAP_VECTORS
+	.if	.Lvector == 1
+	interrupt_frame_at 0
+	jmp	uart_watch_trap
+	.globl	tutor_debug_stub
+tutor_debug_stub:
+	.endif
 	.if	.Lvector >= 32 || !(VECTORS_WITH_ERROR_CODE >> (.Lvector % 32) & 1)
 	interrupt_frame_at 0
 	pushl	$0

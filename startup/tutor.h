@@ -72,11 +72,8 @@ bool paging_code_was_changed(void);
 void pic_init(void);
 bool pic_is_spurious(tutor_word vector);
 
-/* uart_watch.c */
+/* uart_watch.S */
 void uart_watch_start(void);
-void uart_watch_stop(void);
-/* Whether a debug exception was the watch's. If so, it has been dealt with. */
-bool uart_watch_takes_trap(void);
 
 /* ending.c */
 void tutor_trap(struct trap_frame *frame);

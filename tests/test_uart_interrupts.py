@@ -31,3 +31,11 @@ def test_an_old_binary(tmp_path):
 def test_a_programs_own_debug_handler_hears_nothing(tmp_path, way):
     program = compile_program(tmp_path, f"-DWAY={way}", SOURCES / "own_gates.c")
     assert lines("run", program) == ["traps=0"]
+
+
+def test_gdb_steps_over_a_watched_port(tmp_path):
+    program = compile_program(tmp_path, "-O2", SOURCES / "uart.c")
+    commands = ["break kick", "continue", "next", "next"]
+    shown = pcsamp("debug", "--batch", *(f"--ex={word}" for word in commands), program).stdout
+    assert "UART_IER_RDI | UART_IER_THRI" in shown
+    assert "tutor" not in shown and "uart_watch" not in shown

@@ -125,7 +125,7 @@ static void add_drive(Words *command, const char *path, const char *kind, const 
     words_add_printf(command, "%s,format=raw,file=%s", kind, escaped->str);
 }
 
-/* startup/uart_watch.c is for a program that takes interrupts the lab's way, on Tutor's tables. */
+/* startup/uart_watch.S is for a program that takes interrupts the lab's way, on Tutor's tables. */
 static bool can_watch_uarts(const Image *image)
 {
     return image->program &&
