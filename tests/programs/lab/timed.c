@@ -4,17 +4,28 @@
 #include <stdio.h>
 #include <timer.h>
 
-#define TICKS_PER_SECOND 100
-#define COUNTS_PER_TICK  (1193182 / TICKS_PER_SECOND)
-
-extern IntHandler irq0inthand;
+enum {
+    HZ = 100,
+    PERIOD = 11932
+};
 
 static volatile int ticks;
 
 void irq0inthandc(void)
 {
-    pic_end_int();
     ticks++;
+    pic_end_int();
+}
+
+static void start_timer(void)
+{
+    extern IntHandler irq0inthand;
+
+    set_intr_gate(IRQ_TO_INT_N_SHIFT, irq0inthand);
+    outpt(TIMER_CNTRL_PORT, TIMER_SET_ALL | TIMER_MODE_RATEGEN);
+    outpt(TIMER0_COUNT_PORT, PERIOD % 256);
+    outpt(TIMER0_COUNT_PORT, PERIOD / 256);
+    pic_enable_irq(TIMER0_IRQ);
 }
 
 static void work(int turns)
@@ -24,13 +35,7 @@ static void work(int turns)
 
 int main(void)
 {
-    cli();
-    outpt(TIMER_CNTRL_PORT, TIMER0 | TIMER_SET_ALL | TIMER_MODE_RATEGEN);
-    outpt(TIMER0_COUNT_PORT, COUNTS_PER_TICK & 0xff);
-    outpt(TIMER0_COUNT_PORT, COUNTS_PER_TICK >> 8);
-    set_intr_gate(IRQ_TO_INT_N_SHIFT + TIMER0_IRQ, irq0inthand);
-    pic_enable_irq(TIMER0_IRQ);
-    sti();
+    start_timer();
 #if defined DELAY
     work(25000000);
 #elif defined KEYS
@@ -39,7 +44,7 @@ int main(void)
     ticks = 0;
     getchar();
 #else
-    while (ticks < 2 * TICKS_PER_SECOND) {
+    while (ticks < 2 * HZ) {
         int now = ticks;
 
         work(125000); /* a fifth of a tick */
