@@ -101,14 +101,14 @@ class Recording:
 
     def samples(self, block, count=1, *, under=0, cpu=0, at=None):
         at = self.end if at is None else at
-        self.packets += [encode(TIMED_SAMPLES, cpu, (at + i) * MILLISECOND, 0, under, block, 0, 0)
-                         for i in range(count)]
+        self.packets += [encode(TIMED_SAMPLES, cpu, time * MILLISECOND, 0, under, block, 0, 0, 0)
+                         for time in range(at, at + count)]
         self.account(cpu, count, 1000 * count, 0, at + count)
 
     def idle(self, block, periods, *, under=0, cpu=0, at=None):
         at = self.end if at is None else at
         self.packets.append(encode(TIMED_SAMPLES, cpu, at * MILLISECOND, 0, under, block,
-                                   self.lengths[block] - 1, periods))
+                                   self.lengths[block] - 1, 0, periods))
         self.account(cpu, periods, 0, periods * MILLISECOND, at + periods)
 
     def runs(self, block, count, *, calls=0, under=0, at=0, span=10, length=None):

@@ -106,6 +106,21 @@ def test_counts_beyond_gprofs_reach_go_in_thousands(tmp_path):
     assert costs["leaf"] == instructions["leaf"] / 1000 and calls["leaf"] == 5 * 10 ** 9
 
 
+def test_a_tree_of_many_rows_is_written_whole_and_cut_where_asked():
+    recording = Recording()
+    leaf, start = (recording.block(kernel(), name) for name in ("leaf", "start"))
+    context = 0
+    for _ in range(200):
+        context = recording.called_by(start, context)
+        recording.samples(leaf, under=context)
+    capture = recording.save()
+    rows = report(kernel().path, capture, "--tree")["rows"]
+    assert len(rows) == 400 and sum(row["self"] for row in rows) == 200
+    assert report(kernel().path, capture, "--tree", "--top", "300")["rows"] == rows[:300]
+    assert pcsamp("report", "--tree", "--format", "csv", kernel().path,
+                  capture).stdout.count("\n") == 401
+
+
 def test_stacks_that_cannot_be_vouched_for_stand_under_a_root_of_their_own():
     recording = Recording()
     leaf, start = (recording.block(kernel(), name) for name in ("leaf", "start"))
@@ -139,6 +154,14 @@ def test_each_cpu_has_its_own_work_and_idle_time():
     result = report(kernel().path, capture, "--by", "cpu")
     assert column(result, "instructions") == {"0": 100000, "1": 40000}
     assert column(result, "idle_percent") == {"1": 60}
+
+
+def test_a_cpu_that_never_ran_has_no_part_in_the_time():
+    recording = Recording(WALL_CLOCK)
+    recording.samples(recording.block(kernel(), "leaf"), 100)
+    recording.account(1, 0, 0, 0, 0)
+    result = report(kernel().path, recording.save())
+    assert result["account"]["rate"] == 1000 and warned(result, "1 of the 2 CPUs")
 
 
 def test_a_range_keeps_its_samples_and_its_part_of_a_halt():

@@ -23,7 +23,8 @@ void block_tally_add(BlockTally *tally, const CaptureCount *count)
                             count->block->index,
                             (guint16)count->first,
                             (guint16)count->length,
-                            (guint16)count->cpu,
+                            (guint16)count->task,
+                            (guint8)count->cpu,
                             count->is_idle};
     TimedSum timed = {count->time,
                       count->span,

@@ -10,7 +10,8 @@ typedef struct {
     guint32 context; /* its index plus one, or 0 */
     guint32 block;
     guint16 first, length;
-    guint16 cpu, is_idle;
+    guint16 task; /* a label number, or 0 */
+    guint8 cpu, is_idle;
 } BlockPart;
 
 typedef struct {

@@ -57,6 +57,10 @@ static LabelMap map_capture(Kind *tasks, Kind *marks, const Capture *capture)
         map_label(tasks, capture, stack->fields[PCSAMP_FIELD_TASK], map.tasks);
         map_label(marks, capture, stack->fields[PCSAMP_FIELD_MARK], map.marks);
     }
+    for (guint i = 0; tally && tally->blocks && i < tally->blocks->sums->len; i++) {
+        const BlockPart *part = word_set_get(tally->blocks->parts, i);
+        map_label(tasks, capture, part->task, map.tasks);
+    }
     /* A task can remap without ever being sampled. */
     for (guint32 number = 1; tally && tally->map && number <= PCSAMP_LABEL_MAX; number++)
         if (g_hash_table_contains(capture->labels, GUINT_TO_POINTER(number)) &&

@@ -98,8 +98,7 @@ static void add_stacks(Profile *profile, const GPtrArray *captures, const Progra
     if (profile->options->timeline && !profile->account.from_histogram)
         profile->timeline = g_array_new(FALSE, FALSE, sizeof(Sample));
     if (profile->account.outside.is_used)
-        for (guint i = 0; i < captures->len; i++)
-            add_outside_stacks(&builder, captures->pdata[i], programs_code_match(programs, i));
+        add_outside_stacks(&builder, captures, programs);
     else
         add_target_stacks(&builder, captures, programs);
     stack_builder_finish(&builder);

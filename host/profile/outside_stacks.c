@@ -6,6 +6,7 @@
 #include "profile/code.h"
 #include "profile/entries.h"
 #include "profile/filters.h"
+#include "profile/labels.h"
 #include "profile/tally.h"
 
 #define NANOSECOND 1e-9
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     StackBuilder *builder;
     const CaptureOutside *outside;
+    const LabelMap *labels;
     BlockLocator *locator;
     GHashTable *entry_counts_calls; /* by Code */
     GArray *pieces;                 /* only for a timeline; otherwise NULL */
@@ -91,7 +93,10 @@ static void add_part(Adder *adder, const BlockPart *part, BlockSum sum)
     const BlockInContext block = block_in_context(
         adder->locator, part->context ? outside->contexts->pdata[part->context - 1] : NULL,
         outside->blocks->pdata[part->block]);
-    Stack draft = {.cpu = part->cpu, .flags = block.flags, .weight = sum.weight};
+    Stack draft = {.cpu = part->cpu,
+                   .flags = block.flags,
+                   .weight = sum.weight,
+                   .task = g_hash_table_lookup(adder->labels->tasks, GUINT_TO_POINTER(part->task))};
 
     if (!filters_keep(adder->builder->profile->options, &draft))
         return;
@@ -212,7 +217,8 @@ static void add_tally(Adder *adder, const BlockTally *tally)
     adder->first_pieces = NULL;
 }
 
-void add_outside_stacks(StackBuilder *builder, const Capture *capture, const CodeMatch *match)
+static void add_capture(StackBuilder *builder, const Capture *capture, const LabelMap *labels,
+                        const CodeMatch *match)
 {
     const Tally *tally = capture->listener_data;
     g_autoptr(BlockLocator) locator = block_locator_new(builder, capture->outside, match);
@@ -221,7 +227,16 @@ void add_outside_stacks(StackBuilder *builder, const Capture *capture, const Cod
         builder->profile->timeline ? g_array_new(FALSE, FALSE, sizeof(Piece)) : NULL;
 
     if (tally)
-        add_tally(&(Adder){builder, capture->outside, locator, verdicts, pieces, NULL},
+        add_tally(&(Adder){builder, capture->outside, labels, locator, verdicts, pieces, NULL},
                   tally->blocks);
     builder->start_time += (double)capture->outside->run.elapsed * NANOSECOND;
+}
+
+void add_outside_stacks(StackBuilder *builder, const GPtrArray *captures, const Programs *programs)
+{
+    g_autoptr(GArray) labels = map_labels(captures, builder->profile);
+
+    for (guint i = 0; i < captures->len; i++)
+        add_capture(builder, captures->pdata[i], &g_array_index(labels, LabelMap, i),
+                    programs_code_match(programs, i));
 }

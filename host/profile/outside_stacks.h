@@ -1,12 +1,11 @@
-/* From the tally of a recording from outside to the profile's stacks. */
+/* From the tallies of recordings from outside to the profile's stacks. */
 #ifndef PROFILE_OUTSIDE_STACKS_H
 #define PROFILE_OUTSIDE_STACKS_H
 
-#include "capture/capture.h"
-#include "profile/code_match.h"
+#include "profile/programs.h"
 #include "profile/stack_builder.h"
 
-/* The profile has its main module and its account already. */
-void add_outside_stacks(StackBuilder *builder, const Capture *capture, const CodeMatch *match);
+/* The profile has its main module and its account already. `captures` are of Capture. */
+void add_outside_stacks(StackBuilder *builder, const GPtrArray *captures, const Programs *programs);
 
 #endif

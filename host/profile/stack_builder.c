@@ -1,6 +1,7 @@
 #include "profile/stack_builder.h"
 
 #include "profile/code.h"
+#include "profile/load.h"
 
 static guint hash_stack(gconstpointer key)
 {
@@ -67,6 +68,16 @@ const Caller *add_root(StackBuilder *builder, guint flags)
     return name ? add_caller(builder, NULL, locate_marker(builder->locator, name)) : NULL;
 }
 
+static Stack *new_stack(Profile *profile, const Stack *draft)
+{
+    Stack *stack = profile_copy(profile, draft, sizeof *draft);
+
+    stack->index = profile->stacks->len;
+    stack->weight = stack->calls = 0;
+    g_ptr_array_add(profile->stacks, stack);
+    return stack;
+}
+
 /* In generated code, most leaves have one stack, and those need no hashing. */
 static Stack *stack_like(StackBuilder *builder, const Stack *draft)
 {
@@ -81,10 +92,7 @@ static Stack *stack_like(StackBuilder *builder, const Stack *draft)
                        : g_hash_table_lookup(builder->later_stacks, draft);
     if (stack)
         return stack;
-    stack = profile_copy(builder->profile, draft, sizeof *draft);
-    stack->index = builder->profile->stacks->len;
-    stack->weight = stack->calls = 0;
-    g_ptr_array_add(builder->profile->stacks, stack);
+    stack = new_stack(builder->profile, draft);
     if (first)
         g_hash_table_add(builder->later_stacks, stack);
     else
@@ -98,7 +106,11 @@ Stack *add_stack(StackBuilder *builder, const Stack *draft)
 
     corrected.caller = true_caller(builder, draft->caller, draft->leaf);
 
-    Stack *stack = stack_like(builder, &corrected);
+    /* Single instructions make millions of stacks, of which hardly any are alike. */
+    Profile *profile = builder->profile;
+    Stack *stack = profile->unit->is_exact && !profile->options->functions_only
+                       ? new_stack(profile, &corrected)
+                       : stack_like(builder, &corrected);
     stack->weight += draft->weight;
     stack->calls += draft->calls;
     return stack;

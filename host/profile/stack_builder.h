@@ -1,4 +1,4 @@
-/* Gathers a profile's stacks, each of them once, from captures of any kind. */
+/* Gathers a profile's stacks, from captures of any kind. */
 #ifndef PROFILE_STACK_BUILDER_H
 #define PROFILE_STACK_BUILDER_H
 
@@ -24,7 +24,7 @@ const Caller *add_caller(StackBuilder *builder, const Caller *outer, const Locat
 /* The root under which a stack with these flags goes, so that it cannot pass for a whole one.
  * NULL if it is whole. */
 const Caller *add_root(StackBuilder *builder, guint flags);
-/* Adds the draft's weight and calls to the stack that is like it. */
+/* Adds the draft's weight and calls to a stack that is like it, and returns that. */
 Stack *add_stack(StackBuilder *builder, const Stack *draft);
 
 #endif

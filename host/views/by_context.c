@@ -65,9 +65,12 @@ static void describe_mode(Table *table, G_GNUC_UNUSED const Profile *profile, gc
 static Table *by_task(const Profile *profile)
 {
     static const Column id = {"id", "id", COLUMN_COUNT, STYLE_FAINT};
+    Table *table = grouping_table(profile, &(Grouping){"task", the_task, .describe = describe_task,
+                                                       .columns = &id, .column_count = 1});
 
-    return grouping_table(profile, &(Grouping){"task", the_task, .describe = describe_task,
-                                               .columns = &id, .column_count = 1});
+    if (profile->unit->is_exact)
+        table_add_footnote(table, "An exact profile has no tasks; see --by program.");
+    return table;
 }
 
 static Table *by_mark(const Profile *profile)

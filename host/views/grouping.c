@@ -5,12 +5,15 @@
 #include "profile/statistics.h"
 
 typedef struct {
+    const Grouping *grouping;
     GArray *groups;
     GHashTable *numbers;   /* a subject to its group's index, plus one */
     GPtrArray *counted_in; /* for each group, the last stack that went into its total */
+    GArray *frame_groups;  /* the group of each frame of each location that has been met */
+    guint *first_frames;   /* by location: where its own begin there, plus one */
 } Counter;
 
-static void count(Counter *counter, gconstpointer subject, const Stack *stack, bool is_self)
+static guint group_of(Counter *counter, gconstpointer subject)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(counter->numbers, subject));
 
@@ -21,18 +24,33 @@ static void count(Counter *counter, gconstpointer subject, const Stack *stack, b
         number = counter->groups->len;
         g_hash_table_insert(counter->numbers, (gpointer)subject, GUINT_TO_POINTER(number));
     }
-
-    Group *group = &g_array_index(counter->groups, Group, number - 1);
-    group->self += is_self ? stack->weight : 0;
-    group->total += counter->counted_in->pdata[number - 1] != stack ? stack->weight : 0;
-    counter->counted_in->pdata[number - 1] = (gpointer)stack;
+    return number - 1;
 }
 
-static void count_frames(Counter *counter, const Grouping *grouping, const Stack *stack,
-                         const Location *location, bool is_leaf)
+static void count(Counter *counter, guint index, const Stack *stack, bool is_self)
 {
+    Group *group = &g_array_index(counter->groups, Group, index);
+
+    group->self += is_self ? stack->weight : 0;
+    group->total += counter->counted_in->pdata[index] != stack ? stack->weight : 0;
+    counter->counted_in->pdata[index] = (gpointer)stack;
+}
+
+static void count_frames(Counter *counter, const Stack *stack, const Location *location,
+                         bool is_leaf)
+{
+    guint *first = &counter->first_frames[location->index];
+
+    if (!*first) {
+        *first = counter->frame_groups->len + 1;
+        for (guint i = 0; i < location->frame_count; i++) {
+            guint group =
+                group_of(counter, counter->grouping->of_frame(location, &location->frames[i]));
+            g_array_append_val(counter->frame_groups, group);
+        }
+    }
     for (guint i = 0; i < location->frame_count; i++)
-        count(counter, grouping->of_frame(location, &location->frames[i]), stack,
+        count(counter, g_array_index(counter->frame_groups, guint, *first - 1 + i), stack,
               is_leaf && i == 0);
 }
 
@@ -41,17 +59,19 @@ Table *grouping_table(const Profile *profile, const Grouping *grouping)
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
     g_autoptr(GHashTable) numbers = g_hash_table_new(grouping->hash, grouping->equal);
     g_autoptr(GPtrArray) counted_in = g_ptr_array_new();
-    Counter counter = {groups, numbers, counted_in};
+    g_autoptr(GArray) frame_groups = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autofree guint *first_frames = g_new0(guint, profile->locations->len);
+    Counter counter = {grouping, groups, numbers, counted_in, frame_groups, first_frames};
 
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
         if (grouping->of_stack) {
-            count(&counter, grouping->of_stack(stack), stack, true);
+            count(&counter, group_of(&counter, grouping->of_stack(stack)), stack, true);
             continue;
         }
-        count_frames(&counter, grouping, stack, stack->leaf, true);
+        count_frames(&counter, stack, stack->leaf, true);
         for (const Caller *caller = stack->caller; caller; caller = caller->caller)
-            count_frames(&counter, grouping, stack, caller->location, false);
+            count_frames(&counter, stack, caller->location, false);
     }
     return groups_table(profile, grouping, groups);
 }
