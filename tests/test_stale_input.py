@@ -1,0 +1,95 @@
+"""A histogram or a symbol list of another build is refused or warned of, and a right one is not.
+A program's own address and count lines are read, or the message says why not."""
+import os
+import shutil
+
+import pytest
+from harness import CROSS, compile_program, pcsamp, report, run
+from report_fixtures import column, linked, warned
+
+SOURCE = """
+#include <pcsampler.h>
+volatile unsigned sum;
+#ifdef MORE
+void idle(void) { for (int i = 0; i < 9; i++) sum = sum * 77 + i; }
+#endif
+void busy(void) { for (int i = 0; i < 300000; i++) sum = (sum ^ i) * 3 + (sum >> 5); }
+int main(void) { PCsamp_on(); busy(); PCsamp_off(); PCsamp_histogram(); return 0; }
+"""
+
+
+@pytest.fixture(scope="module")
+def builds(tmp_path_factory):
+    """Two builds, their symbol lists, and the old one's histogram with and without its build."""
+    folder = tmp_path_factory.mktemp("builds")
+    (folder / "p.c").write_text(SOURCE)
+    for name, flags in [("old", []), ("new", ["-DMORE"])]:
+        program = compile_program(folder, folder / "p.c", *flags, name=f"{name}.lnx")
+        (folder / f"{name}.list").write_text(run(CROSS + "nm", "-n", program).stdout)
+    lines = pcsamp("run", "--timeout", "60", folder / "old.lnx").stdout.splitlines(keepends=True)
+    (folder / "whole.log").write_text("".join(lines))
+    (folder / "plain.log").write_text("".join(line for line in lines if "# build" not in line))
+    return folder
+
+
+def doubts(program, log):
+    return [text for text in report(program, log)["warnings"] if "build" in text]
+
+
+@pytest.mark.parametrize("suffix", ["lnx", "list"])
+def test_the_build_line_refuses_another_build(builds, suffix):
+    old, new, log = builds / f"old.{suffix}", builds / f"new.{suffix}", builds / "whole.log"
+    assert doubts(old, log) == []
+    assert "another build" in pcsamp("report", new, log, status=1).stderr
+    assert warned(report(new, log, "--force"), "another build")
+
+
+def test_addresses_inside_instructions_show_another_build(builds):
+    assert doubts(builds / "old.lnx", builds / "plain.log") == []
+    assert warned(report(builds / "new.lnx", builds / "plain.log"), "inside an instruction")
+
+
+def test_counts_by_range_are_no_evidence(builds, tmp_path):
+    start = int(run("grep", "busy", builds / "old.list").stdout.split()[0], 16)
+    (tmp_path / "bins").write_text("".join(f"{start + 8 * n & ~7:x} 9\n" for n in range(1, 6)))
+    assert doubts(builds / "old.lnx", tmp_path / "bins") == []
+
+
+@pytest.mark.parametrize("build, is_stale", [("old", False), ("new", True)])
+def test_a_symbol_list_older_than_its_program(builds, tmp_path, build, is_stale):
+    shutil.copy(builds / "old.list", tmp_path / "p.syms")
+    os.utime(tmp_path / "p.syms", (1, 1))
+    (tmp_path / "syms").symlink_to("p.syms")
+    shutil.copy(builds / f"{build}.lnx", tmp_path / "p.lnx")
+    assert warned(report(tmp_path / "syms", builds / "plain.log"), "older than") == is_stale
+    run(CROSS + "strip", tmp_path / "p.lnx")
+    assert warned(report(tmp_path / "p.lnx", builds / "plain.log"), "p.syms seems") == is_stale
+
+
+@pytest.mark.parametrize("form", [
+    "{:08x} {}", "{:x} {}", "{:8X}\t{:6}", "{:x}: {}", "{:x},{}", "PC = {:x}, count = {}",
+    "[{:x}] -> {} times", "{:#x} {} (50.0%) ****", "May  6 12:00:01 pc qemu[3]: {:08x} {}#015"])
+def test_a_students_own_lines(form):
+    program = linked()
+    counts = {"main": 2500, "alpha": 7, "beta": 31}
+    lines = [form.format(program.at[name], count) for name, count in counts.items()]
+    result = program.report("\n".join(["Tutor> go 100100", "add 5", "12 34", *lines, "done"]))
+    assert (column(result), result["warnings"]) == (counts, [])
+
+
+@pytest.mark.parametrize("form, cause", [
+    ("{0} 7", "in decimal"), ("{0:#x}", "no count"), ("7 {0:x}", "no count"),
+    ("{0:x}-{0:x} 7", "more than an address"), ("{0:x} 1,234", "more than an address")])
+def test_lines_that_cannot_be_read_are_named(form, cause):
+    program = linked()
+    message = program.run("report", "hi\n" + form.format(program.at["main"]), status=1).stderr
+    assert "line 2" in message and cause in message
+
+
+def test_lines_that_are_left_out_draw_a_warning():
+    program = linked()
+    main = program.at["main"]
+    result = program.report(f"{main:x} 5\n50010 3\n{main:x} 1,234\n")
+    assert column(result) == {"main": 5}
+    assert warned(result, "line 2", "print 0x") and warned(result, "line 3")
+    assert program.report(f"{main:08x} 5\n00050010 3\n")["samples"] == 8
