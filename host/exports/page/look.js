@@ -72,24 +72,27 @@ const PALETTE = [
   "#d9a877",
 ];
 const OTHER_COLOUR = "hsl(36 var(--plain))";
+const NO_CODE_COLOUR = "hsl(220 var(--grey))"; // of [idle] and the like
 const GOLDEN_ANGLE = 137.5; // hues this far apart stay distinct however many there are
 const MOST_COLOURED = 24;
 
 // The hottest functions of the whole run keep one colour each, in every pane.
 const hottest = ranked(everything.functions)
-  .filter((id) => everything.functions.self[id])
+  .filter((id) => everything.functions.self[id] && functions[id].isCode)
   .slice(0, PALETTE.length);
 
 const FIRST_HUES = { task: 210, program: 30, mode: 150, mark: 265, cpu: 180 };
 const hueOf = (label, value) => FIRST_HUES[label] + (value - 1) * GOLDEN_ANGLE;
 
 function labelColour(label, value) {
+  if (label === "program" && profile.labels.program[value] === "[idle]") return NO_CODE_COLOUR;
   const isColoured = value > 0 && labelValues[label].indexOf(value) < MOST_COLOURED;
   return isColoured ? `hsl(${hueOf(label, value)} 48% 64%)` : OTHER_COLOUR;
 }
 
 // The others are pale, in the hue of their program.
 function functionColour(id) {
+  if (!functions[id].isCode) return NO_CODE_COLOUR;
   const program = Math.max(1, profile.labels.program.indexOf(functions[id].program));
   const hue = hueOf("program", program) - 12 + ((id * 11) % 30);
   return PALETTE[hottest.indexOf(id)] ?? `hsl(${hue} var(--plain))`;

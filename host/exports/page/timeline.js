@@ -17,13 +17,16 @@ class Timeline {
     byId("timeline").hidden = !profile.time;
     if (!profile.time) return;
 
+    const idle = functions.findIndex(({ name }) => name === "[idle]");
     const byLeaf = {
       keyOf: (stack) => tree.id[stacks.leaf[stack]],
-      groups: hottest.map((id) => ({
-        key: id,
-        name: functions[id].name,
-        colour: functionColour(id),
-      })),
+      groups: [...hottest, idle]
+        .filter((id) => id !== NONE)
+        .map((id) => ({
+          key: id,
+          name: functions[id].name,
+          colour: functionColour(id),
+        })),
     };
     const legend = byLeaf.groups.map(({ name, colour }) =>
       coloured(element("span", { className: "swatch", title: name }, name), colour),
@@ -116,7 +119,10 @@ class Timeline {
     const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
     const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
     const context = canvas.getContext("2d");
-    const plain = getComputedStyle(canvas).getPropertyValue("--plain");
+    const style = getComputedStyle(canvas);
+    const colours = groups.map(({ colour }) =>
+      colour.replace(/var\((.*?)\)/, (_, name) => style.getPropertyValue(name)),
+    );
     const edge = (slice) => Math.round(width * placeOf(timeAt(slice)));
     for (const { start, end, weights, whole } of columns) {
       const level = (weight) => Math.round(height * (1 - weight / whole));
@@ -124,7 +130,7 @@ class Timeline {
       weights.forEach((weight, group) => {
         if (!weight) return;
         const [bottom, top] = [level(below), level((below += weight))];
-        context.fillStyle = groups[group].colour.replace("var(--plain)", plain);
+        context.fillStyle = colours[group];
         context.fillRect(edge(start), top, edge(end) - edge(start), bottom - top);
       });
     }
