@@ -89,7 +89,8 @@ static void add_unknown_frame(Locator *locator, const Place *place)
               "with --elf FILE, or the build that ran";
     } else if (place->kind == PLACE_USER_SPACE && locator->profile->account.outside.is_used) {
         name = USER_CODE_NAME;
-        why = "the address is in a user program; give its file, or the folder of all, with --elf";
+        why = "the code is a user program's; give --elf its file, as it was when it ran, or the "
+              "folder of all";
     } else if (place->kind == PLACE_NOWHERE && locator->profile->account.outside.is_used) {
         why = "the code is in none of the files: it is firmware, a loader, a module or generated "
               "code; if it has a linked file, give that with --elf";

@@ -25,6 +25,7 @@ enum {
 
 typedef struct {
     const char *name;
+    const Function *function; /* of either run */
     guint64 counts[RUNS], calls[RUNS];
     double changes[MEASURES];
     double p_values[MEASURES];
@@ -82,7 +83,7 @@ static void add_change(GArray *changes, const Comparison *comparison, const char
 {
     const Function *functions[RUNS] = {old, new};
     const double *periods = comparison->periods;
-    Change change = {.name = name};
+    Change change = {.name = name, .function = new && (!old || old->only_inlined) ? new : old};
     const guint64 *counts = change.counts;
     guint64 samples[RUNS];
 
@@ -176,7 +177,7 @@ static void add_exact_row(Table *table, const Comparison *comparison, const Chan
                          100 * share_of(change->counts[run], comparison->profiles[run]->weight));
     table_add_number(table, change->changes[SHARE]);
     for (guint run = OLD; run < RUNS; run++)
-        table_add_number(table, (double)change->calls[run]);
+        table_add_calls(table, change->function, change->calls[run]);
     table_add_text(table, change->name);
 }
 
