@@ -248,13 +248,22 @@ static void read_rate(HistogramReader *reader, const HistogramLine *line, guint6
     reader->open->run.millihertz = reader->open->has_run ? (guint32)line->numbers[0] * 1000 : 0;
 }
 
+/* Of the last name that the text begins with, or 0. */
+static guint32 place_among(const char *const *names, guint32 count, const char *text)
+{
+    while (--count > 0 && !g_str_has_prefix(text, names[count]))
+        continue;
+    return count;
+}
+
 static void read_warning(Capture *histogram, const char *text)
 {
+    static const char *const losses[] = {PCSAMP_LOSS_TEXTS};
     static const char failure[] = "PCsamp_on failed with error -";
 
     if (g_str_has_prefix(text, failure))
         histogram->run.error = (guint32)g_ascii_strtoull(text + strlen(failure), NULL, 10);
-    else if (g_str_has_prefix(text, "the program took the clock away"))
+    else if ((histogram->run.loss = place_among(losses, G_N_ELEMENTS(losses), text)) != 0)
         histogram->run.flags |= PCSAMP_RUN_CLOCK_TAKEN;
     else if (histogram->warnings->len < WARNINGS_MAX)
         add_warning(histogram, "%s", text);
@@ -263,10 +272,18 @@ static void read_warning(Capture *histogram, const char *text)
 /* Takes one of the lines that follow the pairs. */
 static void read_tail(HistogramReader *reader, const HistogramLine *line)
 {
+    static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
+
     if (!reader->open && (line->kind == HISTOGRAM_BUILD || line->kind == HISTOGRAM_END))
         begin_without_head(reader, line->surroundings);
     if (reader->open && line->kind == HISTOGRAM_BUILD)
         reader->open->landmarks = (CaptureLandmarks){line->numbers[0], line->numbers[1]};
+    if (reader->open && line->kind == HISTOGRAM_CLOCK)
+        reader->open->run.clock = place_among(clocks, G_N_ELEMENTS(clocks), line->text);
+    if (reader->open && line->kind == HISTOGRAM_LATE) {
+        reader->open->run.late = (guint32)line->numbers[0];
+        reader->open->run.timed = (guint32)line->numbers[1];
+    }
     if (line->kind != HISTOGRAM_END)
         return;
     if (reader->open)

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "capture/capture.h"
+#include "profile/clock_warnings.h"
+#include "profile/delays.h"
 #include "profile/outside_account.h"
 #include "profile/statistics.h"
 #include "unwind/diagnosis.h"
@@ -11,13 +13,12 @@ enum {
     ENOUGH_SAMPLES = 1000
 };
 
-#define NOTABLE_SHARE  0.01
 #define HEAVY_OVERHEAD 0.2
 
 /* Sums over the captures; each is NAN if one of them lacks it. */
 typedef struct {
-    double seconds;
-    double sampled_seconds; /* that the samples stand for, over all CPUs */
+    double seconds, least_seconds; /* the second is never NAN */
+    double sampled_seconds;        /* that the samples stand for, over all CPUs */
     double cycles, sampler_cycles, sending_cycles;
 } Times;
 
@@ -67,33 +68,58 @@ static void add_overhead(Times *times, const Capture *capture, guint32 cpus)
     }
 }
 
+static bool is_finished(const Capture *capture)
+{
+    return capture->is_histogram || (capture->ended && !(capture->run.flags & PCSAMP_RUN_PULLED));
+}
+
+static double measured_seconds(const struct pcsamp_run *run)
+{
+    return run->cycle_khz ? cycles_of(run->elapsed) / (1e3 * run->cycle_khz) : 0;
+}
+
+/* Nobody knows how long it ran on after its last account, which may yet tell the rate. */
+static void add_unfinished_times(Times *times, const Capture *capture, guint64 taken)
+{
+    double measured = measured_seconds(&capture->run);
+    guint32 accounted = 0;
+
+    for (guint i = 0; i < PCSAMP_CPU_MAX; i++)
+        accounted = MAX(accounted, capture->cpus[i].account.taken);
+    times->seconds = NAN;
+    times->least_seconds += measured;
+    times->sampled_seconds += accounted && measured > 0 && !(capture->run.flags & PCSAMP_RUN_PULLED)
+                                  ? (double)taken * measured / accounted
+                                  : NAN;
+}
+
 static void add_times(Times *times, const Capture *capture, guint64 taken, guint64 most_on_a_cpu,
                       guint64 missed, guint32 cpus)
 {
     const struct pcsamp_run *run = &capture->run;
-    double measured = run->cycle_khz ? cycles_of(run->elapsed) / (1e3 * run->cycle_khz) : 0;
+    double measured = measured_seconds(run);
     double period = run->millihertz ? 1e3 / run->millihertz : NAN;
     double counted = (double)(most_on_a_cpu + missed) * period;
-    bool is_final = capture->ended && !(run->flags & PCSAMP_RUN_PULLED);
-    double seconds = measured > 0 && (is_final || !run->millihertz) ? measured : counted;
+    double seconds = measured > 0 ? measured : counted;
     double span = seconds; /* that the samples of one CPU stand for */
     /* With several CPUs, missed ticks are not counted, and only the time shows them. */
     bool lost_many_ticks = cpus > 1 && seconds > 2 * counted;
 
     times->seconds += seconds;
+    times->least_seconds += measured;
     /* A few random periods tell the rate less well than the clock's setting does. */
     if (run->flags & PCSAMP_RUN_CLOCK_TAKEN && run->millihertz)
         span = (double)most_on_a_cpu * period;
     else if (most_on_a_cpu < ENOUGH_SAMPLES && run->millihertz && !lost_many_ticks)
         span = counted;
     times->sampled_seconds += taken ? (double)taken * span / (double)most_on_a_cpu : 0;
-    add_overhead(times, capture, cpus);
 }
 
 static void add_capture(Account *account, Times *times, const Capture *capture)
 {
     const struct pcsamp_run *run = &capture->run;
-    bool knows_missed = run->missed != PCSAMP_UNKNOWN && !(run->flags & PCSAMP_RUN_PULLED);
+    bool knows_missed = run->missed != PCSAMP_UNKNOWN && !(run->flags & PCSAMP_RUN_PULLED) &&
+                        (is_finished(capture) || run->missed > 0);
     guint32 cpus = CLAMP(run->cpus, 1, PCSAMP_CPU_MAX);
     guint64 taken = 0, most_on_a_cpu = 0;
 
@@ -103,7 +129,13 @@ static void add_capture(Account *account, Times *times, const Capture *capture)
         most_on_a_cpu = MAX(most_on_a_cpu, here);
         cpus = here ? MAX(cpus, i + 1) : cpus;
     }
-    add_times(times, capture, taken, most_on_a_cpu, knows_missed ? run->missed : 0, cpus);
+    if (is_finished(capture))
+        add_times(times, capture, taken, most_on_a_cpu, knows_missed ? run->missed : 0, cpus);
+    else
+        add_unfinished_times(times, capture, taken);
+    add_overhead(times, capture, cpus);
+    account->timed += run->timed;
+    account->late += MIN(run->late, run->timed);
     account->missed = knows_missed && account->missed >= 0 ? account->missed + run->missed : -1;
     account->cpus = MAX(account->cpus, cpus);
     account->depth = MAX(account->depth, run->depth);
@@ -125,6 +157,7 @@ static void warn_about_capture(Profile *profile, const Capture *capture, const C
                                                   : "this pcsamp is too old to say why");
     for (guint i = 0; i < capture->warnings->len; i++)
         profile_warn(profile, "%s", (const char *)capture->warnings->pdata[i]);
+    warn_about_run(profile, &capture->run);
     if (capture->run.millihertz != first->run.millihertz)
         profile_warn(profile, "the merged captures have different rates, so the one with more "
                               "samples a second weighs more");
@@ -151,12 +184,16 @@ static void account_for_target(Profile *profile, const GPtrArray *captures)
     for (guint i = 0; i < captures->len; i++)
         add_capture(account, &times, captures->pdata[i]);
     account->duration = known_or(times.seconds, 0);
-    account->rate = known_or((double)account->taken / times.sampled_seconds,
-                             account->taken ? 0 : first->run.millihertz / 1e3);
+    account->least_duration = times.least_seconds;
+    account->rate =
+        known_or((double)account->taken / times.sampled_seconds,
+                 account->taken || !account->complete ? 0 : first->run.millihertz / 1e3);
     account->overhead = MIN(known_or(times.sampler_cycles / times.cycles, -1), 1);
     account->sending = MIN(known_or(times.sending_cycles / times.cycles, 0), 1);
     account->why_unrepeatable = why_unrepeatable(account);
-    profile->period = account->rate > 0 ? 1 / account->rate : 0;
+    /* The timeline can make do with the rate that the clock was set to. */
+    profile->period =
+        account->rate > 0 ? 1 / account->rate : known_or(1e3 / first->run.millihertz, 0);
 }
 
 void account_for_captures(Profile *profile, const GPtrArray *captures)
@@ -200,30 +237,6 @@ static void warn_about_transport(Profile *profile)
                      "%" G_GUINT64_FORMAT " samples were dropped because the stream could not keep "
                      "up; lower the rate or the depth, or give a larger buffer",
                      account->dropped);
-}
-
-static void warn_about_clock(Profile *profile)
-{
-    const Account *account = &profile->account;
-    guint64 missed = (guint64)MAX(account->missed, 0);
-    double missed_share = share_of(missed, account->taken / account->cpus + missed);
-
-    if (account->flags & PCSAMP_RUN_CLOCK_TAKEN)
-        profile_warn(profile, "the program took the clock away while sampling (its timer, vector "
-                              "or mask), so the rest of the run is missing; use an NMI clock");
-    else if (missed_share >= NOTABLE_SHARE)
-        profile_warn(profile, "%.1f%% of the ticks were missed%s", 100 * missed_share,
-                     strstr(account->clock, "nmi") || account->flags & PCSAMP_RUN_WALL_CLOCK
-                         ? ", so that much of the run was not seen"
-                         : " while interrupts were masked, and masked code is not in this profile; "
-                           "an NMI clock sees it");
-    if (account->flags & PCSAMP_RUN_WALL_CLOCK && g_str_equal(account->clock, "gdb-stub"))
-        profile_warn(profile, "the gdb stub stops the machine by the host's wall clock, and only "
-                              "between blocks of instructions, so a bias of many points is "
-                              "possible; --clock outside has none");
-    else if (account->flags & PCSAMP_RUN_WALL_CLOCK)
-        profile_warn(profile, "QEMU ran on the wall clock, where it takes interrupts only between "
-                              "blocks of code: time can be credited to the wrong function");
 }
 
 static void warn_about_samples(Profile *profile)
@@ -271,6 +284,7 @@ void warn_about_profile(Profile *profile)
 {
     if (!profile->account.from_histogram) /* whose reader says what it lacks */
         warn_about_transport(profile);
+    find_delayed_samples(profile);
     if (!profile->account.outside.is_used)
         warn_about_clock(profile);
     warn_about_samples(profile);

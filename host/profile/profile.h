@@ -45,6 +45,7 @@ typedef struct {
     bool only_inlined;      /* it was never seen as a function of its own */
     guint64 self, total;    /* weights; a stack counts once in `total`, however it recurses */
     guint64 calls;          /* in an exact profile */
+    guint64 delayed;        /* of `self`: as in a Location */
     const void *origin;     /* its SourceFunction or NULL, for the model's own files */
 } Function;
 
@@ -76,6 +77,7 @@ typedef struct {
     bool in_unknown_program; /* user code that no one file accounts for */
     bool continues_function; /* as a call, it only leads to the rest of frames[0]'s function */
     guint8 bits;             /* the mode of the instruction that starts here, if seen; or 0 */
+    guint64 delayed;         /* samples that fell due earlier, while interrupts were off */
     guint frame_count;       /* at least 1 */
     Frame frames[];          /* innermost first: inlined functions, and last the real one */
 } Location;
@@ -148,12 +150,15 @@ typedef struct {
     const char *clock; /* one of PCSAMP_CLOCK_NAMES, or "unknown" */
     guint flags;       /* enum pcsamp_run_flag */
     guint32 rate_asked, seed, depth, cpus;
-    double rate;     /* achieved, in samples a second on each CPU; 0 if unknown */
-    double duration; /* seconds; 0 if unknown */
-    double overhead; /* the sampler's share of that, from 0 to 1; negative if unknown */
-    double sending;  /* the part of that share that went on sending a stream */
+    double rate;           /* achieved, in samples a second on each CPU; 0 if unknown */
+    double duration;       /* seconds; 0 if unknown */
+    double least_duration; /* which an unfinished capture may yet tell */
+    double overhead;       /* the sampler's share of that, from 0 to 1; negative if unknown */
+    double sending;        /* the part of that share that went on sending a stream */
     guint64 taken, kept, overwritten, dropped, lost;
-    gint64 missed; /* ticks that never came; negative if unknown */
+    gint64 missed;       /* ticks that never came; negative if unknown */
+    guint64 delayed;     /* the sum over the locations */
+    guint64 timed, late; /* as in struct pcsamp_run */
     guint64 damaged_lines;
     guint64 idle, approximate, cut, corrupt, unvouched, folded; /* of what passed the filters */
     OutsideAccount outside;

@@ -86,7 +86,8 @@ static double period_of(const Profile *profile)
 
 static double time_of(const StackBuilder *builder, const RawSample *raw)
 {
-    return builder->start_time + (double)raw->index * period_of(builder->profile);
+    return builder->start_time +
+           (raw->time ? (raw->time - 0.5) / 1e3 : (double)raw->index * period_of(builder->profile));
 }
 
 /* For each of the tally's stacks, for the caller to free. */

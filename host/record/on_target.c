@@ -4,11 +4,13 @@
 #include "program/identity.h"
 #include "qemu/loader.h"
 #include "qemu/options.h"
+#include "qemu/system_code.h"
 #include "record/recorder.h"
 #include "support/messages.h"
 
 enum {
-    OPENING_BYTES = 4096
+    VECTOR_GENERAL_PROTECTION = 13,
+    LONG_SILENCE = 2 * G_USEC_PER_SEC
 };
 
 static struct pcsamp_session session;
@@ -55,19 +57,26 @@ static Boot prepare(const Image *image, const RecordSettings *settings)
 
 typedef struct {
     FILE *capture;
-    CaptureReader *opening; /* of the stream, where the sampler says if it cannot start */
-    size_t size;
-    guint32 refusal;
+    CaptureReader *reader; /* for what the sampler says of itself */
+    gint64 last_heard;
 } Sink;
 
-static void look_for_refusal(Sink *sink, const void *bytes, size_t size)
+/* NULL before the first. */
+static const Capture *latest_capture(const Sink *sink)
 {
-    const GPtrArray *captures = capture_reader_captures(sink->opening);
+    const GPtrArray *captures = capture_reader_captures(sink->reader);
 
-    capture_reader_feed(sink->opening, bytes, size, NULL);
-    sink->size += size;
-    if (captures->len > 0)
-        sink->refusal = ((const Capture *)captures->pdata[0])->run.error;
+    return captures->len ? captures->pdata[captures->len - 1] : NULL;
+}
+
+/* Why the sampler could not start at all, negated; or 0. */
+static guint32 refusal_of(const Sink *sink)
+{
+    const Capture *capture = latest_capture(sink);
+
+    return capture && capture_reader_captures(sink->reader)->len == 1 && !capture->cpus[0].received
+               ? capture->run.error
+               : 0;
 }
 
 /* Flushed at once, so that `pcsamp top` can follow the file, and a kill loses nothing. */
@@ -75,24 +84,56 @@ static bool write_samples(void *context, const void *bytes, size_t size)
 {
     Sink *sink = context;
 
-    if (sink->size < OPENING_BYTES)
-        look_for_refusal(sink, bytes, size);
-    return !sink->refusal && fwrite(bytes, 1, size, sink->capture) == size &&
+    capture_reader_feed(sink->reader, bytes, size, NULL);
+    sink->last_heard = g_get_monotonic_time();
+    return !refusal_of(sink) && fwrite(bytes, 1, size, sink->capture) == size &&
            fflush(sink->capture) == 0;
+}
+
+/* A sampler whose ticks have stopped cannot say so itself. */
+static void explain_lost_clock(const Sink *sink, const Outcome *outcome, const Program *program,
+                               gint64 began)
+{
+    const Capture *capture = latest_capture(sink);
+    gint64 silence = g_get_monotonic_time() - sink->last_heard;
+    bool crashed =
+        outcome->ending == ENDED_BY_RESET ||
+        (outcome->ending == ENDED_BY_FAULT && outcome->value == VECTOR_GENERAL_PROTECTION);
+    bool was_cut_off = outcome->ending == ENDED_BY_TIMEOUT || outcome->ending == ENDED_BY_SIGNAL;
+    bool is_loaders = session.flags & PCSAMP_RUN_FROM_LOADER;
+
+    if (!capture || capture->run.loss)
+        return;
+    if (crashed && (is_loaders || !capture->ended) && code_loads_gdt(program))
+        warn("the program loads a GDT of its own; if it does so while sampling, the clock's gate "
+             "names a code segment that may be gone, and the next tick faults; load it before "
+             "sampling starts, or record with --clock outside");
+    else if (crashed && is_loaders && code_loads_idt(program))
+        warn("the program loads an IDT of its own, which lacks the NMI gate of the sampler's "
+             "clock; record with --clock outside");
+    else if (was_cut_off && !capture->ended &&
+             silence > MAX(LONG_SILENCE, (sink->last_heard - began) / 2))
+        warn("the clock fell silent, and no sample came in the last %.0f s: the program may have "
+             "replaced its IDT or the NMI gate, or stopped the timer, or, with a clock that is no "
+             "NMI, kept interrupts off; "
+             "--clock outside needs none of these",
+             (double)silence / G_USEC_PER_SEC);
 }
 
 static Outcome run(const Boot *boot, const RecordSettings *settings G_GNUC_UNUSED, FILE *capture)
 {
-    g_autoptr(CaptureReader) opening = capture_reader_new((CaptureListener){0});
-    Sink sink = {.capture = capture, .opening = opening};
+    g_autoptr(CaptureReader) reader = capture_reader_new((CaptureListener){0});
+    Sink sink = {.capture = capture, .reader = reader};
+    gint64 began = g_get_monotonic_time();
     Outcome outcome = machine_run(
         boot,
         &(Observers){.take_samples = write_samples, .context = &sink, .shows_progress = true});
 
-    if (sink.refusal) {
+    if (refusal_of(&sink)) {
         outcome.ending = ENDED_BY_SAMPLER;
-        outcome.value = (int)sink.refusal;
+        outcome.value = (int)refusal_of(&sink);
     }
+    explain_lost_clock(&sink, &outcome, boot->image->program, began);
     return outcome;
 }
 

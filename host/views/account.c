@@ -38,11 +38,13 @@ static void print_clock(const Profile *profile, FILE *stream)
 {
     const Account *account = &profile->account;
     guint cpus = account->outside.is_used ? running_cpus(account) : account->cpus;
-    g_autofree char *duration = format_seconds(account->duration);
+    g_autofree char *duration =
+        format_seconds(account->duration > 0 ? account->duration : account->least_duration);
 
     begin_line(stream, "Clock");
     if (account->from_histogram)
-        fputs("not named by a histogram", stream);
+        fputs(g_str_equal(account->clock, "unknown") ? "not named by a histogram" : account->clock,
+              stream);
     else if (profile->unit->is_exact)
         fprintf(stream, "%s, exact", account->clock);
     else
@@ -57,6 +59,8 @@ static void print_clock(const Profile *profile, FILE *stream)
         fprintf(stream, " (asked for %u)", account->rate_asked);
     if (account->duration > 0)
         fprintf(stream, ", duration %s", duration);
+    else if (account->least_duration > 0)
+        fprintf(stream, ", duration unknown (at least %s)", duration);
     if (cpus > 1)
         fprintf(stream, ", on each of %u CPUs", cpus);
     fputc('\n', stream);
@@ -124,7 +128,8 @@ static void print_samples(const Profile *profile, FILE *stream)
     else
         print_totals(account, stream);
     if (account->missed >= 0)
-        fprintf(stream, "%" G_GINT64_FORMAT " ticks missed\n", account->missed);
+        fprintf(stream, "%s%" G_GINT64_FORMAT " ticks missed\n",
+                account->complete ? "" : "at least ", account->missed);
     else
         fputs("ticks missed unknown\n", stream);
 }
@@ -223,6 +228,7 @@ json_t *account_to_json(const Profile *profile)
         {"fixed_period", json_boolean(account->flags & PCSAMP_RUN_FIXED_PERIOD)},
         {"rate", real_if(account->rate > 0, account->rate)},
         {"duration", real_if(account->duration > 0, account->duration)},
+        {"delayed", count(account->delayed)},
         {"rate_asked", count(account->rate_asked)},
         {"seed", count(account->seed)},
         {"cpus", count(account->cpus)},

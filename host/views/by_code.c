@@ -36,14 +36,17 @@ static void describe_function(Table *table, const Profile *profile, gconstpointe
     const Function *function = subject;
     const char *path = profile_short_path(profile, function->file);
     const char *source = function->kind == FUNCTION_GENERATED ? "(generated)" : path;
+    bool is_delayed = function->delayed > function->self / 10;
     bool names_module = function->module && function->module->index > 0;
     g_autofree char *origin =
         g_strconcat(names_module ? function->module->name : "", names_module && source ? ": " : "",
-                    source ? source : "", function->only_inlined ? " (inlined)" : "", NULL);
+                    source ? source : "", function->only_inlined ? " (inlined)" : "",
+                    is_delayed ? " (delayed)" : "", NULL);
 
     table_add_text(table, function->name);
     table_add_text(table, origin);
     table_add_number(table, function->only_inlined);
+    table_add_number(table, is_delayed);
     describe_source(table, &(Frame){function, function->file, function->line});
 }
 
@@ -51,6 +54,7 @@ static Table *by_function(const Profile *profile)
 {
     static const Column columns[] = {{NULL, "source", COLUMN_TEXT, STYLE_FAINT},
                                      {"inlined", NULL, COLUMN_FLAG, STYLE_PLAIN},
+                                     {"delayed", NULL, COLUMN_FLAG, STYLE_PLAIN},
                                      SOURCE_COLUMNS};
     static const Grouping grouping = {"function", .has_calls = true, .describe = describe_function,
                                       .columns = columns, .column_count = G_N_ELEMENTS(columns)};
@@ -139,7 +143,9 @@ static void describe_address(Table *table, const Profile *profile, gconstpointer
     if (location->code)
         table_add_format(table, "%s+0x%" ADDRESS_HEX "%s", piece,
                          location->file_address - location->code->address,
-                         location->idle ? " [idle]" : "");
+                         location->idle      ? " [idle]"
+                         : location->delayed ? " (delayed)"
+                                             : "");
     else
         table_add_text(table, holder->name);
     table_add_text(table, position);
