@@ -12,8 +12,7 @@ void pcsamp_sender_use(pcsamp_outlet *chosen);
 /* Sends all that a capture holds. Outside a stream, that begins a new one. */
 void pcsamp_send_dump(void);
 
-/* Begins a capture, unless one is open. The rate may be 0; `capacity` is that of a log, in records.
- */
+/* Begins a capture, unless one is open. The rate may be 0. A log holds `capacity` records. */
 void pcsamp_stream_open(pcsamp_word rate, pcsamp_word capacity);
 
 /* The rest do nothing unless a stream is open. */

@@ -20,8 +20,7 @@ void pcsamp_account_stopping(void);
 
 /* From the first CPU's first few ticks: the cycles of one that went neither to recording nor to
  * sending, and those of its recording. Shortens the periods, to keep the rate near what was asked.
- * That cannot wait for a better estimate, since a rate that changes later would bend the profile.
- */
+ * That cannot wait for a better estimate: a rate that changes later would bend the profile. */
 void pcsamp_account_learn_cost(pcsamp_word tick, pcsamp_word recording);
 void pcsamp_account_forget_cost(void);
 /* The first of those two, or 0 before it is known. */

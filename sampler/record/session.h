@@ -1,5 +1,4 @@
-/* A run under `pcsamp record`, which leaves its settings in QEMU and takes the capture on a port.
- */
+/* A run under `pcsamp record`, which leaves its settings in QEMU and reads a debug port. */
 #ifndef PCSAMP_SESSION_H
 #define PCSAMP_SESSION_H
 

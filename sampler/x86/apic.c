@@ -18,6 +18,7 @@ enum {
     LOCAL_LINT0 = 0x350,
     VECTOR_AT_RESET = 0xff,
     COMMAND_KIND = 0x700,
+    COMMAND_INIT = 0x500,
     COMMAND_START = 0x600,
     COMMAND_OF_BIOS = 0xc4610, /* SeaBIOS starts all others, at 0x10000 */
     COMMAND_PENDING = 1 << 12,
@@ -98,11 +99,13 @@ int pcsamp_apic_blocks_pic(void)
     return pcsamp_apic_is_in_use() && read_local(LOCAL_LINT0) & ENTRY_MASKED;
 }
 
-/* By this CPU's last command: the BIOS's own, or one that started a CPU before the last. */
+/* By this CPU's last command: an INIT, the BIOS's own, or the start of a CPU before the last. */
 int pcsamp_apic_left_cpus_behind(unsigned machine_cpus)
 {
     pcsamp_word command = read_local(LOCAL_COMMAND);
 
+    if ((command & COMMAND_KIND) == COMMAND_INIT)
+        return 1;
     if (command & COMMAND_TO_ALL_OTHERS)
         return command == COMMAND_OF_BIOS;
     return (command & COMMAND_KIND) == COMMAND_START && !is_x2apic &&
