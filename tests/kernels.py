@@ -19,6 +19,8 @@ INSTRUCTION_CLOCK = ["-icount", "shift=3,sleep=off", "-rtc", "clock=vm"]
 QEMU = ["qemu-system-i386", "-nodefaults", "-display", "none", "-no-reboot"]
 EXIT_DEVICE = ["-device", "isa-debug-exit,iobase=0xf4"]
 HPET_MESSAGES = ["-global", "hpet.msi=on"]
+ERRORS = {name: -int(number) for name, number in re.findall(
+    r"PCSAMP_ERROR_(\w+) = (-\d+)", (ROOT / "pcsampler.h").read_text())}
 
 
 def compile_kernel(folder, *sources, compiler=GCC, flags=()):

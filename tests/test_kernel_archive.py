@@ -1,15 +1,11 @@
 """libpcsampler.a in kernels that are not ours."""
-import re
-
 import pytest
 
 from harness import CROSS, RUNTIME, pcsamp, report, run
-from kernels import (ARCHIVE, GCC, HPET_MESSAGES, assert_known_split, boot, build_kernel,
+from kernels import (ARCHIVE, ERRORS, GCC, HPET_MESSAGES, assert_known_split, boot, build_kernel,
                      compile_kernel, link_kernel, shares)
 
 CLANG = ["clang", "--target=i386-elf"]
-ERRORS = {name: -int(number) for name, number in re.findall(
-    r"PCSAMP_ERROR_(\w+) = (-\d+)", (RUNTIME / "include/pcsampler.h").read_text())}
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """`pcsamp pull`: the samples of a machine that can no longer send them."""
 import contextlib
+import gzip
 import json
 import re
 import socket
@@ -8,7 +9,7 @@ import threading
 
 import pytest
 
-from harness import CROSS, PCSAMP, compile_program, pcsamp, report, run
+from harness import CROSS, PCSAMP, ROOT, compile_program, pcsamp, report, run
 from kernels import (HPET_MESSAGES, INSTRUCTION_CLOCK, QEMU, SOURCES, assert_known_split,
                      background, build_kernel, shares, wait_for_text)
 from long_mode import build_long_mode
@@ -93,6 +94,20 @@ def test_samples_from_before_the_first_record(kernel, tmp_path):
     assert 15 < shares(profile)["worker"] < 30
 
 
+@pytest.mark.parametrize("scenario", ["hang_flat", "hang_after_task"])
+def test_the_memory_of_version_1_is_read(tmp_path, scenario):
+    """The kernel is scenarios.c, linked with the first release's archive."""
+    kernel = tmp_path / "version-1.elf"
+    kernel.write_bytes(gzip.decompress((ROOT / "tests/captures/version-1.elf.gz").read_bytes()))
+    with stuck(kernel, tmp_path, scenario):
+        shown = pcsamp("pull", "-o", "hang.pcs", kernel, "gdb")
+    profile = report(kernel, "hang.pcs")
+    assert "deadlock" in last_rows(shown)[-1] and "damaged" not in shown.stderr
+    assert profile["account"]["taken"] == profile["samples"] > 2700
+    assert_known_split(profile, within=5)
+    assert ("worker" in shares(report(kernel, "hang.pcs", "--by", "task"))) == ("task" in scenario)
+
+
 def test_four_cpus(tmp_path):
     kernel = build_kernel(tmp_path, "apic.c", height=0x80000000)
     with stuck(kernel, tmp_path, "hang", "-smp", "4", *HPET_MESSAGES):
@@ -129,8 +144,8 @@ def test_a_program_with_only_the_core(tmp_path):
 def test_a_program_that_is_being_recorded_from_the_loader(tmp_path):
     program = compile_program(tmp_path, SOURCES / "hang.c")
     with (tmp_path / "log").open("w") as log, background(
-            PCSAMP, "record", "--timeout", 100, program, "--", *STUB, stdout=log,
-            stderr=subprocess.DEVNULL):
+            PCSAMP, "record", "--clock", "nmi", "--timeout", 100, program, "--", *STUB,
+            stdout=log, stderr=subprocess.DEVNULL):
         wait_for_text(tmp_path / "log", "stuck")
         assert "spin" in pcsamp("pull", program, "gdb").stdout
     assert report(program, "pulled.pcs")["rows"][0]["name"] == "spin"

@@ -15,6 +15,10 @@ static unsigned measure(unsigned depth)
     stack -= PAINTED;
     for (unsigned i = 0; i < PAINTED; i++)
         stack[i] = PAINT;
+#ifdef CORE_ONLY /* the loader's sampler notices a reset in its tick; here, in the painted part */
+    SPIN(10 * INSTRUCTIONS_PER_MS);
+    pcsamp_ring.next = 0;
+#endif
     SPIN(1200 * INSTRUCTIONS_PER_MS); /* past a stream's first totals */
     while (stack[untouched] == PAINT)
         untouched++;
@@ -23,11 +27,13 @@ static unsigned measure(unsigned depth)
 
 int main(void)
 {
+#ifndef CORE_ONLY
     static char generated[16];
 
     configure();
     PCsamp_task(1, "task");
     PCsamp_code_load("generated", generated, sizeof generated);
+#endif
     PCsamp_on();
     unsigned bytes = measure(200);
     PCsamp_off();
