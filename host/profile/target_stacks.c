@@ -25,6 +25,12 @@ static const GPtrArray *modules_to_search(Adder *adder, const Stack *stack)
     return modules;
 }
 
+/* The gdb stub samples x86-64 too. */
+static Address widen(const Adder *adder, guint32 address)
+{
+    return address_from_32_bits(adder->builder->profile->architecture, address);
+}
+
 /* How many of its outermost callers it has in common with the stack before it. */
 static guint shared_depth(const RawStack *raw, const RawStack *previous)
 {
@@ -46,7 +52,7 @@ static const Caller *locate_callers(Adder *adder, const RawStack *raw, const Add
     guint flaws = raw->depth ? PCSAMP_SAMPLE_CORRUPT | PCSAMP_SAMPLE_CUT : PCSAMP_SAMPLE_CORRUPT;
 
     for (guint i = raw->depth; i-- > shared;)
-        locations[i] = locate_caller(adder->builder->locator, space, raw->callers[i]);
+        locations[i] = locate_caller(adder->builder->locator, space, widen(adder, raw->callers[i]));
 
     const Caller *caller = shared
                                ? adder->previous_callers[shared - 1]
@@ -74,7 +80,7 @@ static Stack *add_raw_stack(Adder *adder, const RawStack *raw, guint64 weight,
 
     const AddressSpace space = {modules_to_search(adder, &draft), draft.flags & PCSAMP_SAMPLE_USER,
                                 map, fields[PCSAMP_FIELD_EPOCH], fields[PCSAMP_FIELD_WINDOWS]};
-    draft.leaf = locate_pc(adder->builder->locator, &space, raw->pc);
+    draft.leaf = locate_pc(adder->builder->locator, &space, widen(adder, raw->pc));
     draft.caller = locate_callers(adder, raw, &space);
     return add_stack(adder->builder, &draft);
 }
