@@ -165,8 +165,9 @@ def test_several_cpus_are_dated_by_time_and_not_by_index(kernel, log):
     assert report(kernel, log, "--cpu", 1, "--from", 0.5)["samples"] == 5
 
 
-def test_each_of_several_cpus_dates_its_samples(tmp_path, log):
+def test_two_cpus_date_their_samples_in_x2apic_mode_where_qemu_has_it(tmp_path, log):
     kernel = build_kernel(tmp_path, "apic.c", height=0x80000000)
-    boot(kernel, log, "none", "-smp", "2", *HPET_MESSAGES)
+    boot(kernel, log, "x2apic", "-smp", "2", "-cpu", "max", *HPET_MESSAGES)
+    assert report(kernel, log, "--cpu", 1)["samples"] > 100
     times = [decode(value)[0] for value in re.findall(r"!=([(-7]*[8-w])", log.read_text())]
     assert max(times) == approx(1000 * report(kernel, log)["account"]["duration"], rel=0.05)

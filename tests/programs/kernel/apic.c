@@ -24,6 +24,9 @@ enum {
     APIC_INIT = 0x4500,
     APIC_START = 0x4600,
 
+    MSR_APIC_BASE = 0x1b,
+    MSR_APIC_REGISTERS = 0x800,
+
     VECTOR_TIMER = 0x20,
     VECTOR_SPURIOUS = 0x3f,
     TRAMPOLINE = 0x7000,
@@ -45,6 +48,7 @@ struct cpu {
 static struct cpu cpus[CPU_MAX];
 static char buffer[1 << 20];
 static volatile unsigned may_start;
+static int in_x2apic_mode;
 
 extern const unsigned long long gdt[8];
 extern const unsigned directory[1024];
@@ -62,6 +66,28 @@ __asm__(".pushsection .text; .code16\n"
         "    movl $0x80000000, %edx; movl other_stack - 0x80000000, %esp\n"
         "    movl $other_main, %esi; jmp enter_kernel; .popsection");
 
+static int has_x2apic(void)
+{
+    unsigned leaf = 1, features;
+
+    __asm__("cpuid" : "+a"(leaf), "=c"(features) : : "ebx", "edx");
+    return features >> 21 & 1;
+}
+
+/* Only a command has a destination. */
+static void write_apic(unsigned index, unsigned value, unsigned destination)
+{
+    if (in_x2apic_mode) {
+        __asm__ volatile("wrmsr"
+                         :
+                         : "c"(MSR_APIC_REGISTERS + index / 4), "a"(value), "d"(destination));
+        return;
+    }
+    if (index == APIC_COMMAND)
+        LOCAL_APIC[APIC_DESTINATION] = destination << 24;
+    LOCAL_APIC[index] = value;
+}
+
 static struct cpu *this_cpu(void)
 {
     struct cpu *cpu;
@@ -73,7 +99,7 @@ static struct cpu *this_cpu(void)
 static void timer(__attribute__((unused)) struct frame *frame)
 {
     this_cpu()->ticks++;
-    LOCAL_APIC[APIC_END_OF_INTERRUPT] = 0;
+    write_apic(APIC_END_OF_INTERRUPT, 0, 0);
 }
 
 static void start_this_cpu(void)
@@ -91,12 +117,15 @@ static void start_this_cpu(void)
     cpu->gdt[OWN_SELECTOR / 8] = 0x0040920000000007 | (base & 0xffffff) << 16 | base >> 24 << 56;
     __asm__ volatile("lgdt %0; movl %1, %%gs" : : "m"(table), "r"(OWN_SELECTOR) : "memory");
     load_idt(256);
+    if (in_x2apic_mode)
+        __asm__ volatile("rdmsr; orl $0xc00, %%eax; wrmsr" : : "c"(MSR_APIC_BASE) : "eax", "edx");
 
-    LOCAL_APIC[APIC_SPURIOUS] = APIC_ENABLED | VECTOR_SPURIOUS;
-    LOCAL_APIC[APIC_LINT0] = LOCAL_APIC[APIC_LINT1] = APIC_MASKED;
-    LOCAL_APIC[APIC_TIMER_DIVIDER] = APIC_UNDIVIDED;
-    LOCAL_APIC[APIC_TIMER] = APIC_PERIODIC | VECTOR_TIMER;
-    LOCAL_APIC[APIC_TIMER_COUNT] = 10000000;
+    write_apic(APIC_SPURIOUS, APIC_ENABLED | VECTOR_SPURIOUS, 0);
+    write_apic(APIC_LINT0, APIC_MASKED, 0);
+    write_apic(APIC_LINT1, APIC_MASKED, 0);
+    write_apic(APIC_TIMER_DIVIDER, APIC_UNDIVIDED, 0);
+    write_apic(APIC_TIMER, APIC_PERIODIC | VECTOR_TIMER, 0);
+    write_apic(APIC_TIMER_COUNT, 10000000, 0);
 
     cpu->directory[HEIGHT >> 22] = directory[HEIGHT >> 22];
     cpu->directory[DEVICE_ENTRY] = directory[DEVICE_ENTRY];
@@ -177,9 +206,8 @@ static void start_other_cpu(unsigned id)
     for (int i = 0; i < trampoline_end - trampoline; i++)
         ((volatile char *)HEIGHT + TRAMPOLINE)[i] = trampoline[i];
     other_stack = cpus[id].stack + sizeof cpus[id].stack;
-    LOCAL_APIC[APIC_DESTINATION] = id << 24;
-    LOCAL_APIC[APIC_COMMAND] = APIC_INIT;
-    LOCAL_APIC[APIC_COMMAND] = APIC_START | TRAMPOLINE >> 12;
+    write_apic(APIC_COMMAND, APIC_INIT, id);
+    write_apic(APIC_COMMAND, APIC_START | TRAMPOLINE >> 12, id);
     await(&cpus[id].is_up);
 }
 
@@ -199,6 +227,7 @@ void kernel_main(void)
 {
     static PCsamp_config config = {.depth = 8, .buffer = buffer, .buffer_size = sizeof buffer};
 
+    in_x2apic_mode = scenario_is("x2apic") && has_x2apic();
     config.cpus = count_cpus();
     config.clock = scenario_is("pit") ? PCSAMP_CLOCK_PIT : PCSAMP_CLOCK_NMI;
     config.stream = scenario_is("stream");
@@ -206,6 +235,7 @@ void kernel_main(void)
         config.hpet = config.io_apic = (volatile void *)0x40000000;
     if (scenario_is("wander"))
         config.rate = 100000;
+    show("x2apic", (unsigned)in_x2apic_mode);
     PCsamp_task(0, "boot"); /* before there is an IDT */
     start_pic(VECTOR_TIMER);
     handlers[VECTOR_TIMER] = timer;
