@@ -24,8 +24,8 @@ def stub_bias(folder: Path) -> None:
            kernel, "--", "-append", "mixture", timeout=1200,
            env={**os.environ, "PCSAMP_QEMU": str(ROOT / "tests/qemu-without-plugins")})
     profile = report(kernel, capture, "--no-inline")
-    show("record, in a QEMU with no plugins", f"{worst_error(shares(profile), exact):.2f} points "
-                                    f"in {profile['samples']:,} samples")
+    show("record, in a QEMU with no plugins",
+         f"{worst_error(shares(profile), exact):.2f} points in {profile['samples']:,} samples")
 
 
 def example(folder: Path) -> None:

@@ -34,7 +34,8 @@ def test_gdb_stops_in_a_long_mode_kernel(name, kernel):
 
 @pytest.mark.parametrize("is_64_bit", [0, 1])
 def test_a_bzimage_is_booted_as_a_kernel(is_64_bit, tmp_path):
-    elf = link_bare(tmp_path / "setup.o1", SOURCES / "bzimage.S", f"-DFLAGS={is_64_bit}", address="0")
+    elf = link_bare(tmp_path / "setup.o1", SOURCES / "bzimage.S", f"-DFLAGS={is_64_bit}",
+                    address="0")
     run(CROSS + "objcopy", "-O", "binary", "-j", ".text", elf, tmp_path / "bzImage")
     assert "console=ttyS0" in pcsamp("run", tmp_path / "bzImage", status=is_64_bit).stdout
     assert pcsamp("run", tmp_path / "bzImage", "--", "-append", "own",

@@ -19,7 +19,8 @@ def counted(program, times=1000, flags=0):
               for name in ("start", "jumps_to_leaf", "leaf", "call_3", "work_3")}
     in_start, in_call = recording.called_by(blocks["start"]), recording.called_by(blocks["call_3"])
     return recording, {
-        "jumps_to_leaf": recording.runs(blocks["jumps_to_leaf"], times, calls=times, under=in_start),
+        "jumps_to_leaf": recording.runs(blocks["jumps_to_leaf"], times, calls=times,
+                                        under=in_start),
         "leaf": recording.runs(blocks["leaf"], times, under=in_start),
         "work_3": recording.runs(blocks["work_3"], 7, calls=7, under=in_call, at=10)}
 
