@@ -44,6 +44,16 @@ def test_the_build_line_refuses_another_build(builds, suffix):
     assert warned(report(new, log, "--force"), "another build")
 
 
+@pytest.mark.parametrize("width", [40, 60, 80])
+def test_the_build_line_survives_wrapping_and_scrolling(builds, tmp_path, width):
+    lines = ["2031-05-06T12:00:01.1234567Z " + line
+             for line in (builds / "whole.log").read_text().splitlines()]
+    pieces = [line[at:at + width] for line in lines for at in range(0, len(line), width)]
+    (tmp_path / "log").write_text("\n".join(pieces[6 if width > 40 else 0:]))
+    assert doubts(builds / "old.lnx", tmp_path / "log") == []
+    pcsamp("report", builds / "new.lnx", tmp_path / "log", status=1)
+
+
 def test_addresses_inside_instructions_show_another_build(builds):
     assert doubts(builds / "old.lnx", builds / "plain.log") == []
     assert warned(report(builds / "new.lnx", builds / "plain.log"), "inside an instruction")

@@ -9,6 +9,7 @@
 
 enum {
     WARNINGS_MAX = 16,
+    PIECES_MAX = 4,
     JOINED_MAX = 1024
 };
 
@@ -274,7 +275,7 @@ static void read_tail(HistogramReader *reader, const HistogramLine *line)
 {
     static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
 
-    if (!reader->open && (line->kind == HISTOGRAM_BUILD || line->kind == HISTOGRAM_END))
+    if (!reader->open)
         begin_without_head(reader, line->surroundings);
     if (reader->open && line->kind == HISTOGRAM_BUILD)
         reader->open->landmarks = (CaptureLandmarks){line->numbers[0], line->numbers[1]};
@@ -350,18 +351,24 @@ static void read_joined(HistogramReader *reader)
     }
 }
 
-/* A long prefix can push a histogram's short lines over the terminal's edge. The heading is the
- * longest of them, so it shows when that has happened. */
-static void look_for_wrapped_heading(HistogramReader *reader, const char *text, guint64 line_number)
+/* A long prefix can push a histogram's short lines over the terminal's edge. The heading is longer
+ * than any pair, so it shows when that has happened. The build's line can be wrapped alone. */
+static void look_for_wrapped_line(HistogramReader *reader, const char *text, guint64 line_number)
 {
-    if (g_str_has_suffix(text, "m") && strchr(reader->joined->str, '#')) {
-        join(reader, text, line_number);
-        reader->is_wrapped = histogram_line_parse(reader->joined->str).kind == HISTOGRAM_HEADING;
-    }
-    if (!reader->is_wrapped) {
+    if (!strchr(reader->joined->str, '#') || strchr(text, '#'))
         g_string_truncate(reader->joined, 0);
-        join(reader, text, line_number);
-    }
+
+    bool follows_sign = reader->joined->len > 0;
+    join(reader, text, line_number);
+    if (!follows_sign)
+        return;
+
+    HistogramLineKind kind = histogram_line_parse(reader->joined->str).kind;
+    reader->is_wrapped = kind == HISTOGRAM_HEADING;
+    if (kind == HISTOGRAM_BUILD)
+        read_joined(reader);
+    else if (!reader->is_wrapped && line_number > reader->joined_line_number + PIECES_MAX)
+        g_string_truncate(reader->joined, 0);
 }
 
 /* It starts as a pair does, and does not end as one. */
@@ -390,7 +397,7 @@ bool histogram_reader_read_line(HistogramReader *reader, const char *text, guint
     if (reader->open && is_damaged_pair(reader, text, &line))
         reader->open->lines_damaged++;
     if (line.kind == HISTOGRAM_OTHER)
-        look_for_wrapped_heading(reader, text, line_number);
+        look_for_wrapped_line(reader, text, line_number);
     else
         g_string_truncate(reader->joined, 0);
     return reader->open != NULL;
