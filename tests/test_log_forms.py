@@ -89,7 +89,7 @@ def histogram_of(program):
                    for name, count in [("alpha", 650), ("beta", 250), ("main", 100)])
     return ("# pcsampler histogram\n# rate: 5499 Hz\n# taken: 1200\n# kept: 1000\n"
             "# overwritten: 200\n" + "".join(f"{at:#010x} {count}\n" for at, count in pairs) +
-            "# end\n")
+            "# clock: pit-nmi\n# late: 0 of 75\n# end\n")
 
 
 @pytest.fixture(scope="module")

@@ -382,10 +382,15 @@ static bool is_damaged_pair(const HistogramReader *reader, const char *text,
            address && log_is_timestamp(text, address);
 }
 
+/* A line can look whole though its count, or its clock's name, goes on in the next piece. */
+static bool is_rest_of_last_word(const char *joined, const char *piece)
+{
+    return !piece[strspn(piece, strstr(joined, "clock:") ? "-" G_CSET_a_2_z : " " G_CSET_DIGITS)];
+}
+
 bool histogram_reader_read_line(HistogramReader *reader, const char *text, guint64 line_number)
 {
-    /* A piece of nothing but digits is the rest of a count. */
-    if (reader->is_wrapped && text[strspn(text, " " G_CSET_DIGITS)])
+    if (reader->is_wrapped && !is_rest_of_last_word(reader->joined->str, text))
         read_joined(reader);
     if (reader->is_wrapped) {
         join(reader, text, line_number);
