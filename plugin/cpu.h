@@ -25,7 +25,6 @@ typedef struct {
         uint32_t remaps;
     } checked[CHECKED_BLOCKS];
 
-    uint64_t page_tables;  /* 0 without paging */
     const Frame *turns_on; /* the call of PCsamp_on, while it runs */
     uint64_t random;
     struct pcsamp_outside_cpu account;

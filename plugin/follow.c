@@ -3,15 +3,10 @@
 #include "plugin/recording.h"
 #include "plugin/traps.h"
 
-#define CR0_PAGING 0x80000000U
-
 enum {
     REAL_MODE_END = 1 << 20,
     RESET_OFFSET = 0xff0
 };
-
-Cpu cpus[PCSAMP_CPU_MAX];
-unsigned cpu_count;
 
 static unsigned instructions_begun(const Cpu *cpu)
 {
@@ -59,14 +54,6 @@ static void remap(Cpu *cpu)
 {
     cpu->remaps++;
     stack_remap(&cpu->stack);
-}
-
-static void note_page_tables(Cpu *cpu)
-{
-    if (!is_exact && !settings.is_sapc)
-        cpu->page_tables = qemu_register(REGISTER_CR0) & CR0_PAGING
-                               ? qemu_register(REGISTER_CR3) & ~(uint64_t)(PCSAMP_PAGE_SIZE - 1)
-                               : 0;
 }
 
 /* Where a CPU begins, after a reset or another CPU's start-up signal. */
@@ -136,7 +123,7 @@ static bool follow_return(Cpu *cpu, const Block *from, Block *to)
 
     if (!stack->has_slot)
         return false;
-    if (top && top->kind == FRAME_UNKNOWN && top->block && trap_identify_copy(stack, to))
+    if (G_UNLIKELY(top && top->kind == FRAME_UNKNOWN) && trap_identify_copy(stack, to))
         return true;
     if (stack_return(stack, to))
         return true;
@@ -157,6 +144,9 @@ static bool follow_trap_return(Cpu *cpu, const Block *from, Block *to)
         return false;
     if (to->is_handler && from->flow == FLOW_TRAP_RETURN)
         trap_enter_again(stack, to->address);
+    else if (from->flow == FLOW_FAR_RETURN && stack->top && stack->top->kind == FRAME_CALL &&
+             stack->top->returns_to == to->address)
+        stack_switch(stack, stack->top->parent); /* a function that loads CS as it returns */
     else if (trap_leave(stack, from, to) && settings.is_sapc)
         recording_set_in_breakpoint(false);
     remap(cpu);
@@ -173,7 +163,7 @@ static bool follow_last_instruction(Cpu *cpu, const Block *from, Block *to)
         return follow_return(cpu, from, to);
     case FLOW_FAR_JUMP:
         remap(cpu);
-        note_page_tables(cpu);
+        stack_note_page_tables(&cpu->stack);
         if (!from->is_user && to->is_user) /* to another task's TSS */
             return follow_trap_return(cpu, from, to);
         return !must_be_trap(from, to);
@@ -184,7 +174,7 @@ static bool follow_last_instruction(Cpu *cpu, const Block *from, Block *to)
         return follow_trap_return(cpu, from, to);
     case FLOW_REMAP:
         remap(cpu);
-        note_page_tables(cpu);
+        stack_note_page_tables(&cpu->stack);
         return follow_jump(cpu, from, to);
     default:
         return follow_jump(cpu, from, to);

@@ -118,7 +118,8 @@ static void end_span_if_due(void)
 static void take_sample(Cpu *cpu, uint64_t time, unsigned instruction, uint64_t idle_periods)
 {
     output_sample(&(Sample){cpu->stack.cpu, time, context_of_sample(cpu->stack.top), cpu->block,
-                            instruction, cpu->page_tables, idle_periods});
+                            instruction, settings.is_sapc ? 0 : cpu->stack.page_tables,
+                            idle_periods});
     cpu->account.weight += MAX(idle_periods, 1);
 }
 

@@ -1,5 +1,7 @@
 #include "plugin/stack.h"
 
+#define CR0_PAGING 0x80000000U
+
 enum {
     /* How far the stack pointer may differ between two calls that one function makes. */
     ARGUMENT_BYTES = 256
@@ -48,6 +50,13 @@ void stack_remap(Stack *stack)
         stack->pages[i].page = 0;
 }
 
+void stack_note_page_tables(Stack *stack)
+{
+    bool has_paging = qemu_register(REGISTER_CR0) & CR0_PAGING;
+
+    stack->page_tables = has_paging ? qemu_register(REGISTER_CR3) & -(uint64_t)PCSAMP_PAGE_SIZE : 0;
+}
+
 void stack_switch(Stack *stack, Frame *top)
 {
     Frame *was_held = stack->held;
@@ -63,6 +72,25 @@ void stack_lose(Stack *stack, const Block *hint)
 
     stack_switch(stack, unknown);
     frame_release(&stack->pool, unknown);
+}
+
+/* The frame outside all the calls on this stack: a trap, an unknown root or NULL. */
+static const Frame *base_of(const Frame *frame)
+{
+    while (frame && frame->kind == FRAME_CALL)
+        frame = frame->parent;
+    return frame;
+}
+
+/* A jump to a frame that is not there may be a longjmp to one of the unknown callers. */
+static void jump_to_other_stack(Stack *stack, Block *to)
+{
+    const Frame *base = base_of(stack->top);
+
+    if (base && base->kind == FRAME_UNKNOWN && (to->is_user || block_follows_call(to)))
+        stack_lose(stack, base->block);
+    else
+        stack_begin(stack, to);
 }
 
 void stack_begin(Stack *stack, Block *to)
@@ -166,7 +194,7 @@ void stack_jump_by_return(Stack *stack, const Block *from, Block *to)
     bool only_jumps = from->sets_return && !from->loads_sp;
 
     if (!drop_dead_frames(stack, stack->slot) && !only_jumps)
-        stack_begin(stack, to);
+        jump_to_other_stack(stack, to);
 }
 
 void stack_follow_pointer(Stack *stack, const Block *from, Block *to)
@@ -175,5 +203,5 @@ void stack_follow_pointer(Stack *stack, const Block *from, Block *to)
     bool is_indirect = from->flow == FLOW_JUMP && from->target == NOWHERE;
 
     if (!(pointer && drop_dead_frames(stack, pointer - 1)) && is_indirect)
-        stack_begin(stack, to);
+        jump_to_other_stack(stack, to);
 }

@@ -18,7 +18,8 @@ typedef struct {
     Frame **slot_frame; /* NULL for a return that is plainly the top frame's */
     uint64_t physical_slot;
 
-    bool is_remapped; /* since the last call or return */
+    uint64_t page_tables; /* 0 without paging, and if that cannot be told */
+    bool is_remapped;     /* since the last call or return */
     struct {
         uint64_t page, physical; /* the first is its last address, so that 0 is none */
         Frame **frames;
@@ -35,6 +36,8 @@ void stack_see_push(Stack *stack, uint32_t access, uint64_t address);
 void stack_see_pop(Stack *stack, uint32_t access, uint64_t address);
 /* Virtual addresses may mean something else from now on. */
 void stack_remap(Stack *stack);
+/* CR3 may have changed. */
+void stack_note_page_tables(Stack *stack);
 
 /* `callee` may be NOWHERE. */
 void stack_call(Stack *stack, const Block *from, uint64_t callee);

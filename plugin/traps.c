@@ -76,7 +76,8 @@ void trap_enter(Stack *stack, const Block *from, unsigned begun, uint64_t handle
     frame->returns_to = block_instruction(from, begun);
     frame->callee = handler;
     frame->trap = g_new(Trap, 1);
-    *frame->trap = (Trap){.or_to = NOWHERE, .is_fault = !is_whole};
+    *frame->trap =
+        (Trap){.or_to = NOWHERE, .is_fault = !is_whole, .page_tables = stack->page_tables};
     if (is_whole)
         finish_instruction(stack, from, frame);
     frame->trap->resumes = frame_retain(stack->top);
@@ -101,10 +102,17 @@ static bool goes_on_at(const Frame *frame, const Block *to)
            (block->wraps && block_targets(block, to->address));
 }
 
-static bool may_go_on_at(const Frame *frame, const Block *to)
+/* A kernel's own code may go on under another task's page tables. */
+static bool is_same_space(const Stack *stack, const Frame *frame)
 {
-    return goes_on_at(frame, to) ||
-           (frame->trap->goes_anywhere && frame->block->is_user == to->is_user);
+    return !frame->block->is_user || frame->trap->page_tables == stack->page_tables;
+}
+
+static bool may_go_on_at(const Stack *stack, const Frame *frame, const Block *to)
+{
+    return is_same_space(stack, frame) &&
+           (goes_on_at(frame, to) ||
+            (frame->trap->goes_anywhere && frame->block->is_user == to->is_user));
 }
 
 static bool is_same_program(const Frame *frame, const Block *to)
@@ -136,21 +144,21 @@ static Frame *own_trap(const Stack *stack, const Block *to)
 {
     Frame *innermost = innermost_trap(stack->top);
 
-    if (!innermost || goes_on_at(innermost, to))
-        return innermost;
+    if (!innermost)
+        return NULL;
 
     Frame *outer = innermost->parent;
     if (innermost->trap->goes_anywhere && outer && outer->kind == FRAME_TRAP &&
         goes_on_at(outer, to))
         return outer;
-    return may_go_on_at(innermost, to) ? innermost : NULL;
+    return may_go_on_at(stack, innermost, to) ? innermost : NULL;
 }
 
 static Frame *popped_trap(const Stack *stack, const Block *to)
 {
     for (unsigned i = pending.count; stack->has_slot && i-- > 0;)
         if (is_popped(stack, pending.frames[i]))
-            return may_go_on_at(pending.frames[i], to) ? pending.frames[i] : NULL;
+            return may_go_on_at(stack, pending.frames[i], to) ? pending.frames[i] : NULL;
     return NULL;
 }
 
@@ -168,17 +176,38 @@ static void add_match(Match *match, Frame *frame)
 }
 
 /* By where it goes on alone. With `peer`, among those that were handled on the same stack as it. */
-static Match match_by_address(const TrapList *list, const Block *to, const Frame *peer)
+static Match match_pending(const Stack *stack, const Block *to, const Frame *peer)
 {
     Match match = {0};
 
-    for (unsigned i = list->count; i-- > 0;) {
-        Frame *frame = list->frames[i];
+    for (unsigned i = pending.count; i-- > 0;) {
+        Frame *frame = pending.frames[i];
 
-        if (goes_on_at(frame, to) && is_same_program(frame, to) &&
+        if (goes_on_at(frame, to) && is_same_space(stack, frame) && is_same_program(frame, to) &&
             (!peer || peer->trap->physical_slot == frame->trap->physical_slot))
             add_match(&match, frame);
     }
+    return match;
+}
+
+static Match match_system_call(const Block *to)
+{
+    Match match = {0};
+
+    for (unsigned i = system_calls.count; i-- > 0;)
+        if (goes_on_at(system_calls.frames[i], to) && is_same_program(system_calls.frames[i], to))
+            add_match(&match, system_calls.frames[i]);
+    return match;
+}
+
+/* A trap that came after an indirect jump fits any place, so it is the last to be tried. */
+static Match match_interrupted_jump(const Stack *stack, const Block *to)
+{
+    Match match = {0};
+
+    for (unsigned i = pending.count; exchanges_registers && i-- > 0;)
+        if (may_go_on_at(stack, pending.frames[i], to))
+            add_match(&match, pending.frames[i]);
     return match;
 }
 
@@ -191,14 +220,16 @@ static Match find_trap(const Stack *stack, const Block *to)
     if (likely && !exchanges_registers)
         return (Match){likely, false};
 
-    Match match = match_by_address(&pending, to, likely);
+    Match match = match_pending(stack, to, likely);
     if (match.frame && match.frame->block->flow != FLOW_TRAP)
         exchanges_registers = true;
     if (likely)
         return match.frame ? match : (Match){likely, false};
-    if (match.frame && match.frame->block->flow != FLOW_TRAP)
+    /* A system call that seems to wait may be a dead task's, whose page tables a child now has. */
+    if (match.frame && exchanges_registers)
         return match;
-    return match_by_address(&system_calls, to, NULL);
+    match = match_system_call(to);
+    return match.frame ? match : match_interrupted_jump(stack, to);
 }
 
 static void resume(Stack *stack, Frame *frame)
@@ -270,5 +301,5 @@ bool trap_identify_copy(Stack *stack, const Block *to)
     }
     if (match.frame && !match.is_ambiguous)
         stack_switch(stack, match.frame->parent);
-    return match.frame != NULL;
+    return match.frame && !match.is_ambiguous;
 }

@@ -16,6 +16,11 @@ def build_long_mode(folder, *flags):
         run(*GCC, *flags, "-T", SOURCES / "user.ld", "-e", f"{name}_main", SOURCES / f"{name}.c",
             "-o", program)
         run(TOOLS + "objcopy", "-O", "binary", program, folder / f"{name}.bin")
+    return link_long_mode(folder, *flags)
+
+
+def link_long_mode(folder, *flags):
+    """The kernel alone, around the folder's primes.bin and sort.bin."""
     run(*GCC, *flags, "-mcmodel=kernel", "-T", SOURCES / "kernel.ld",
         *(SOURCES / name for name in ("boot.S", "entry.S", "kernel.c")), "-o", "kernel.elf",
         cwd=folder)

@@ -1,0 +1,4 @@
+#include "plugin/cpu.h"
+
+Cpu cpus[PCSAMP_CPU_MAX];
+unsigned cpu_count;
