@@ -87,35 +87,33 @@ static Block *keep(Block *draft, const uint8_t *memory)
     return draft;
 }
 
-/* No register shows whether CS has 16, 32 or 64 bits, so the sizes of the instructions that have
- * run with this selector decide, and failing that, the CPU's mode. */
-static void find_mode(Block *block, unsigned modes)
+/* No register shows whether CS has 16, 32 or 64 bits. The sizes of the instructions tell, or else
+ * those of the block before if CS is the same, or else the CPU's mode. */
+static void find_mode(Block *block, unsigned modes, Flow flow)
 {
     static __thread struct {
-        uint64_t state;
+        uint64_t selector;
         unsigned modes;
     } latest;
     bool is_virtual = qemu_register(REGISTER_FLAGS) & FLAGS_VIRTUAL_8086;
     bool is_protected = qemu_register(REGISTER_CR0) & CR0_PROTECTED && !is_virtual;
     bool is_long = qemu_register(REGISTER_EFER) & EFER_LONG_MODE;
-    uint64_t selector = qemu_register(REGISTER_CS);
-    uint64_t state = selector << 2 | (unsigned)is_protected << 1 | is_long;
     unsigned usual = is_long ? MODE_64 : is_protected ? MODE_32 : MODE_16;
+    uint64_t selector = qemu_register(REGISTER_CS);
 
-    if (latest.state == state && latest.modes & modes)
+    if (latest.selector == selector && latest.modes & modes)
         modes &= latest.modes;
-    latest.state = state;
-    latest.modes = modes;
-    if (qemu_has_registers()) {
+    if (qemu_has_registers())
         modes = modes & usual ? usual : is_long ? modes : modes & ~(unsigned)MODE_64;
-    }
+    latest.selector = selector;
+    latest.modes = flow >= FLOW_FAR_JUMP && flow <= FLOW_TRAP_RETURN ? ANY_MODE : modes;
     block->bits = modes == MODE_16 ? 16 : modes == MODE_32 ? 32 : modes == MODE_64 ? 64 : 0;
     /* Just after CR0 is written, CS still holds a segment of real mode. */
     block->is_user = is_virtual || (is_protected && selector & RING && block->bits != 16);
 }
 
 /* A program is linked for offsets in its code segment, and QEMU tells linear addresses. Those stay
- * in 16-bit code, where offsets would be ambiguous. */
+ * in the segments of real mode, whose offsets would be ambiguous. */
 static void find_segment(Block *block)
 {
     uint64_t offset = qemu_register(REGISTER_IP);
@@ -123,7 +121,8 @@ static void find_segment(Block *block)
     if (!qemu_has_registers() || block->bits == 64)
         return;
     block->segment = (block->address - offset) & UINT32_MAX;
-    if (block->bits == 32 && block->segment % PCSAMP_PAGE_SIZE == 0) {
+    if (block->segment >= REAL_MODE_END && block->segment % PCSAMP_PAGE_SIZE == 0 &&
+        block->bits != 16) {
         block->address = offset;
         block->segment = 0;
     }
@@ -206,7 +205,7 @@ Block *block_translate(QemuBlock *translation)
     }
     memcpy(block->beyond, memory + PCSAMP_PAGE_SIZE, sizeof block->beyond);
     block->sets_return = length > 1 && instructions[length - 2].writes_top;
-    find_mode(block, modes);
+    find_mode(block, modes, instructions[length - 1].flow);
     find_segment(block);
     describe_end(block, &instructions[length - 1]);
     count_progress(block, translation, instructions);

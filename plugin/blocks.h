@@ -8,6 +8,10 @@
 
 #define NOWHERE UINT64_MAX
 
+enum {
+    REAL_MODE_END = 1 << 20
+};
+
 typedef struct Block {
     /* First, what each run of it needs. */
     uint64_t address;
@@ -18,8 +22,8 @@ typedef struct Block {
     uint8_t flow;    /* of the last instruction */
     uint8_t triggers;
     bool is_user;
-    bool is_handler; /* it was entered by a trap */
-    struct Count *latest_count;
+    bool is_handler, is_callee, is_resumed; /* it has been entered by a trap, a call, an iret */
+    struct Count *latest_count;             /* of the whole block, on the first CPU */
     const struct Block *site; /* stands for all blocks that end in the same instruction */
     uint64_t end, target;     /* the target is NOWHERE unless the instruction names it */
 

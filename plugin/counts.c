@@ -1,8 +1,14 @@
 #include "plugin/counts.h"
 
 enum {
-    FIRST_CAPACITY = 1 << 10
+    FIRST_CAPACITY = 1 << 10,
+    CHUNK_COUNTS = 1 << 10
 };
+
+static Count *count_at(const Counts *counts, size_t index)
+{
+    return (Count *)counts->chunks->pdata[index / CHUNK_COUNTS] + index % CHUNK_COUNTS;
+}
 
 static bool is_count_of(const Count *count, const Context *context, const Block *block,
                         unsigned instructions)
@@ -27,19 +33,26 @@ static void grow(Counts *counts)
     g_free(counts->table);
     counts->capacity = MAX(2 * counts->capacity, FIRST_CAPACITY);
     counts->table = g_new0(Count *, counts->capacity);
-    for (Count *count = counts->newest; count; count = count->older)
+    for (size_t i = 0; i < counts->size; i++) {
+        Count *count = count_at(counts, i);
+
         *place_of(counts, count->context, count->block, count->instructions) = count;
+    }
 }
 
 G_GNUC_NO_INLINE static Count *add_count(Counts *counts, const Count *draft)
 {
     HOLD_LOCK();
-    Count *count = g_memdup2(draft, sizeof *draft);
 
-    if (2 * ++counts->size > counts->capacity)
+    if (2 * counts->size >= counts->capacity)
         grow(counts);
-    count->older = counts->newest;
-    counts->newest = count;
+    if (counts->size == 0)
+        counts->chunks = g_ptr_array_new();
+    if (counts->size % CHUNK_COUNTS == 0)
+        g_ptr_array_add(counts->chunks, g_new(Count, CHUNK_COUNTS));
+
+    Count *count = count_at(counts, counts->size++);
+    *count = *draft;
     *place_of(counts, count->context, count->block, count->instructions) = count;
     return count;
 }
@@ -56,7 +69,7 @@ void counts_add(Counts *counts, unsigned cpu, Context *context, Block *block, un
             count = add_count(counts, &(Count){.context = context,
                                                .block = block,
                                                .instructions = (uint16_t)instructions});
-        if (cpu == 0)
+        if (cpu == 0 && instructions == block->length)
             block->latest_count = count;
     }
     count->runs++;
@@ -67,7 +80,8 @@ uint64_t counts_send(Counts *counts, const Span *span)
 {
     uint64_t instructions = 0;
 
-    for (Count *count = counts->newest; count; count = count->older) {
+    for (size_t i = 0; i < counts->size; i++) {
+        Count *count = count_at(counts, i);
         uint64_t calls = __atomic_load_n(&count->calls, __ATOMIC_RELAXED) - count->calls_sent;
         uint64_t runs = __atomic_load_n(&count->runs, __ATOMIC_RELAXED) - count->runs_sent;
 

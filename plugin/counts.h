@@ -10,13 +10,12 @@ typedef struct Count {
     uint16_t instructions; /* all of the block's, unless it was left early */
     uint64_t runs, calls;
     uint64_t runs_sent, calls_sent;
-    struct Count *older;
 } Count;
 
 typedef struct {
     Count **table; /* open addressing, at most half full */
     size_t capacity, size;
-    Count *newest;
+    GPtrArray *chunks; /* of arrays of Count, which stay in place */
 } Counts;
 
 void counts_add(Counts *counts, unsigned cpu, Context *context, Block *block, unsigned instructions,

@@ -4,26 +4,32 @@
 #include "plugin/traps.h"
 
 enum {
-    REAL_MODE_END = 1 << 20,
     RESET_OFFSET = 0xff0
 };
 
-static unsigned instructions_begun(const Cpu *cpu)
-{
-    return cpu->block->sure + (unsigned)*qemu_counters[cpu->stack.cpu];
-}
-
-static inline void count(Cpu *cpu, unsigned begun, bool exactly)
+static inline void count(Cpu *cpu, unsigned begun)
 {
     Stack *stack = &cpu->stack;
 
     cpu->executed += begun;
-    if (exactly && is_recording && begun)
+    if (is_exact && is_recording && begun)
         counts_add(&cpu->counts, stack->cpu, context_of_count(stack->top, stack->cpu), cpu->block,
                    begun, stack->is_entered);
     stack->is_entered &= begun == 0;
     if (G_UNLIKELY(cpu->executed > cpu->next_tick))
         recording_tick(cpu, begun);
+}
+
+/* False, with nothing counted, unless the whole block ran under the same callers last time. */
+static inline bool count_again(const Stack *stack, const Block *block)
+{
+    Count *latest = block->latest_count;
+
+    if (!latest || !stack->top || !stack->top->context || latest->context != stack->top->context)
+        return false;
+    latest->runs++;
+    latest->calls += stack->is_entered;
+    return true;
 }
 
 /* From 8.2 on, QEMU runs one translation wherever its page is mapped, and tells only of the first
@@ -78,7 +84,7 @@ static void enter_trap(Cpu *cpu, unsigned begun, Block *to)
         stack_switch(&cpu->stack, NULL);
     } else {
         trap_enter(&cpu->stack, from, begun, to->address);
-        if (!is_whole || (from->flow != FLOW_RETURN && from->flow != FLOW_TRAP))
+        if (!is_whole || from->flow != FLOW_TRAP)
             to->is_handler = true;
     }
     remap(cpu);
@@ -90,6 +96,19 @@ static void enter_trap(Cpu *cpu, unsigned begun, Block *to)
 static bool must_be_trap(const Block *from, const Block *to)
 {
     return to->is_handler || (from->is_user && !to->is_user);
+}
+
+/* Whether the stack pointer is a little below that place, as after a trap. The low bits are enough,
+ * and do not depend on the base of SS. */
+static bool has_been_pushed(const Cpu *cpu, const Block *to, unsigned above_slot)
+{
+    enum {
+        MOST_PUSHED = 64
+    };
+    uint64_t pushed = cpu->stack.slot + above_slot - qemu_register(REGISTER_SP);
+
+    return qemu_has_registers() && to->bits != 16 && cpu->stack.has_slot &&
+           (pushed - 1) % PCSAMP_PAGE_SIZE < MOST_PUSHED;
 }
 
 /* Each of these returns false if the instruction cannot have led there. */
@@ -107,10 +126,20 @@ static bool follow_jump(Cpu *cpu, const Block *from, Block *to)
     return true;
 }
 
-static bool follow_call(Cpu *cpu, const Block *from, const Block *to)
+static bool may_be_called(const Cpu *cpu, const Block *from, Block *to)
 {
-    if (!cpu->stack.has_slot ||
-        (from->target == NOWHERE ? must_be_trap(from, to) : !block_targets(from, to->address)))
+    if (from->target != NOWHERE)
+        return block_targets(from, to->address);
+    if (must_be_trap(from, to))
+        return false;
+    if (!to->is_callee)
+        to->is_callee = !has_been_pushed(cpu, to, 0);
+    return to->is_callee;
+}
+
+static bool follow_call(Cpu *cpu, const Block *from, Block *to)
+{
+    if (!cpu->stack.has_slot || !may_be_called(cpu, from, to))
         return false;
     stack_call(&cpu->stack, from, to->address);
     return true;
@@ -127,13 +156,19 @@ static bool follow_return(Cpu *cpu, const Block *from, Block *to)
         return true;
     if (stack_return(stack, to))
         return true;
-
-    bool was_left_alone = top && top == stack_popped_frame(stack) && !from->sets_return &&
-                          !from->loads_sp && !block_follows_call(to);
-    if (must_be_trap(from, to) || was_left_alone)
+    if (must_be_trap(from, to) || has_been_pushed(cpu, to, 0))
         return false;
     stack_jump_by_return(stack, from, to);
     return true;
+}
+
+/* A trap straight after an iret pushes its frame where that one was. */
+static bool is_on_popped_frame(const Cpu *cpu, Block *to)
+{
+    if (to->is_user || to->is_resumed)
+        return false;
+    to->is_resumed = !has_been_pushed(cpu, to, 1);
+    return !to->is_resumed;
 }
 
 static bool follow_trap_return(Cpu *cpu, const Block *from, Block *to)
@@ -142,7 +177,7 @@ static bool follow_trap_return(Cpu *cpu, const Block *from, Block *to)
 
     if (from->is_user && !to->is_user)
         return false;
-    if (to->is_handler && from->flow == FLOW_TRAP_RETURN)
+    if (from->flow == FLOW_TRAP_RETURN && (to->is_handler || is_on_popped_frame(cpu, to)))
         trap_enter_again(stack, to->address);
     else if (from->flow == FLOW_FAR_RETURN && stack->top && stack->top->kind == FRAME_CALL &&
              stack->top->returns_to == to->address)
@@ -205,7 +240,7 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *to)
     bool is_broken_off =
         is_restarted || (!is_whole && to->address == block_instruction(from, begun));
 
-    count(cpu, begun - is_restarted, is_exact);
+    count(cpu, begun - is_restarted);
     if (is_whole && from->flow == FLOW_HALT)
         recording_wake(cpu);
     if (!is_broken_off && !(is_whole && follow_last_instruction(cpu, from, to)))
@@ -219,26 +254,61 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *to)
         recording_trigger(cpu, to);
 }
 
+/* The commonest calls and returns need none of those checks. */
+G_GNUC_NO_INLINE static void follow_slot(Cpu *cpu, unsigned begun, Block *to)
+{
+    const Block *from = cpu->block;
+    Stack *stack = &cpu->stack;
+
+    if (from->flow == FLOW_CALL && to->address == from->target) {
+        count(cpu, begun);
+        stack_call(stack, from, to->address);
+    } else if (from->flow == FLOW_RETURN && !stack->slot_frame &&
+               stack->top->returns_to == to->address && !cpu->turns_on) {
+        count(cpu, begun);
+        stack->top = stack->top->parent;
+    } else {
+        follow_any_way(cpu, begun, to);
+        return;
+    }
+    stack->has_slot = false;
+    cpu->block = to;
+}
+
+G_GNUC_NO_INLINE static void follow_shortcut(Cpu *cpu, unsigned begun, Block *to)
+{
+    count(cpu, begun);
+    cpu->block = to;
+}
+
+/* Each way out of here is a tail call, which spares the usual way the saving of registers. */
 static inline void follow_block(unsigned index, Block *to, bool exactly)
 {
     Cpu *cpu = &cpus[index];
     const Block *from = cpu->block;
-    uint64_t *progress = qemu_counters[index];
 
     if (G_UNLIKELY(!from)) {
         cpu->block = to;
         return;
     }
 
+    uint64_t *progress = qemu_counters[index];
     unsigned begun = from->sure + (unsigned)*progress;
+    bool is_shortcut = (to->address == from->shortcuts[0]) | (to->address == from->shortcuts[1]);
+
     *progress = 0;
-    if (begun != from->length || to->triggers ||
-        (to->address != from->shortcuts[0] && to->address != from->shortcuts[1])) {
+    if (G_UNLIKELY(begun != from->length || to->triggers)) {
         follow_any_way(cpu, begun, to);
-        return;
+    } else if (!is_shortcut) {
+        (cpu->stack.has_slot ? follow_slot : follow_any_way)(cpu, begun, to);
+    } else if (G_UNLIKELY(cpu->executed + begun > cpu->next_tick) ||
+               (exactly && !(index == 0 && is_recording && count_again(&cpu->stack, from)))) {
+        follow_shortcut(cpu, begun, to);
+    } else {
+        cpu->executed += begun;
+        cpu->stack.is_entered = false;
+        cpu->block = to;
     }
-    count(cpu, begun, exactly);
-    cpu->block = to;
 }
 
 void follow_sampled_block(unsigned cpu, void *block)
@@ -252,15 +322,17 @@ void follow_exact_block(unsigned cpu, void *block)
 }
 
 /* QEMU 7.2 goes on calling an instruction's callback for later accesses that are not its own. */
-static bool is_awaited(const Cpu *cpu, const Block *block)
+static bool is_awaited(unsigned index, const Block *block)
 {
-    return !cpu->stack.has_slot && cpu->block->flow == block->flow &&
-           instructions_begun(cpu) == cpu->block->length;
+    const Block *running = cpus[index].block;
+
+    return !cpus[index].stack.has_slot && running->flow == block->flow &&
+           running->sure + *qemu_counters[index] == running->length;
 }
 
 void follow_push(unsigned cpu, uint32_t access, uint64_t address, void *block)
 {
-    if (is_awaited(&cpus[cpu], block))
+    if (is_awaited(cpu, block))
         stack_see_push(&cpus[cpu].stack, access, address);
 }
 
@@ -272,7 +344,7 @@ void follow_indirect_push(unsigned cpu, uint32_t access, uint64_t address, void 
 
 void follow_pop(unsigned cpu, uint32_t access, uint64_t address, void *block)
 {
-    if (is_awaited(&cpus[cpu], block))
+    if (is_awaited(cpu, block))
         stack_see_pop(&cpus[cpu].stack, access, address);
 }
 
@@ -285,5 +357,5 @@ void follow_last_blocks(void)
 {
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
         if (cpu->block && (!is_parallel || cpu->block->flow == FLOW_HALT))
-            count(cpu, instructions_begun(cpu), is_exact);
+            count(cpu, cpu->block->sure + (unsigned)*qemu_counters[cpu - cpus]);
 }

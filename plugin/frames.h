@@ -31,6 +31,7 @@ typedef struct Trap {
     bool goes_anywhere; /* it came after an indirect jump */
     bool delays_call;   /* it came between a call and the callee's first instruction */
     bool is_fault;
+    const Block *unfinished; /* it loaded the stack pointer, which is yet to be followed; or NULL */
     uint64_t page_tables;
     Frame *resumes;         /* the stack that goes on afterwards */
     uint64_t physical_slot; /* the frame's `slot` */

@@ -9,8 +9,8 @@ enum {
     LONGEST_SAMPLED_SPAN = 100 * MILLISECOND,
     LONGEST_EXACT_SPAN = 1000 * MILLISECOND,
     SPANS_PER_DOUBLING = 32,
-    INSTRUCTIONS_PER_COUNT = 16, /* in a span, at least: all counts are looked through */
-    EXACT_PERIOD = 1 << 14       /* instructions between looks at the clock */
+    INSTRUCTIONS_PER_COUNT = 128, /* in a span, at least: all counts are looked through */
+    EXACT_PERIOD = 1 << 14        /* instructions between looks at the clock */
 };
 
 bool is_recording;

@@ -7,26 +7,37 @@ enum {
     ARGUMENT_BYTES = 256
 };
 
-static void find_slot(Stack *stack, uint32_t access, uint64_t address)
+static void use_page(Stack *stack, const StackPage *page)
 {
-    unsigned offset = address % PCSAMP_PAGE_SIZE;
-    uint64_t page = address | (PCSAMP_PAGE_SIZE - 1);
-    typeof(&stack->pages[0]) cached = &stack->pages[page / PCSAMP_PAGE_SIZE % STACK_PAGES_CACHED];
+    unsigned offset = stack->slot % PCSAMP_PAGE_SIZE;
 
-    if (G_UNLIKELY(cached->page != page)) {
-        cached->page = page;
-        cached->physical = qemu_physical_address(access, address) - offset;
-        cached->frames = frames_in_page(cached->physical);
-    }
-    stack->slot_frame = &cached->frames[offset / 2];
-    stack->physical_slot = cached->physical + offset;
+    stack->slot_frame = &page->frames[offset / 2];
+    stack->physical_slot = page->physical + offset;
+}
+
+G_GNUC_NO_INLINE static void look_up_page(Stack *stack, StackPage *page, uint32_t access)
+{
+    page->last_address = stack->slot | (PCSAMP_PAGE_SIZE - 1);
+    page->physical = qemu_physical_address(access, stack->slot) - stack->slot % PCSAMP_PAGE_SIZE;
+    page->frames = frames_in_page(page->physical);
+    use_page(stack, page);
+}
+
+static inline void find_slot(Stack *stack, uint32_t access)
+{
+    StackPage *page = &stack->pages[stack->slot / PCSAMP_PAGE_SIZE % STACK_PAGES_CACHED];
+
+    if (G_LIKELY(page->last_address == (stack->slot | (PCSAMP_PAGE_SIZE - 1))))
+        use_page(stack, page);
+    else
+        look_up_page(stack, page, access);
 }
 
 void stack_see_push(Stack *stack, uint32_t access, uint64_t address)
 {
     stack->has_slot = true;
     stack->slot = address;
-    find_slot(stack, access, address);
+    find_slot(stack, access);
 }
 
 static bool is_call_at(const Frame *frame, uint64_t slot)
@@ -40,14 +51,14 @@ void stack_see_pop(Stack *stack, uint32_t access, uint64_t address)
     stack->slot = address;
     stack->slot_frame = NULL;
     if (stack->is_remapped || !is_call_at(stack->top, address))
-        find_slot(stack, access, address);
+        find_slot(stack, access);
 }
 
 void stack_remap(Stack *stack)
 {
     stack->is_remapped = true;
     for (unsigned i = 0; i < STACK_PAGES_CACHED; i++)
-        stack->pages[i].page = 0;
+        stack->pages[i].last_address = 0;
 }
 
 void stack_note_page_tables(Stack *stack)
@@ -105,7 +116,7 @@ void stack_begin(Stack *stack, Block *to)
 
 /* The stack has shrunk past `slot` with no return, as by longjmp. That is believed only if a
  * function on this stack made a call from about there; otherwise it is another stack. */
-static bool drop_dead_frames(Stack *stack, uint64_t slot)
+G_GNUC_NO_INLINE static bool drop_dead_frames(Stack *stack, uint64_t slot)
 {
     const Frame *dead = NULL;
 
@@ -121,7 +132,7 @@ static bool drop_dead_frames(Stack *stack, uint64_t slot)
     return true;
 }
 
-static Frame *push_new_frame(Stack *stack, const Block *site)
+G_GNUC_NO_INLINE static Frame *push_new_frame(Stack *stack, const Block *site)
 {
     Frame *top = stack->top, *frame = frame_new(&stack->pool, FRAME_CALL, top, site);
     Frame *overwritten = *stack->slot_frame;
@@ -191,7 +202,8 @@ bool stack_return(Stack *stack, const Block *to)
 
 void stack_jump_by_return(Stack *stack, const Block *from, Block *to)
 {
-    bool only_jumps = from->sets_return && !from->loads_sp;
+    bool is_just_below = stack->top && stack->top->slot - stack->slot <= ARGUMENT_BYTES;
+    bool only_jumps = (from->sets_return || is_just_below) && !from->loads_sp;
 
     if (!drop_dead_frames(stack, stack->slot) && !only_jumps)
         jump_to_other_stack(stack, to);

@@ -9,6 +9,12 @@ enum {
 };
 
 typedef struct {
+    uint64_t last_address; /* virtual; 0 for none */
+    uint64_t physical;
+    Frame **frames;
+} StackPage;
+
+typedef struct {
     Frame *top;      /* kept alive by a slot, by `held`, or by a frame inside it */
     bool is_entered; /* nothing has run since the call or trap that made it */
 
@@ -20,10 +26,7 @@ typedef struct {
 
     uint64_t page_tables; /* 0 without paging, and if that cannot be told */
     bool is_remapped;     /* since the last call or return */
-    struct {
-        uint64_t page, physical; /* the first is its last address, so that 0 is none */
-        Frame **frames;
-    } pages[STACK_PAGES_CACHED];
+    StackPage pages[STACK_PAGES_CACHED];
 
     Frame *held;
     Block *origin; /* where the present stack began, if it came from nowhere */

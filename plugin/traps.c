@@ -65,6 +65,8 @@ static void finish_instruction(Stack *stack, const Block *from, Frame *frame)
         trap->goes_anywhere = from->target == NOWHERE;
     }
     trap->or_to = from->target;
+    if (from->loads_sp && from->flow <= FLOW_JUMP)
+        trap->unfinished = from;
 }
 
 void trap_enter(Stack *stack, const Block *from, unsigned begun, uint64_t handler)
@@ -232,8 +234,9 @@ static Match find_trap(const Stack *stack, const Block *to)
     return match.frame ? match : match_interrupted_jump(stack, to);
 }
 
-static void resume(Stack *stack, Frame *frame)
+static void resume(Stack *stack, Frame *frame, Block *to)
 {
+    const Block *unfinished = frame->trap->unfinished;
     Frame *resumes = frame_retain(frame->trap->resumes);
 
     stack->is_entered = frame->trap->delays_call;
@@ -245,6 +248,8 @@ static void resume(Stack *stack, Frame *frame)
     }
     stack_switch(stack, resumes);
     frame_release(&stack->pool, resumes);
+    if (unfinished)
+        stack_follow_pointer(stack, unfinished, to);
 }
 
 void trap_enter_again(Stack *stack, uint64_t handler)
@@ -275,7 +280,7 @@ bool trap_leave(Stack *stack, const Block *from, Block *to)
     if (match.is_ambiguous)
         stack_lose(stack, match.frame->block);
     else if (match.frame)
-        resume(stack, match.frame);
+        resume(stack, match.frame, to);
     else if (from->is_user == to->is_user &&
              (from->flow != FLOW_TRAP_RETURN || to->address == from->end))
         return false; /* only a way to load CS */

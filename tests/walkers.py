@@ -20,10 +20,10 @@ GRAMMARS = {
     "i386": rf"""{WALK}((?<=request);trap_entry(;trap(;{SERVE}|;create_task(;copy)?|;copy)?)?)?
         (;trap_entry(;trap(;schedule(;use_tables|;switch_stack|;shut_down(;print_number)?)?)?)?)?
         |start(;load_segments|;kernel_main(;\w+)*)?|enter_user|\[unknown:\ outside.*
-        |second_cpu(;load_segments|;second_cpu_main(;second_cpu_work)?)?""",
+        |trampoline|second_cpu(;load_segments|;second_cpu_main(;second_cpu_work)?)?""",
     "x86-64": rf"""{WALK}((?<=request);syscall_entry(;__wrap_system_call
         (;{SERVE}|;system_call(;switch_stack)?)?)?)?(;timer_entry(;timer_tick(;switch_stack)?)?)?
-        |start32(;map_memory)?|enter_long_mode|enter_user|\[unknown:\ outside.*
+        |start32(;map_memory)?|enter_long_mode|start64|trampoline|second_start32|first_cpu|enter_user|\[unknown:\ outside.*
         |second_cpu(;second_cpu_main(;second_cpu_work)?|;kernel_main(;create_task|;start_timer
         |;schedule(;switch_stack)?|;load_tables(;load_gdt)?)?)?"""}
 
@@ -46,7 +46,6 @@ def build_walkers(folder, style, *flags):
 
 
 def record(kernel, capture, *options, qemu=(), **run_options):
-    """Quietly, since a capture that is no file gets no report."""
     return pcsamp("record", "--timeout", 300, "-o", capture, "--elf", kernel.parent / "user",
                   *options, kernel, "--", *qemu, timeout=320, **run_options)
 

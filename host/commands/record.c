@@ -16,7 +16,7 @@
 
 #define TOP_FUNCTIONS "15"
 
-static char *capture_path, *device, *own_command, **other_programs;
+static char *capture_path, *device, *own_command;
 
 static const GOptionEntry own_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
@@ -25,7 +25,7 @@ static const GOptionEntry own_options[] = {
      "Boot nothing; read a running machine's serial device, a pipe or a growing file", "TTY"},
     {"with", 0, 0, G_OPTION_ARG_FILENAME, &own_command,
      "Boot nothing; run this shell command, and record the QEMU that it starts", "COMMAND"},
-    {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &other_programs,
+    {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &record_settings.other_programs,
      "Another program that runs, for every later report; can be repeated", "FILE|FOLDER"},
     G_OPTION_ENTRY_NULL,
 };
@@ -61,10 +61,10 @@ static void show_top_functions(const char *program, const char *capture)
 /* A mistake in --elf is better found before the run than after it. */
 static CaptureFile open_capture(const char *stem, const char *program)
 {
-    if (other_programs)
-        programs_free(
-            programs_open(program, &(ProfileOptions){.programs = other_programs, .force = TRUE}));
-    return capture_file_open(capture_path, stem, program, other_programs);
+    if (record_settings.other_programs)
+        programs_free(programs_open(
+            program, &(ProfileOptions){.programs = record_settings.other_programs, .force = TRUE}));
+    return capture_file_open(capture_path, stem, program, record_settings.other_programs);
 }
 
 static int record_device(const GccArguments *operands, const char *stem)
@@ -126,7 +126,9 @@ static Recording record_machine(const GccArguments *operands, const char *stem)
     if (!capture_file_close(&capture, outcome.ending == ENDED_BY_CAPTURE ? outcome.value : 0)) {
         if (outcome.ending != ENDED_UNSTARTED && outcome.ending != ENDED_BY_SAMPLER)
             note("error: no samples came%s",
-                 image_is_sapc(image) ? "" : "; a kernel that links the archive calls PCsamp_on");
+                 image_is_sapc(image) || !boot.session
+                     ? ""
+                     : "; a kernel that links the archive calls PCsamp_on");
         recording.status = recording.status ? recording.status : EXIT_FAILURE;
     } else if (outcome.ending == ENDED_BY_OUTPUT) {
         note("the samples so far are in %s", capture.path);

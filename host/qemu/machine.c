@@ -346,7 +346,7 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
 {
     Run run = {.boot = boot, .observers = observers, .halt_watch.expects_nmis = boot->session};
 
-    if (machine_options.realtime)
+    if (machine_options.realtime && !observers->counts_instructions)
         warn("on the wall clock, QEMU takes interrupts only between blocks of instructions and "
              "loses ticks when the host is busy: a profile is skewed, and differs from run to run");
     run.is_paced = qemu_is_paced(boot);

@@ -12,7 +12,8 @@ typedef struct {
      * Returns false, with errno set, to end the run. */
     bool (*take_samples)(void *context, const void *bytes, size_t size);
     void *context;
-    bool shows_progress; /* if standard error is a terminal */
+    bool shows_progress;      /* if standard error is a terminal */
+    bool counts_instructions; /* so the wall clock does not skew its samples */
 } Observers;
 
 Outcome machine_run(const Boot *boot, const Observers *observers);

@@ -164,7 +164,12 @@ static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *captu
     g_autofree char *option = plugin_option(arguments);
     words_add(machine_options.qemu_arguments, "-plugin", option, NULL);
 
-    Outcome outcome = machine_run(boot, &(Observers){.shows_progress = true});
+    if (!plugin.instruction_time)
+        note("on the wall clock, runs differ, and the time spent waiting or in timer interrupts "
+             "follows the host's speed");
+
+    Outcome outcome =
+        machine_run(boot, &(Observers){.shows_progress = true, .counts_instructions = true});
     struct pcsamp_plugin_report report = read_report(report_path);
 
     close(plugin.capture);

@@ -5,7 +5,12 @@
 #include "paths.h"
 
 #define APIC_COMMAND (*(volatile unsigned *)0xfee00300)
+#define SCREEN       ((volatile unsigned short *)0xb8000)
 #define ALIAS        0xc0000000 /* where the first 4 MiB are mapped again */
+
+#ifndef ROUNDS
+#define ROUNDS 200 /* of the second CPU */
+#endif
 
 enum {
     TASKS = 4,
@@ -65,7 +70,7 @@ FUNCTION static void print_number(unsigned number)
 
 FUNCTION static void shut_down(void)
 {
-    unsigned sum = 0, low, high;
+    unsigned sum = SCREEN[0], low, high;
 
     while (!second_cpu_has_ended)
         __asm__ volatile("pause");
@@ -131,6 +136,7 @@ FUNCTION TrapFrame *trap(TrapFrame *frame)
         return frame;
     }
     if (frame->vector == TIMER) {
+        SCREEN[0] = (unsigned short)(SCREEN[0] + 1); /* QEMU breaks a block off at a device */
         out(0x20, 0x20);
         return schedule(frame);
     }
@@ -189,12 +195,12 @@ static void start_timer(void)
 
 FUNCTION static void second_cpu_work(void)
 {
-    SPIN(2000);
+    SPIN(20000);
 }
 
 void second_cpu_main(void)
 {
-    for (int round = 0; round < 2000; round++)
+    for (int round = 0; round < ROUNDS; round++)
         second_cpu_work();
     second_cpu_has_ended = 1;
     for (;;)

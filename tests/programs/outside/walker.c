@@ -75,7 +75,7 @@ static Step *const leaves[] = {EACH_PATH(LISTED, leaf_)};
 #define STEPS(place, next)                                                                         \
     STEP(place##_a, 0, next)                                                                       \
     STEP(place##_b, 1, next)                                                                       \
-        STEP(place##_c, 2, next) static Step *const place[] = {place##_a, place##_b, place##_c};
+    STEP(place##_c, 2, next) static Step *const place[] = {place##_a, place##_b, place##_c};
 
 STEPS(third, leaves[path])
 STEPS(second, third[below(walker, 3)])
