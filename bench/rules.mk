@@ -26,3 +26,8 @@ bench-accuracy: all $(BENCH_TOOLS) ## check each mode's profiles against exact c
 
 bench-cost: all $(BENCH_TOOLS) ## count the instructions of each mode's tick
 	$(Q)CROSS=$(CROSS) /usr/bin/python3 -B -m bench.targets cost
+
+.PHONY: bench-outside
+BENCHES += bench-outside
+bench-outside: all $(ORACLE) ## measure the recorder from outside: truth, CPU time and memory
+	$(Q)CROSS=$(CROSS) PCSAMP=$(CURDIR)/$(PCSAMP) PYTHONPATH=tests /usr/bin/python3 -B -m bench.outside

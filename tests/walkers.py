@@ -23,7 +23,8 @@ GRAMMARS = {
         |trampoline|second_cpu(;load_segments|;second_cpu_main(;second_cpu_work)?)?""",
     "x86-64": rf"""{WALK}((?<=request);syscall_entry(;__wrap_system_call
         (;{SERVE}|;system_call(;switch_stack)?)?)?)?(;timer_entry(;timer_tick(;switch_stack)?)?)?
-        |start32(;map_memory)?|enter_long_mode|start64|trampoline|second_start32|first_cpu|enter_user|\[unknown:\ outside.*
+        |start32(;map_memory)?|enter_long_mode|start64|trampoline|second_start32|first_cpu
+        |enter_user|\[unknown:\ outside.*
         |second_cpu(;second_cpu_main(;second_cpu_work)?|;kernel_main(;create_task|;start_timer
         |;schedule(;switch_stack)?|;load_tables(;load_gdt)?)?)?"""}
 
@@ -86,9 +87,9 @@ def oracle_counts(counts):
 
 
 def recorded_counts(kernel, capture):
-    """Likewise."""
+    """Likewise, without idle time."""
     result = Counter()
     for row in report(kernel, capture, "--by", "address", "--top", 0)["rows"]:
-        if row["self"]:
+        if row["self"] and row["function"] != "[idle]":
             result[int(row["name"], 16) & 0xffffffff] += row["self"]
     return result

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -216,6 +217,10 @@ static void show_progress(Run *run)
     if (now - run->last_progress < PROGRESS_MICROSECONDS || !isatty(STDERR_FILENO))
         return;
     run->last_progress = now;
+
+    struct stat file;
+    if (run->observers->capture && fstat(fileno(run->observers->capture), &file) == 0)
+        run->sample_bytes = (guint64)file.st_size;
 
     g_autofree char *size = g_format_size(run->sample_bytes);
     g_autofree char *status =

@@ -3,6 +3,8 @@
 #ifndef QEMU_MACHINE_H
 #define QEMU_MACHINE_H
 
+#include <stdio.h>
+
 #include "qemu/outcome.h"
 #include "qemu/qemu.h"
 
@@ -14,6 +16,7 @@ typedef struct {
     void *context;
     bool shows_progress;      /* if standard error is a terminal */
     bool counts_instructions; /* so the wall clock does not skew its samples */
+    FILE *capture;            /* if QEMU writes it itself: the progress line shows its size */
 } Observers;
 
 Outcome machine_run(const Boot *boot, const Observers *observers);

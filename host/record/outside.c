@@ -88,6 +88,7 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
     guint32 rate = settings->rate ? settings->rate : DEFAULT_RATE;
     double per_second = 1e9 / (instruction_time ? instruction_time : NOMINAL_INSTRUCTION_TIME);
     guint64 period = MAX((guint64)(per_second / rate + 0.5), 1);
+    struct pcsamp_build build = program_describe_build(image->program);
     struct pcsamp_plugin_settings plugin = {
         .run = {.clock = clock_number("outside"),
                 .flags = (settings->fixed_period ? PCSAMP_RUN_FIXED_PERIOD : 0) |
@@ -110,8 +111,9 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
             instruction_time ? (guint32)(1000 * per_second / (double)period) : 0;
         plugin.outside.period = period;
     }
-    if (image->program->architecture == &architecture_i386)
-        plugin.build = program_describe_build(image->program);
+    /* A list of symbols has no bytes to describe. */
+    if (program_match_build(image->program, 0, &build, MEMORY_AS_LOADED) == BUILD_SAME)
+        plugin.build = build;
     return plugin;
 }
 
@@ -168,8 +170,9 @@ static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *captu
         note("on the wall clock, runs differ, and the time spent waiting or in timer interrupts "
              "follows the host's speed");
 
-    Outcome outcome =
-        machine_run(boot, &(Observers){.shows_progress = true, .counts_instructions = true});
+    Outcome outcome = machine_run(
+        boot,
+        &(Observers){.shows_progress = true, .counts_instructions = true, .capture = capture});
     struct pcsamp_plugin_report report = read_report(report_path);
 
     close(plugin.capture);
