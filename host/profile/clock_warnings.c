@@ -135,8 +135,9 @@ static void warn_of_delayed_ticks(Profile *profile)
             profile,
             "%.1f%% of the samples were delayed: their ticks fell due with interrupts off, "
             "and are charged to the places where interrupts came back on, which are marked "
-            "\"delayed\"; " SEE_MASKED_CODE,
-            100 * marked);
+            "\"delayed\"%s; " SEE_MASKED_CODE,
+            100 * marked,
+            account->missed < 0 ? " (long stretches lose ticks too, so it may be more)" : "");
     if (late - marked < NOTABLE_LATE || account->flags & PCSAMP_RUN_WALL_CLOCK)
         return;
     late = share_of(account->late, account->timed);
