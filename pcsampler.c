@@ -4,6 +4,9 @@
  * The whole idea comes first. The rest borrows the PC's timer politely. This file needs only
  * pcsampler.h, irq0.s and the platform's cpu.h; sampler/ builds on its names that are not static.
  * Declarations come first in each block, because course makefiles may say -ansi. */
+#if defined(__i386__) && (defined(__SSE__) || defined(__MMX__)) && !defined(__clang__)
+#pragma GCC target("no-sse,no-mmx,fpmath=387") /* irq0.s does not save those registers */
+#endif
 #include "pcsampler.h"
 
 #include "cpu.h"
@@ -584,3 +587,7 @@ static void stop_timer(void)
     pcsamp_status.running = 0;
     set_eflags(eflags);
 }
+
+#if defined(__i386__) && (defined(__SSE__) || defined(__MMX__)) && defined(__clang__)
+#error "compile the sampler with -mno-sse -mno-mmx: its interrupt does not save those registers"
+#endif

@@ -37,11 +37,12 @@ enum pcsamp_unwind_base {
 };
 
 enum pcsamp_unwind_flag {
-    PCSAMP_UNWIND_INDIRECT = 1,    /* the CFA is the word at base + offset */
-    PCSAMP_UNWIND_EBP_AT_EBP = 2,  /* the caller's EBP is the word that EBP points to */
-    PCSAMP_UNWIND_INTERRUPT = 4,   /* the caller did not call: the CPU pushed its EIP and CS */
-    PCSAMP_UNWIND_FRAMELESS = 8,   /* no other flag, based on ESP, and nothing saved below ESP */
-    PCSAMP_UNWIND_MAY_BE_ROOT = 16 /* a return address in no known code means there is no caller */
+    PCSAMP_UNWIND_INDIRECT = 1,     /* the CFA is the word at base + offset */
+    PCSAMP_UNWIND_EBP_AT_EBP = 2,   /* the caller's EBP is the word that EBP points to */
+    PCSAMP_UNWIND_INTERRUPT = 4,    /* the caller did not call: the CPU pushed its EIP and CS */
+    PCSAMP_UNWIND_FRAMELESS = 8,    /* no other flag, based on ESP, and nothing saved below ESP */
+    PCSAMP_UNWIND_MAY_BE_ROOT = 16, /* a return address in no known code means there is no caller */
+    PCSAMP_UNWIND_REALIGNED = 32 /* gcc's main: INDIRECT from EBP, EBP_AT_EBP, and no other flag */
 };
 
 /* How to find the caller. A slot is an offset from the CFA, or PCSAMP_NO_SLOT. */

@@ -8,8 +8,12 @@ objects_of = $(patsubst %.c,build/%.o,$(sort $(wildcard $(1))))
 objects_on = build/core/$(1)/pcsampler.o $(call objects_of,sampler/platform/$(1)/*.c)
 SAMPLER_OBJECTS := build/core/irq0.o $(call objects_of,sampler/*/*.c format/*.c)
 
-# Frame pointers would only slow the tick: the sampler's own frames are never walked by them.
 SAMPLER_CFLAGS := $(TARGET_CFLAGS) -fomit-frame-pointer -I. -iquote sampler -MMD -MP
+
+# What a program calls while it is sampled keeps frame pointers, for kernels with no unwind table.
+FRAMED := sampler/code/*.c sampler/record/labels.c sampler/record/control.c sampler/record/records.c \
+    sampler/record/account.c sampler/capture/journal.c sampler/x86/processors.c
+$(call objects_of,$(FRAMED)): SAMPLER_CFLAGS += -fno-omit-frame-pointer
 
 # What runs outside the tick is compiled for size.
 COLD := x86/apic x86/fw_cfg x86/pic x86/memory_guard clock/choice clock/clock clock/roll_call \

@@ -7,7 +7,8 @@ SOURCES = PROGRAMS / "stacks/kernel"
 APPROXIMATE, CUT, CORRUPT = 2, 4, 8
 OFF, SMALL_PAGES, LARGE_PAGES, PAE, RECURSIVE, HIDDEN, PRIVATE = range(7)
 GCC = [CROSS + "gcc", "-m32", "-O2", "-g", "-march=i386", "-ffreestanding", "-fno-pie",
-       "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-I", ROOT / "sampler"]
+       "-fno-stack-protector", "-fno-asynchronous-unwind-tables", "-I", ROOT / "sampler",
+       "-I", ROOT]
 
 
 class Kernel:
@@ -66,6 +67,7 @@ def test_bad_frames_end_the_walk_without_a_fault(kernel, tmp_path, layout, offse
         "too deep": (APPROXIMATE | CUT, 5),
         **{name: (APPROXIMATE | CORRUPT, 6)
            for name in ("odd", "circular", "own frame", "far off", "unmapped", "half mapped")},
+        "first of a thread": (APPROXIMATE, 5),
         "far table": (APPROXIMATE, 6) if layout == RECURSIVE else (APPROXIMATE | CUT, 0),
         "interrupt": (0, 1),
         "interrupt from ring 3": (0, 0),
@@ -99,7 +101,7 @@ def test_without_paging_or_table_frame_pointers_are_followed(kernel, tmp_path):
 
 def test_record_keeps_the_pc_of_a_spoilt_stack_and_marks_it(tmp_path):
     source = PROGRAMS / "stacks/spoilt_frames.c"
-    said = pcsamp("record", "-o", "capture", "-O0", source, cwd=tmp_path).stderr
+    said = pcsamp("record", "--clock", "nmi", "-o", "capture", "-O0", source, cwd=tmp_path).stderr
     assert "unwind table" not in said
     folded = pcsamp("export", "--format", "folded", "spoilt_frames.lnx", "capture", cwd=tmp_path)
     stacks = {stack for stack, count in (line.rsplit(" ", 1) for line in folded.stdout.splitlines())

@@ -59,6 +59,13 @@ static bool is_frameless(const UnwindRule *rule)
            rule->ebp_slot % 4 == 0 && rule->esp_slot == PCSAMP_NO_SLOT;
 }
 
+static bool is_realigned(const UnwindRule *rule)
+{
+    return rule->base == PCSAMP_BASE_EBP &&
+           rule->flags == (PCSAMP_UNWIND_INDIRECT | PCSAMP_UNWIND_EBP_AT_EBP) &&
+           rule->eip_slot == -4 && rule->esp_slot == PCSAMP_NO_SLOT;
+}
+
 /* A section's spans as they are gathered. */
 typedef struct {
     const Rules *rules;
@@ -103,6 +110,8 @@ static void finish_rule(List *list, guint32 address, UnwindRule *rule)
         rule->flags |= PCSAMP_UNWIND_MAY_BE_ROOT;
     if (is_frameless(rule))
         rule->flags |= PCSAMP_UNWIND_FRAMELESS;
+    if (is_realigned(rule))
+        rule->flags |= PCSAMP_UNWIND_REALIGNED;
 }
 
 static void add_span(List *list, Span span)

@@ -7,12 +7,6 @@ void pcsamp_log_open(struct pcsamp_log *log, pcsamp_word start, pcsamp_word size
     log->wrap = start + size - longest;
 }
 
-void pcsamp_log_overwrite_oldest(struct pcsamp_log *log)
-{
-    log->account.overwritten = pcsamp_record_at(log->oldest)->index + 1;
-    log->oldest = pcsamp_log_after(log, log->oldest);
-}
-
 int pcsamp_log_is_filling(const struct pcsamp_log *log, pcsamp_word position)
 {
     pcsamp_word size = log->wrap - log->start, next = log->next;

@@ -30,7 +30,12 @@ static inline int pcsamp_log_has_room(const struct pcsamp_log *log, pcsamp_word 
     return oldest != log->start || log->next + longest < log->wrap;
 }
 
-void pcsamp_log_overwrite_oldest(struct pcsamp_log *log);
+static inline void pcsamp_log_overwrite_oldest(struct pcsamp_log *log)
+{
+    log->account.overwritten = pcsamp_record_at(log->oldest)->index + 1;
+    log->oldest = pcsamp_log_after(log, log->oldest);
+}
+
 /* Whether half of the log or more lies between the position and `next`. */
 int pcsamp_log_is_filling(const struct pcsamp_log *log, pcsamp_word position);
 

@@ -134,7 +134,7 @@ static int pack_account(void)
     return 1;
 }
 
-static int pack_ring_samples(void)
+__attribute__((noinline)) static int pack_ring_samples(void)
 {
     static struct pcsamp_record record;
 
@@ -162,7 +162,7 @@ static int differ_only_in_pc(const struct pcsamp_record *a, const struct pcsamp_
 }
 
 /* Sorted PCs are short steps apart, and take half the bytes. */
-static void sort_slice(const struct pcsamp_log *log, pcsamp_word position)
+RARE_PATH static void sort_slice(const struct pcsamp_log *log, pcsamp_word position)
 {
     static pcsamp_word pcs[SORTED_SLICE];
     const struct pcsamp_record *first = pcsamp_record_at(position);
@@ -213,7 +213,8 @@ static int pack_log_samples(unsigned cpu)
     return 1;
 }
 
-static int pack_samples(void)
+/* Out of line and called last, since the deepest calls of a tick start here. */
+__attribute__((noinline)) static int pack_samples(void)
 {
     if (pack_ring_samples())
         return 1;
@@ -240,6 +241,8 @@ int pcsamp_send_queue_next(void)
     }
     if (settle(PCSAMP_SEND_ALL_LABELS))
         sent.journals[PCSAMP_JOURNAL_LABELS] = 0;
-    return pack_journal_entry(PCSAMP_JOURNAL_LABELS) || pack_journal_entry(PCSAMP_JOURNAL_CODE) ||
-           pack_table_row() || pack_account() || pack_samples();
+    if (pack_journal_entry(PCSAMP_JOURNAL_LABELS) || pack_journal_entry(PCSAMP_JOURNAL_CODE) ||
+        pack_table_row() || pack_account())
+        return 1;
+    return pack_samples();
 }

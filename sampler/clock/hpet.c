@@ -64,7 +64,7 @@ static inline int has_come(pcsamp_word time)
 
 static inline void write_due(pcsamp_word time)
 {
-    if (control & TIMER_PERIODIC) {
+    if (RARELY(control & TIMER_PERIODIC)) {
         *hpet(TIMER_CONTROL) = control | TIMER_SET_COMPARATOR;
         *hpet(TIMER_COMPARATOR) = time;
         *hpet(TIMER_COMPARATOR) = period;
@@ -77,7 +77,7 @@ static inline void write_due(pcsamp_word time)
 
 /* A comparator that the counter has passed as it is written stays silent for a whole lap, or fires
  * at once, or just makes it. So it is replaced by later and later ones, until one is safe. */
-static void replace_late_comparator(void)
+RARE_PATH static void replace_late_comparator(void)
 {
     for (unsigned writes = 1; has_come(due - WRITE_COUNTS); writes++) {
         if (writes == MAX_WRITES) {
@@ -91,11 +91,11 @@ static void replace_late_comparator(void)
 
 static enum pcsamp_nmi identify(void)
 {
-    if (!pcsamp_memory_still_has(&device_page, (pcsamp_word)device)) {
+    if (RARELY(!pcsamp_memory_still_has(&device_page, (pcsamp_word)device))) {
         pcsamp_running_clock.loss = PCSAMP_LOSS_UNMAPPED;
         return PCSAMP_NMI_TICK;
     }
-    if (is_starting)
+    if (RARELY(is_starting))
         return PCSAMP_NMI_ECHO;
     if (has_come(due))
         return PCSAMP_NMI_TICK;
@@ -106,21 +106,34 @@ static enum pcsamp_nmi identify(void)
     return control & TIMER_PERIODIC ? PCSAMP_NMI_MAYBE_ECHO : PCSAMP_NMI_FOREIGN;
 }
 
-static void rearm(void)
+static inline void set_due(pcsamp_word time)
 {
-    pcsamp_word repeat = due + period;
+    write_due(time);
+    if (RARELY(has_come(time - WRITE_COUNTS)))
+        replace_late_comparator();
+}
 
+/* A fixed period keeps its phase, unless that would leave the program next to no time. */
+RARE_PATH static void rearm_in_any_mode(void)
+{
     if (pcsamp_running_clock.loss)
         return;
+
+    pcsamp_word now = *hpet(HPET_COUNTER);
+    int keeps_phase = pcsamp_periods.spread == 1 && now - due < period - period / 4;
+
     strays -= strays != 0;
+    set_due((keeps_phase ? due : now) + period);
+}
+
+static void rearm(void)
+{
     period = pcsamp_next_period();
-    /* A fixed period keeps its phase, unless that would leave the program next to no time. */
-    if (pcsamp_periods.spread == 1 && !has_come(repeat - period / 4))
-        write_due(repeat);
+    if (RARELY(strays | pcsamp_running_clock.loss | (control & TIMER_PERIODIC)) ||
+        RARELY(pcsamp_periods.spread == 1))
+        rearm_in_any_mode();
     else
-        write_due(*hpet(HPET_COUNTER) + period);
-    if (has_come(due - WRITE_COUNTS))
-        replace_late_comparator();
+        set_due(*hpet(HPET_COUNTER) + period);
 }
 
 /* Returns BY_MESSAGE, a free pin of the I/O APIC, or an error. */

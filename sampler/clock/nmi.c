@@ -20,7 +20,7 @@ enum {
 static const struct pcsamp_nmi_timer *timer;
 static int holds_vector, passes_ticks_on;
 static volatile int several_cpus_took_part;
-static volatile pcsamp_word state, leader; /* which is an APIC id */
+static volatile pcsamp_word state;
 static volatile pcsamp_word ticks_passed_on;
 
 static struct cpu {
@@ -31,32 +31,45 @@ static struct cpu {
     unsigned char must_rearm;
 } cpus[PCSAMP_APIC_IDS];
 
-static struct cpu *this_cpu(void)
+static struct cpu *leader; /* the CPU that the timer interrupts */
+
+RARE_PATH static struct cpu *find_cpu(void)
 {
-    return &cpus[several_cpus_took_part ? pcsamp_apic_id() : leader];
+    return &cpus[pcsamp_apic_id()];
 }
 
-static enum pcsamp_nmi identify_on_leader(struct cpu *cpu, unsigned pc)
+static inline struct cpu *this_cpu(void)
+{
+    return RARELY(several_cpus_took_part) ? find_cpu() : leader;
+}
+
+RARE_PATH static void pass_tick_on(struct cpu *cpu)
+{
+    cpu->ticks_served = ++ticks_passed_on;
+    pcsamp_apic_interrupt_others(APIC_AS_NMI);
+}
+
+static inline enum pcsamp_nmi identify_on_leader(struct cpu *cpu, unsigned pc)
 {
     static unsigned pc_of_tick;
 
     /* An NMI that waited for a tick to end comes before the program has moved. */
     enum pcsamp_nmi nmi = timer->identify();
-    if (nmi == PCSAMP_NMI_MAYBE_ECHO) {
+    if (RARELY(nmi == PCSAMP_NMI_MAYBE_ECHO)) {
         int follows_tick = cpu->present == PCSAMP_NMI_TICK && pc == pc_of_tick;
         return follows_tick ? PCSAMP_NMI_ECHO : PCSAMP_NMI_FOREIGN;
     }
     pc_of_tick = pc;
-    cpu->must_rearm = nmi == PCSAMP_NMI_TICK;
-    if (nmi == PCSAMP_NMI_TICK && passes_ticks_on) {
-        cpu->ticks_served = ++ticks_passed_on;
-        pcsamp_apic_interrupt_others(APIC_AS_NMI);
-    }
-    return nmi;
+    if (RARELY(nmi != PCSAMP_NMI_TICK))
+        return nmi;
+    cpu->must_rearm = 1;
+    if (RARELY(passes_ticks_on))
+        pass_tick_on(cpu);
+    return PCSAMP_NMI_TICK;
 }
 
 /* If several ticks are owed, their NMIs may have merged, or may be yet to come. */
-static enum pcsamp_nmi identify_on_follower(struct cpu *cpu)
+RARE_PATH static enum pcsamp_nmi identify_on_follower(struct cpu *cpu)
 {
     pcsamp_word owed = ticks_passed_on - cpu->ticks_served, possible = cpu->expected + owed;
 
@@ -70,28 +83,34 @@ static enum pcsamp_nmi identify_on_follower(struct cpu *cpu)
 static int sample_due(unsigned pc)
 {
     struct cpu *cpu = this_cpu();
+    int is_leader = cpu == leader;
 
     exchange(&cpu->in_nmi, 1); /* a CPU that stops the clock sees this, or we see its state */
 
     pcsamp_word now = state;
-    if (now == STOPPED || cpu != &cpus[leader])
-        cpu->present = (unsigned char)identify_on_follower(cpu);
-    else if (now == STOPPING)
-        cpu->present = PCSAMP_NMI_ECHO;
+    enum pcsamp_nmi nmi;
+    if (now == TICKING && is_leader)
+        nmi = identify_on_leader(cpu, pc);
     else
-        cpu->present = (unsigned char)identify_on_leader(cpu, pc);
-    return cpu->present == PCSAMP_NMI_TICK;
+        nmi = now == STOPPING && is_leader ? PCSAMP_NMI_ECHO : identify_on_follower(cpu);
+    cpu->present = (unsigned char)nmi;
+    return nmi == PCSAMP_NMI_TICK;
 }
 
 static pcsamp_handler *rearm(void)
 {
     struct cpu *cpu = this_cpu();
+    pcsamp_handler *next = 0;
 
-    if (cpu->must_rearm)
+    if (cpu->must_rearm) {
+        cpu->must_rearm = 0;
         timer->rearm();
-    cpu->must_rearm = 0;
-    exchange(&cpu->in_nmi, 0);
-    return cpu->present == PCSAMP_NMI_FOREIGN ? pcsamp_program_handler : 0;
+    } else if (cpu->present == PCSAMP_NMI_FOREIGN) {
+        next = pcsamp_program_handler;
+    }
+    compiler_barrier();
+    cpu->in_nmi = 0;
+    return next;
 }
 
 /* In the IDT of the moment, which the program may have loaded since. */
@@ -117,7 +136,7 @@ static void release_vector_if_alone(void)
 int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen, const PCsamp_config *config)
 {
     timer = chosen;
-    leader = pcsamp_apic_id();
+    leader = find_cpu();
     passes_ticks_on = config->cpus > 1;
     several_cpus_took_part |= passes_ticks_on;
     pcsamp_running_clock.sample_due = sample_due;
@@ -141,17 +160,17 @@ int pcsamp_nmi_start(const struct pcsamp_nmi_timer *chosen, const PCsamp_config 
 /* A task can move between its on and its off, so this may run while the leader is in a tick. */
 enum pcsamp_loss pcsamp_nmi_stop(void)
 {
-    int is_leader = pcsamp_apic_id() == leader;
+    int is_leader = find_cpu() == leader;
 
     several_cpus_took_part |= !is_leader;
     exchange(&state, STOPPING);
-    for (unsigned tries = 0; !is_leader && cpus[leader].in_nmi && tries < MAX_SPINS; tries++)
+    for (unsigned tries = 0; !is_leader && leader->in_nmi && tries < MAX_SPINS; tries++)
         relax();
 
     enum pcsamp_loss loss = timer->stop();
     for (unsigned polls = 0; polls < SETTLING_POLLS; polls++)
         port_read(PIC_MASK);
-    cpus[leader].expected = is_leader ? 0 : MOST_LATE;
+    leader->expected = is_leader ? 0 : MOST_LATE;
     exchange(&state, STOPPED);
     if (!has_gate())
         loss = PCSAMP_LOSS_NMI_GATE;

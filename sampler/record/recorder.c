@@ -147,7 +147,7 @@ void pcsamp_set_task(unsigned short label)
 }
 
 /* CPUID is slow, so where it can a tick asks only once. */
-__attribute__((noinline)) static unsigned short find_sampled_task(void)
+RARE_PATH static unsigned short find_sampled_task(void)
 {
     const unsigned short *task = this_cpus_task();
 
@@ -156,7 +156,7 @@ __attribute__((noinline)) static unsigned short find_sampled_task(void)
     return *task;
 }
 
-static void note_user_mode(pcsamp_word place, int is_user)
+RARE_PATH static void note_user_mode(pcsamp_word place, int is_user)
 {
     pcsamp_word *word = &pcsamp_image.in_user_mode[place / 32], bit = 1U << place % 32;
 
@@ -168,7 +168,7 @@ static void note_user_mode(pcsamp_word place, int is_user)
 static pcsamp_word take_index(struct pcsamp_cpu_account *account, pcsamp_word pc, int is_user)
 {
     if (account->cpu == 0) {
-        if (is_user || expects_user_mode)
+        if (RARELY(is_user | expects_user_mode))
             note_user_mode(pcsamp_ring.next, is_user);
         account->taken = pcsamp_ring_taken(&pcsamp_ring);
         pcsamp_ring_add(pc);
@@ -184,17 +184,17 @@ static int make_room(struct pcsamp_log *log, pcsamp_word index)
         log->account.dropped += !has_room;
         return has_room;
     }
-    if (log->oldest != log->next && index - pcsamp_record_at(log->oldest)->index >= most_records)
+    if (RARELY(index - pcsamp_record_at(log->oldest)->index >= most_records) &&
+        log->oldest != log->next)
         pcsamp_log_overwrite_oldest(log);
     while (!pcsamp_log_has_room(log, longest_record))
         pcsamp_log_overwrite_oldest(log);
     return 1;
 }
 
-/* Null if this sample gets no record. It is out of line, so that a tick stays within its 256 bytes
- * of stack. */
-__attribute__((noinline)) IN_REGISTERS static struct pcsamp_record *
-begin_record(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupted)
+/* Null if this sample gets no record. */
+static inline struct pcsamp_record *begin_record(struct pcsamp_log *log,
+                                                 const struct pcsamp_interrupted *interrupted)
 {
     int is_user = (interrupted->cs & CS_RING) != 0;
     pcsamp_word index = take_index(&log->account, interrupted->eip, is_user);
@@ -213,7 +213,15 @@ begin_record(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupte
     return record;
 }
 
-static void take_sample(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupted)
+RARE_PATH IN_REGISTERS static void add_stamps(struct pcsamp_record *record)
+{
+    if (record->flags & PCSAMP_RECORD_HAS_CODE)
+        pcsamp_code_hooks->stamp(record, record->rest + STAMP_WORDS, record->rest);
+    if (record->flags & PCSAMP_RECORD_HAS_TIME)
+        ((pcsamp_word *)record)[pcsamp_record_bytes(record) / 4 - 1] = pcsamp_account_millisecond();
+}
+
+static inline void take_sample(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupted)
 {
     struct pcsamp_record *record = begin_record(log, interrupted);
 
@@ -222,12 +230,10 @@ static void take_sample(struct pcsamp_log *log, const struct pcsamp_interrupted 
     if (record->depth)
         pcsamp_unwind(interrupted, record,
                       record->rest + (record->flags & PCSAMP_RECORD_HAS_CODE ? STAMP_WORDS : 0));
-    if (record->flags & PCSAMP_RECORD_HAS_CODE)
-        pcsamp_code_hooks->stamp(record, record->rest + STAMP_WORDS, record->rest);
-    if (record->flags & PCSAMP_RECORD_HAS_TIME)
-        ((pcsamp_word *)record)[pcsamp_record_bytes(record) / 4 - 1] = pcsamp_account_millisecond();
+    if (RARELY(record->flags & (PCSAMP_RECORD_HAS_CODE | PCSAMP_RECORD_HAS_TIME)))
+        add_stamps(record);
     compiler_barrier();
-    log->next = pcsamp_log_after(log, log->next);
+    log->next = pcsamp_log_after(log, (pcsamp_word)record);
 }
 
 /* After a last tick, `pcsamp record` must be told now: the program may never stop sampling. */
@@ -262,14 +268,17 @@ IN_REGISTERS void pcsamp_record(const struct pcsamp_interrupted *interrupted)
 
     if (cpu == PCSAMP_CPU_MAX || exchange(&recording[cpu], 1))
         return;
-    if (!held) {
-        take_sample(&pcsamp_image.logs[cpu], interrupted);
 
-        pcsamp_word recorded = pcsamp_charge(&pcsamp_image.logs[cpu].account.recording, began);
-        if (cpu == 0 && config->stream) {
+    struct pcsamp_log *log = &pcsamp_image.logs[cpu];
+    OPAQUE(log);
+    if (!held) {
+        take_sample(log, interrupted);
+
+        pcsamp_word recorded = pcsamp_charge(&log->account.recording, began);
+        if (config->stream && log->account.cpu == 0) {
             send(recorded);
             return;
         }
     }
-    recording[cpu] = 0;
+    recording[log->account.cpu] = 0;
 }

@@ -32,7 +32,7 @@ static PCSAMP_TICK pcsamp_handler *recorder_tick(const StackLayout *frame, unsig
     return clock->rearm();
 }
 
-static PCSAMP_TICK pcsamp_handler *first_user_tick(const StackLayout *frame, unsigned ebp)
+RARE_PATH static PCSAMP_TICK pcsamp_handler *first_user_tick(const StackLayout *frame, unsigned ebp)
 {
     pcsamp_recorder_expect_user_mode();
     pcsamp_tick_use_recorder();
@@ -43,8 +43,10 @@ static PCSAMP_TICK pcsamp_handler *ring_tick(const StackLayout *frame, unsigned 
 {
     if (frame->cs & CS_RING)
         return first_user_tick(frame, ebp);
-    if (!clock->sample_due || clock->sample_due(frame->pc))
-        pcsamp_ring_add(frame->pc);
+
+    unsigned pc = frame->pc;
+    if (!clock->sample_due || clock->sample_due(pc))
+        pcsamp_ring_add(pc);
     return clock->rearm();
 }
 

@@ -1,4 +1,4 @@
-/* step() takes any frame and checks everything. The hurry_ loops take runs of the common kinds of
+/* step() takes any frame and checks everything. The follow_ loops take runs of the common kinds of
  * frame in a few instructions each, and stop at whatever needs more thought. */
 #include "unwind/unwind.h"
 
@@ -7,13 +7,9 @@
 #include "x86/memory.h"
 
 /* A loop has all the registers to itself in a function of its own. */
-#define OUT_OF_LINE __attribute__((noinline))
-/* Keeps the compiler from carrying a pointer beside this index, and counting twice. */
-#define OPAQUE(index)     __asm__("" : "+r"(index))
-#define RARELY(condition) __builtin_expect(condition, 0)
+#define OUT_OF_LINE __attribute__((noinline)) IN_REGISTERS
 
 enum {
-    NO_TABLE = -1,
     SELECTOR_RING = 3,
     SCRATCH_REGISTERS = 3,
     FRAME_BYTES_MAX = 8 << 20, /* further than this, a stray pointer could reach a device */
@@ -69,6 +65,25 @@ static inline int cross_interrupt(struct walk *walk, const struct pcsamp_unwind_
     return reach(walk, ecx_slot);
 }
 
+static inline pcsamp_word rule_number(pcsamp_word caller)
+{
+    pcsamp_word number = cached_rule(caller);
+
+    return RARELY(number >= UNWIND_CACHE_ENTRIES) ? pcsamp_unwind_table_search(caller) : number;
+}
+
+/* The first function of a thread is given 0 or -1 to return to. */
+static inline int is_no_address(pcsamp_word caller)
+{
+    return caller + 1 <= 1;
+}
+
+/* Ends the walk at such a caller. An overrun can leave a 0 too. */
+static inline int stop_at_no_address(struct walk *walk)
+{
+    return stop(walk, walk->caller == 0 ? PCSAMP_SAMPLE_APPROXIMATE : 0);
+}
+
 /* Moves to the caller's frame and stores the caller. Returns 0 when the walk is over. */
 static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
 {
@@ -96,80 +111,108 @@ static inline int step(struct walk *walk, const struct pcsamp_unwind_rule *rule)
         !restore(walk, cfa, rule->esp_slot, &walk->esp) ||
         (rule->flags & PCSAMP_UNWIND_INTERRUPT && !cross_interrupt(walk, rule, cfa)))
         return 0;
-    /* This is how some threads begin, and how some overruns leave a frame. */
-    if (walk->caller == 0)
-        return stop(walk, PCSAMP_SAMPLE_APPROXIMATE);
+    if (rule->flags & PCSAMP_UNWIND_MAY_BE_ROOT &&
+        (is_no_address(walk->caller) ||
+         pcsamp_unwind_table_search(walk->caller) == PCSAMP_RULE_NONE))
+        return 0;
+    if (is_no_address(walk->caller))
+        return stop_at_no_address(walk);
     if (walk->next == walk->end)
         return stop(walk, PCSAMP_SAMPLE_CUT);
     *walk->next++ = walk->caller;
     return 1;
 }
 
-/* Follows EBP upwards, to callers that have this rule, and leaves the last frame to step().
- * An odd EBP finds no such caller; without a table, it has to be looked for. */
-static inline __attribute__((always_inline)) void hurry_through_frames(struct walk *walk, int rule)
-{
-    pcsamp_word frame = walk->ebp, limit = walk->last - 3, *end = walk->end;
-    int index = (int)(walk->next - end);
+/* The three common kinds of frame. Each moves ESP and EBP to the caller's, so that the return
+ * address lies just below ESP; or returns 0, if that would read above a frame at `highest`. */
 
-    if (index == 0 || walk->esp < walk->first || frame < walk->esp || frame >= walk->last ||
-        frame % 4)
-        return;
-    do {
-        pcsamp_word caller = word_at(frame + 4), below = frame;
-        if (RARELY(rule == NO_TABLE ? caller == 0 : cached_rule(caller) != (pcsamp_word)rule))
-            break;
-        end[index] = caller;
-        frame = word_at(below);
-        if (RARELY(frame <= below) || RARELY(frame >= limit) ||
-            RARELY(rule == NO_TABLE && frame % 4)) {
-            frame = below;
-            break;
-        }
-        OPAQUE(index);
-    } while (++index != 0);
-    OPAQUE(index);
-    walk->next = end + index;
-    walk->esp = walk->ebp = frame;
+static inline int leave_frame(pcsamp_word *esp, pcsamp_word *ebp, pcsamp_word highest)
+{
+    if (RARELY(*ebp < *esp) || RARELY(*ebp > highest))
+        return 0;
+    *esp = *ebp + 8;
+    *ebp = word_at(*ebp);
+    return 1;
 }
 
-OUT_OF_LINE static void hurry_through_known_frames(struct walk *walk)
+static inline int leave_frameless(const struct pcsamp_unwind_rule *rule, pcsamp_word *esp,
+                                  pcsamp_word *ebp, pcsamp_word highest)
 {
-    hurry_through_frames(walk, PCSAMP_RULE_FRAME);
+    if (RARELY((pcsamp_word)rule->offset > highest + 8 - *esp))
+        return 0;
+    *esp = plus(*esp, rule->offset);
+    if (rule->ebp_slot != PCSAMP_NO_SLOT)
+        *ebp = word_at(plus(*esp, rule->ebp_slot));
+    return 1;
 }
 
-OUT_OF_LINE static void hurry_through_guessed_frames(struct walk *walk, int has_table)
+static inline int leave_realigned(const struct pcsamp_unwind_rule *rule, pcsamp_word *esp,
+                                  pcsamp_word *ebp, pcsamp_word highest)
 {
-    if (has_table)
-        hurry_through_frames(walk, PCSAMP_RULE_NONE);
-    else
-        hurry_through_frames(walk, NO_TABLE);
+    pcsamp_word slot = plus(*ebp, rule->offset);
+
+    if (RARELY(slot < *esp) || RARELY(slot > *ebp) || RARELY(*ebp > highest))
+        return 0;
+
+    pcsamp_word cfa = word_at(slot);
+    if (RARELY(cfa - 8 - *ebp > highest - *ebp))
+        return 0;
+    *esp = cfa;
+    *ebp = word_at(*ebp);
+    return 1;
 }
 
-OUT_OF_LINE static void hurry_without_frames(struct walk *walk)
+static inline int leave_other(pcsamp_word caller, pcsamp_word *esp, pcsamp_word *ebp,
+                              pcsamp_word highest)
 {
-    pcsamp_word caller = walk->caller, esp = walk->esp, number;
-    pcsamp_word *next = walk->next;
+    OPAQUE(caller);
 
-    if (esp < walk->first || esp % 4)
-        return;
-    while (next != walk->end && esp <= walk->last &&
-           (number = cached_rule(caller)) < UNWIND_CACHE_ENTRIES) {
-        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
-        pcsamp_word cfa = esp + (pcsamp_word)rule->offset;
+    pcsamp_word number = cached_rule(caller);
+    if (RARELY(number >= UNWIND_CACHE_ENTRIES))
+        return 0;
 
-        if (!(rule->flags & PCSAMP_UNWIND_FRAMELESS) || cfa - 4 - esp > walk->last - esp ||
-            word_at(cfa - 4) == 0)
+    const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
+    if (rule->flags & PCSAMP_UNWIND_FRAMELESS)
+        return leave_frameless(rule, esp, ebp, highest);
+    return rule->flags & PCSAMP_UNWIND_REALIGNED && leave_realigned(rule, esp, ebp, highest);
+}
+
+/* Takes frames of those kinds for as long as the cache has their rules, and they lie in what can be
+ * read. The last caller that it stores is yet to be checked. */
+OUT_OF_LINE static void follow_rules(struct walk *walk)
+{
+    pcsamp_word caller = walk->caller, esp = walk->esp, ebp = walk->ebp, *next = walk->next;
+    const pcsamp_word highest = walk->last - 4, *const end = walk->end;
+
+    while (cached_rule(caller) == PCSAMP_RULE_FRAME ? leave_frame(&esp, &ebp, highest)
+                                                    : leave_other(caller, &esp, &ebp, highest)) {
+        *next++ = caller = word_at(esp - 4);
+        if (RARELY(next == end))
             break;
-        if (rule->ebp_slot != PCSAMP_NO_SLOT)
-            walk->ebp = word_at(plus(cfa, rule->ebp_slot));
-        *next++ = caller = word_at(cfa - 4);
-        esp = cfa;
-        walk->scratch_count = 0;
     }
     walk->next = next;
-    walk->caller = caller;
     walk->esp = esp;
+    walk->ebp = ebp;
+}
+
+/* Follows EBP upwards through code that has no rules, and leaves the last frame to step(). */
+OUT_OF_LINE static void follow_frame_pointers(struct walk *walk, int has_table)
+{
+    pcsamp_word frame = walk->ebp, limit = walk->last - 3, *next = walk->next;
+
+    if (walk->esp < walk->first || frame < walk->esp || frame >= walk->last || frame % 4)
+        return;
+    for (; next != walk->end; next++) {
+        pcsamp_word caller = word_at(frame + 4), above = word_at(frame);
+
+        if (is_no_address(caller) || above <= frame || above >= limit || above % 4 ||
+            (has_table && cached_rule(caller) != PCSAMP_RULE_NONE))
+            break;
+        *next = caller;
+        frame = above;
+    }
+    walk->next = next;
+    walk->esp = walk->ebp = frame;
 }
 
 /* With no rule, the instruction at the PC still tells if EBP is not yet, or no longer, this
@@ -200,11 +243,51 @@ static inline int chain_has_ended(const struct walk *walk)
             !pcsamp_memory_is_user(walk->esp));
 }
 
-static inline pcsamp_word rule_number(pcsamp_word caller)
+/* The rule for a frame that the table does not know, or null if it has no caller. */
+static inline const struct pcsamp_unwind_rule *guess_rule(struct walk *walk, int has_table,
+                                                          int is_innermost)
 {
-    pcsamp_word number = cached_rule(caller);
+    walk->flags |= PCSAMP_SAMPLE_APPROXIMATE;
+    if (is_innermost) {
+        const struct pcsamp_unwind_rule *rule = guess_from_code(walk->caller - 1);
+        if (rule != &frame_rule)
+            return rule;
+    }
+    follow_frame_pointers(walk, has_table);
+    return chain_has_ended(walk) ? 0 : &frame_rule;
+}
 
-    return number < UNWIND_CACHE_ENTRIES ? number : pcsamp_unwind_table_search(caller);
+/* Does for the last frame of follow_rules what step() does for each. Returns 0 if it was the end.
+ */
+static inline int check_last_frame(struct walk *walk)
+{
+    walk->caller = walk->next[-1];
+    walk->scratch_count = 0;
+    if (!RARELY(walk->esp % 4 || is_no_address(walk->caller)))
+        return 1;
+    walk->next--;
+    return walk->esp % 4 ? stop(walk, PCSAMP_SAMPLE_CORRUPT) : stop_at_no_address(walk);
+}
+
+/* Goes as far as it can quickly, and returns the number of the rule there. */
+static inline pcsamp_word skip_common_frames(struct walk *walk)
+{
+    pcsamp_word number = rule_number(walk->caller);
+
+    while (walk->next != walk->end && walk->esp >= walk->first && walk->esp <= walk->last) {
+        const pcsamp_word *next = walk->next;
+
+        follow_rules(walk);
+        if (walk->next == next)
+            break;
+        number = cached_rule(walk->next[-1]);
+        if (number == PCSAMP_RULE_OUTERMOST || !check_last_frame(walk))
+            return PCSAMP_RULE_OUTERMOST;
+        if (number < UNWIND_CACHE_ENTRIES)
+            break;
+        number = pcsamp_unwind_table_search(walk->caller);
+    }
+    return number;
 }
 
 /* The rule for the walk's frame, or null if it has no caller. */
@@ -212,34 +295,20 @@ static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, in
                                                            const pcsamp_word *callers)
 {
     if (has_table) {
-        pcsamp_word number = rule_number(walk->caller);
+        pcsamp_word number = skip_common_frames(walk);
+        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
 
-        if (pcsamp_unwind_rules[number].flags & PCSAMP_UNWIND_FRAMELESS) {
-            hurry_without_frames(walk);
-            number = rule_number(walk->caller);
-        }
         if (number == PCSAMP_RULE_OUTERMOST)
             return 0;
-        if (number == PCSAMP_RULE_FRAME)
-            hurry_through_known_frames(walk);
-
-        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
         if (number != PCSAMP_RULE_NONE &&
             (rule->base >= PCSAMP_BASE_ESP || rule->base < walk->scratch_count))
             return rule;
     }
-    walk->flags |= PCSAMP_SAMPLE_APPROXIMATE;
-    if (walk->next == callers) {
-        const struct pcsamp_unwind_rule *rule = guess_from_code(walk->caller - 1);
-        if (rule != &frame_rule)
-            return rule;
-    }
-    hurry_through_guessed_frames(walk, has_table);
-    return chain_has_ended(walk) ? 0 : &frame_rule;
+    return guess_rule(walk, has_table, walk->next == callers);
 }
 
-void pcsamp_unwind(const struct pcsamp_interrupted *interrupted, struct pcsamp_record *record,
-                   pcsamp_word *callers)
+IN_REGISTERS void pcsamp_unwind(const struct pcsamp_interrupted *interrupted,
+                                struct pcsamp_record *record, pcsamp_word *callers)
 {
     int has_table = pcsamp_unwind_rules && !(interrupted->cs & SELECTOR_RING);
     const struct pcsamp_unwind_rule *rule;

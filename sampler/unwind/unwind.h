@@ -3,6 +3,7 @@
 #define PCSAMP_UNWIND_H
 
 #include "format/capture.h"
+#include "x86/x86.h"
 
 /* The interrupted code's registers. A rule can name ECX, EDX or EAX in the innermost frame. */
 struct pcsamp_interrupted {
@@ -18,7 +19,7 @@ unsigned pcsamp_unwind_prepare(const void *table, const void *stack_low, const v
 /* Stores up to record->depth callers, innermost first; sets record->depth to their number, and adds
  * PCSAMP_SAMPLE_APPROXIMATE, _CUT or _CORRUPT to record->flags.
  * Runs in the tick, on any CPU: it never faults, and uses at most 112 bytes of stack. */
-void pcsamp_unwind(const struct pcsamp_interrupted *interrupted, struct pcsamp_record *record,
-                   pcsamp_word *callers);
+IN_REGISTERS void pcsamp_unwind(const struct pcsamp_interrupted *interrupted,
+                                struct pcsamp_record *record, pcsamp_word *callers);
 
 #endif

@@ -43,13 +43,18 @@ static pcsamp_word find_rule(pcsamp_word address)
 
     const struct pcsamp_unwind_row *row = &rows[block->first_row];
     pcsamp_word offset = address - block->start;
-    for (pcsamp_word count = block->row_count; count > 1; count -= count / 2)
-        if (row[count / 2].offset <= offset)
-            row += count / 2;
+    pcsamp_word stride = 1U << (31 - __builtin_clz(block->row_count));
+
+    /* The row is among the first or the last `stride`, a power of two, which then halves evenly. */
+    if (row[block->row_count - stride].offset <= offset)
+        row += block->row_count - stride;
+    while ((stride /= 2) != 0)
+        if (row[stride].offset <= offset)
+            row += stride;
     return row->rule;
 }
 
-pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller)
+IN_REGISTERS pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller)
 {
     pcsamp_word index = caller % UNWIND_CACHE_ENTRIES, number = displaced[index] ^ caller;
 

@@ -3,6 +3,7 @@
 #define PCSAMP_UNWIND_TABLE_H
 
 #include "format/unwind.h"
+#include "x86/x86.h"
 
 /* Takes the table, or the linked-in one for null. Blocks that were made for other code than is
  * there now give PCSAMP_RULE_NONE; returns how many those are. */
@@ -26,6 +27,6 @@ static inline pcsamp_word cached_rule(pcsamp_word caller)
 }
 
 /* The number of the rule at caller - 1, which goes into the cache. */
-pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller);
+IN_REGISTERS pcsamp_word pcsamp_unwind_table_search(pcsamp_word caller);
 
 #endif

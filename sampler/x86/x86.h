@@ -14,6 +14,12 @@ enum {
 /* For arguments, to spare the interrupted stack. */
 #define IN_REGISTERS __attribute__((regparm(3)))
 
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+/* Keeps what a tick seldom runs from taking its registers. */
+#define RARE_PATH __attribute__((noinline, cold))
+/* Makes the compiler keep a value as it is, and not work it out again or count beside it. */
+#define OPAQUE(value) __asm__("" : "+r"(value))
+
 /* x86 keeps stores in order, so only the compiler has to be told. */
 static inline void compiler_barrier(void)
 {

@@ -67,6 +67,11 @@ static void walk_chains(void)
     walk_chain("unmapped", USER_PAGES, USER_PAGES + USER_BYTES, DEPTH);
     walk_chain("half mapped", USER_PAGES, USER_PAGES + USER_BYTES - 4, DEPTH);
     walk_chain("far table", FAR_PAGES, 0, DEPTH);
+
+    /* As in xv6, main has a stale EBP, and -1 to return to. */
+    walk_chain(0, stack, 0x1234, DEPTH);
+    user_memory[(FRAMES - 1) * FRAME_BYTES / 4 + 1] = ~0U;
+    walk("first of a thread", (struct pcsamp_interrupted){0x1000, USER_CS, stack, stack, 0}, DEPTH);
 }
 
 /* Built without frame pointers, so that only the table finds its callers. */
