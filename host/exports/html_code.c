@@ -3,6 +3,7 @@
 #include "exports/html_json.h"
 #include "profile/code.h"
 #include "profile/word_set.h"
+#include "views/by_code.h"
 #include "views/code_counts.h"
 
 enum {
@@ -56,16 +57,6 @@ static json_t *functions_of(const Profile *profile)
                       function->kind == FUNCTION_COMPILED || function->kind == FUNCTION_GENERATED));
     }
     return functions;
-}
-
-/* As `report --by file` has it. */
-static const char *file_name_of(const Frame *frame)
-{
-    const Function *function = frame->function;
-
-    if (function->kind == FUNCTION_UNKNOWN || function->kind == FUNCTION_MARKER)
-        return function->name;
-    return frame->file ? frame->file : function->file ? function->file : "[no file]";
 }
 
 static guint add_file(Listing *listing, const char *path)

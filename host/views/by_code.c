@@ -1,4 +1,6 @@
 /* The views by function, line, address and file. */
+#include "views/by_code.h"
+
 #include <math.h>
 
 #include "profile/code.h"
@@ -168,14 +170,18 @@ static Table *by_address(const Profile *profile)
 
 REGISTER_VIEW("address", by_address)
 
-/* A path, or else the name of what stands in for a function. */
-static gconstpointer the_file(G_GNUC_UNUSED const Location *location, const Frame *frame)
+const char *file_name_of(const Frame *frame)
 {
     const Function *function = frame->function;
 
     if (function->kind == FUNCTION_UNKNOWN || function->kind == FUNCTION_MARKER)
         return function->name;
     return frame->file ? frame->file : function->file ? function->file : "[no file]";
+}
+
+static gconstpointer the_file(G_GNUC_UNUSED const Location *location, const Frame *frame)
+{
+    return file_name_of(frame);
 }
 
 static void describe_file(Table *table, const Profile *profile, gconstpointer subject)

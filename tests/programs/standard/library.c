@@ -110,13 +110,14 @@ static void use_numbers(void)
 int main(int argc, char **argv)
 {
     struct timespec now;
+    char *volatile own = scratch;
     void *aligned = aligned_alloc(4096, 4096);
 
     atexit(at_exit);
     for (int i = 1; i < argc; i++)
         printf("argument <%s>\n", argv[i]);
     printf("%d %d\n", argv[argc] == NULL, read + write + open + times);
-    printf("thread %d %d %d\n", counter, scratch[99], (int)((uintptr_t)scratch % 64));
+    printf("thread %d %d %d\n", counter, own[99], (int)((uintptr_t)own % 64));
     printf("aligned %d, time %d\n", (int)((uintptr_t)aligned % 4096),
            timespec_get(&now, TIME_UTC) == TIME_UTC && now.tv_sec > 1500000000);
     free(aligned);
