@@ -144,3 +144,12 @@ def test_edited_source_is_flagged(tmp_path, source):
         source.write_text(text)
         program = shutil.copy(tmp_path / "program", tmp_path / "copy")
         assert is_flagged() == expected
+
+
+def test_a_kept_program_that_is_built_again_is_as_new_as_its_source(tmp_path, source):
+    pcsamp("record", "--exact", "main.c", cwd=tmp_path)
+    os.utime(tmp_path / "main.lnx", (source.stat().st_mtime - 10,) * 2)
+    assert "changed after" in pcsamp("annotate", "main.pcs", cwd=tmp_path).stderr
+    pcsamp("record", "--exact", "main.c", cwd=tmp_path)
+    assert not (tmp_path / "main-2.lnx").exists()
+    assert "changed after" not in pcsamp("annotate", "main-2.pcs", cwd=tmp_path).stderr

@@ -108,8 +108,7 @@ bool stack_enters_function(const Stack *stack)
 
 static const Symbol *other_function_at(const Code *code, Address target)
 {
-    const Section *section =
-        code->module ? program_section_at(code->module->program, target) : NULL;
+    const Section *section = program_section_at(code->module->program, target);
     const Symbol *symbol =
         section && !section->is_overlay ? section_symbol_at(section, target) : NULL;
 
@@ -119,8 +118,9 @@ static const Symbol *other_function_at(const Code *code, Address target)
 static const char *instruction_text(const Code *code, const Instruction *instruction,
                                     GStringChunk *texts)
 {
-    const Symbol *callee =
-        instruction->has_target ? other_function_at(code, instruction->target) : NULL;
+    const Symbol *callee = code->module && instruction->has_target
+                               ? other_function_at(code, instruction->target)
+                               : NULL;
 
     if (!callee)
         return g_string_chunk_insert(texts, instruction->text);

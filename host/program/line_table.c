@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     guint instruction_size, line_range, opcode_base;
-    int line_base;
+    gint8 line_base;
     Cursor operand_counts; /* of the opcodes from 1 on */
 } Header;
 
@@ -154,7 +154,7 @@ static void run_special(Machine *machine, guint number)
     const Header *header = &machine->header;
 
     advance(machine, number / header->line_range);
-    machine->row.line += (guint32)header->line_base + number % header->line_range;
+    machine->row.line += (guint32)(header->line_base + (int)(number % header->line_range));
     g_array_append_val(machine->rows, machine->row);
 }
 

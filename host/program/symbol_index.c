@@ -60,10 +60,10 @@ SymbolIndex *symbol_index_new(const Program *program)
         const Section *section = &g_array_index(program->sections, Section, i);
         for (guint j = 0; j < section->symbols->len; j++) {
             const Symbol *symbol = section->symbols->pdata[j];
-            for (const Symbol *alias = symbol; alias; alias = alias->alias)
-                add_to_list(index->by_name, readable_name(program, alias->name), alias);
             if (program->dwarf && symbol->is_function && symbol->size <= LONE_JUMP_BYTES_MAX)
                 note_lone_jump(index, section, symbol);
+            for (const Symbol *alias = symbol; alias; alias = alias->alias)
+                add_to_list(index->by_name, readable_name(program, alias->name), alias);
         }
     }
     return index;

@@ -1,6 +1,7 @@
 #include "record/keep.h"
 
 #include <errno.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "capture/header.h"
@@ -42,6 +43,8 @@ char *keep_program(const Program *program, const char *stem)
         unlink(path);
         fail("cannot write %s: %s", path, g_strerror(error));
     }
+    if (!stream)
+        utimes(path, NULL); /* it was built again, so no source is newer */
     output_protect(path);
     return path;
 }

@@ -159,11 +159,13 @@ void table_print_text(Table *table, FILE *stream)
                            g_strdup_printf("... and %u more", table_row_count(table) - table->top));
         g_array_set_size(table->cells, table->top * table->column_count);
     }
+
+    guint row_count = table_row_count(table);
     for (guint i = 0; i < table->column_count; i++)
         widths[i] = measure(table, i, &caches[i]);
-    if (table_row_count(table))
+    if (row_count)
         print_headings(table, widths, stream);
-    for (guint row = 0; row < table_row_count(table); row++)
+    for (guint row = 0; row < row_count; row++)
         print_row(table, row, widths, caches, stream);
     cell_caches_free(table, caches);
     for (guint i = 0; i < table->footnotes->len; i++) {
