@@ -46,9 +46,9 @@ def link(name, source, address, bits, *flags):
     return Linked(path, bits, address)
 
 
-def kernel(*flags, bits=32, weight=1):
+def kernel(*flags, bits=32):
     address = 0x100000 if bits == 32 else 0xffffffff81000000
-    return link("kernel.elf", "kernel.c", address, bits, f"-DWEIGHT={weight}", *flags)
+    return link("kernel.elf", "kernel.c", address, bits, *flags)
 
 
 def user(name, number):

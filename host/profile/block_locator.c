@@ -1,6 +1,7 @@
 #include "profile/block_locator.h"
 
 #include "profile/load.h"
+#include "profile/word_set.h"
 #include "program/symbol_index.h"
 
 struct BlockLocator {

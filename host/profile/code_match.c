@@ -37,7 +37,7 @@ struct CodeMatch {
     GArray *placements; /* `votes` counts their blocks; the first is the main program's own */
     CodeIndex *index;   /* NULL until a page needs it */
     GArray *owners;
-    bool *is_shifted; /* by block */
+    bool *is_shifted;       /* by block */
     Verdict *verdicts;      /* by block */
     FileEvidence *evidence; /* by file */
 };
@@ -189,7 +189,8 @@ static Fit fit_of(const CodeMatch *match, const Candidate *candidate, const Capt
     if (is_where_said && is_intact && !block->is_user &&
         (is_among_its_like || block->offsets[block->length] >= sizeof(guint64)))
         return FIT_PATCHED;
-    if (!block->is_user && is_more_than_chance(candidate->page) && is_more_than_chance(neighbourhood))
+    if (!block->is_user && is_more_than_chance(candidate->page) &&
+        is_more_than_chance(neighbourhood))
         return FIT_LOOSE;
     return match->force && is_where_said ? FIT_BY_ADDRESS : FIT_NONE;
 }
@@ -275,8 +276,9 @@ static bool explains_page(CodeMatch *match, const Placement *found, const GPtrAr
         for (guint j = 0; j < blocks->len && !explains; j++) {
             const CaptureBlock *block = blocks->pdata[j];
             Fit fit = fit_of(match, candidate, block);
-            explains = fit > match->verdicts[block->index].fit &&
-                       (fit == FIT_EXACT || (fit == FIT_PATCHED && found->votes > 1 && !block->is_user));
+            explains =
+                fit > match->verdicts[block->index].fit &&
+                (fit == FIT_EXACT || (fit == FIT_PATCHED && found->votes > 1 && !block->is_user));
         }
     }
     return explains;
@@ -359,14 +361,14 @@ static void count_owned(CodeMatch *match, const CaptureBlock *block)
     const Verdict *verdict = &match->verdicts[block->index];
     Placement *placement = placement_at(match, verdict->placement);
     FileEvidence *evidence = &match->evidence[placement->file];
-    Owners owners = code_match_owners(match, block);
+    const Owner *owners = &g_array_index(match->owners, Owner, verdict->first);
 
     placement->votes++;
     evidence->unproven += verdict->fit == FIT_BY_ADDRESS;
-    evidence->patched += !is_whole(
-        compare_block(owners.owners->section, in_file(match, placement, block->address), block));
-    for (guint i = 0, file = 0; i < owners.count; i++)
-        if (g_ptr_array_find((GPtrArray *)match->files, owners.owners[i].file, &file))
+    evidence->patched +=
+        !is_whole(compare_block(owners->section, in_file(match, placement, block->address), block));
+    for (guint i = 0, file = 0; i < verdict->count; i++)
+        if (g_ptr_array_find((GPtrArray *)match->files, owners[i].file, &file))
             match->evidence[file].owned++;
 }
 
@@ -409,7 +411,7 @@ CodeMatch *code_match_new(const GPtrArray *files, const CaptureOutside *outside,
                          .force = force,
                          .placements = g_array_new(FALSE, FALSE, sizeof(Placement)),
                          .owners = g_array_new(FALSE, FALSE, sizeof(Owner)),
-.is_shifted = g_new0(bool, outside->blocks->len),
+                         .is_shifted = g_new0(bool, outside->blocks->len),
                          .verdicts = g_new0(Verdict, outside->blocks->len),
                          .evidence = g_new0(FileEvidence, files->len)};
     add_known_placements(match, outside->blocks);

@@ -68,45 +68,56 @@ static void add_named_frame(Locator *locator, FunctionKind kind, const char *nam
     add_frame(locator, function_named(locator->functions, kind, name, why), NULL, 0);
 }
 
+typedef struct {
+    const char *name, *why;
+} Unknown;
+
+static Unknown unknown_at(const Place *place, bool is_from_outside)
+{
+    switch (place->kind) {
+    case PLACE_UNCERTAIN:
+        return (Unknown){place->name,
+                         "it is uncertain which code was at the address: an event was lost, or the "
+                         "code changed without a call of PCsamp_code_load or PCsamp_remap_end"};
+    case PLACE_SEVERAL_PROGRAMS:
+        return (Unknown){place->name, "several programs have the same code there, and in all its "
+                                      "callers; give --elf only those that ran"};
+    case PLACE_OTHER_CODE:
+        return (Unknown){"[unknown: other code]",
+                         "the code that ran differs from what the program has at that address; "
+                         "give its file with --elf FILE, or the build that ran"};
+    case PLACE_USER_SPACE:
+        return (Unknown){
+            USER_CODE_NAME,
+            is_from_outside
+                ? "the code is a user program's; give --elf its file, as it was when it ran, or "
+                  "the folder of all"
+                : "the address is in a user program; give its file with --elf TASK=FILE"};
+    case PLACE_MODULE:
+        if (place->section->is_code)
+            return (Unknown){"[unknown: no symbol]",
+                             "the address is in the program's code, but in a gap outside every "
+                             "symbol; give it a label, or its symbol a size that covers it"};
+        return (Unknown){"[unknown: in data]",
+                         "the address is in the program's data; name generated code with "
+                         "PCsamp_code_load, and copied code with PCsamp_remap_end"};
+    default:
+        return (Unknown){
+            "[unknown: outside the program]",
+            is_from_outside
+                ? "the code is in none of the files: it is firmware, a loader, a module or "
+                  "generated code; if it has a linked file, give that with --elf"
+                : "the address is in no section of the program: it is firmware, generated "
+                  "code (call PCsamp_code_load), another program (give --elf TASK=FILE), "
+                  "or the program at another address (give PROGRAM@OFFSET)"};
+    }
+}
+
 static void add_unknown_frame(Locator *locator, const Place *place)
 {
-    const char *name = "[unknown: outside the program]";
-    const char *why = "the address is in no section of the program: it is firmware, generated code "
-                      "(call PCsamp_code_load), another program (give --elf TASK=FILE), or the "
-                      "program at another address (give PROGRAM@OFFSET)";
+    Unknown unknown = unknown_at(place, locator->profile->account.outside.is_used);
 
-    if (place->kind == PLACE_UNCERTAIN) {
-        name = place->name;
-        why = "it is uncertain which code was at the address: an event was lost, or the code "
-              "changed without a call of PCsamp_code_load or PCsamp_remap_end";
-    } else if (place->kind == PLACE_SEVERAL_PROGRAMS) {
-        name = place->name;
-        why = "several programs have the same code there, and in all its callers; give --elf only "
-              "those that ran";
-    } else if (place->kind == PLACE_OTHER_CODE) {
-        name = "[unknown: other code]";
-        why = "the code that ran differs from what the program has at that address; give its file "
-              "with --elf FILE, or the build that ran";
-    } else if (place->kind == PLACE_USER_SPACE && locator->profile->account.outside.is_used) {
-        name = USER_CODE_NAME;
-        why = "the code is a user program's; give --elf its file, as it was when it ran, or the "
-              "folder of all";
-    } else if (place->kind == PLACE_NOWHERE && locator->profile->account.outside.is_used) {
-        why = "the code is in none of the files: it is firmware, a loader, a module or generated "
-              "code; if it has a linked file, give that with --elf";
-    } else if (place->kind == PLACE_USER_SPACE) {
-        name = USER_CODE_NAME;
-        why = "the address is in a user program; give its file with --elf TASK=FILE";
-    } else if (place->kind == PLACE_MODULE && place->section->is_code) {
-        name = "[unknown: no symbol]";
-        why = "the address is in the program's code, but in a gap outside every symbol; give it a "
-              "label, or its symbol a size that covers it";
-    } else if (place->kind == PLACE_MODULE) {
-        name = "[unknown: in data]";
-        why = "the address is in the program's data; name generated code with PCsamp_code_load, "
-              "and copied code with PCsamp_remap_end";
-    }
-    add_named_frame(locator, FUNCTION_UNKNOWN, name, why);
+    add_named_frame(locator, FUNCTION_UNKNOWN, unknown.name, unknown.why);
 }
 
 static KnownCode *shared_code(Locator *locator, gconstpointer key, Code code)

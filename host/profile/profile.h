@@ -108,7 +108,7 @@ enum {
     STACK_FOLDED = 1 << 9     /* laps of a recursion are left out */
 };
 
-/* No two stacks are alike in all but their weights and calls. */
+/* Only in an exact profile can two stacks be alike in all but their weights and calls. */
 typedef struct {
     guint index;
     guint16 cpu;

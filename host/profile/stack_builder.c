@@ -2,6 +2,7 @@
 
 #include "profile/code.h"
 #include "profile/load.h"
+#include "profile/word_set.h"
 
 static guint hash_stack(gconstpointer key)
 {
@@ -20,25 +21,52 @@ static gboolean stacks_are_alike(gconstpointer left, gconstpointer right)
            a->flags == b->flags && a->task == b->task && a->mark == b->mark;
 }
 
+static guint hash_caller(gconstpointer key)
+{
+    const Caller *caller = key;
+    const void *const ends[] = {caller->location, caller->caller};
+
+    return hash_words(ends, sizeof ends);
+}
+
+static gboolean callers_are_alike(gconstpointer left, gconstpointer right)
+{
+    const Caller *a = left, *b = right;
+
+    return a->location == b->location && a->caller == b->caller;
+}
+
 StackBuilder stack_builder_start(Profile *profile)
 {
     return (StackBuilder){.profile = profile,
                           .locator = locator_new(profile),
-                          .callers = word_set_new(),
+                          .first_inner = g_array_new(FALSE, FALSE, sizeof(guint)),
+                          .later_callers = g_hash_table_new(hash_caller, callers_are_alike),
                           .first_stacks = g_ptr_array_new(),
                           .later_stacks = g_hash_table_new(hash_stack, stacks_are_alike)};
 }
 
+/* Most callers have only one within them, and that needs no hashing. */
 static const Caller *caller_at(StackBuilder *builder, const Caller *outer, const Location *location)
 {
     GPtrArray *callers = builder->profile->callers;
-    const guint32 key[] = {outer ? outer->index + 1 : 0, location->index};
-    guint index = word_set_add(builder->callers, key, sizeof key);
+    const Caller draft = {callers->len, location, outer};
+    guint *first = outer ? &g_array_index(builder->first_inner, guint, outer->index) : NULL;
+    bool is_first = first && !*first;
+    Caller *caller = first && *first ? callers->pdata[*first] : NULL;
 
-    if (index == callers->len)
-        g_ptr_array_add(callers, profile_copy(builder->profile, &(Caller){index, location, outer},
-                                              sizeof(Caller)));
-    return callers->pdata[index];
+    if (!is_first && !(caller && caller->location == location))
+        caller = g_hash_table_lookup(builder->later_callers, &draft);
+    if (caller)
+        return caller;
+    caller = profile_copy(builder->profile, &draft, sizeof draft);
+    if (is_first)
+        *first = caller->index;
+    else
+        g_hash_table_add(builder->later_callers, caller);
+    g_ptr_array_add(callers, caller);
+    g_array_append_vals(builder->first_inner, &(guint){0}, 1);
+    return caller;
 }
 
 /* Where one part of a function calls another, the function would seem to call itself. */
@@ -162,7 +190,8 @@ static int compare_times(gconstpointer left, gconstpointer right)
 
 void stack_builder_finish(StackBuilder *builder)
 {
-    word_set_free(builder->callers);
+    g_array_unref(builder->first_inner);
+    g_hash_table_unref(builder->later_callers);
     g_ptr_array_unref(builder->first_stacks);
     g_hash_table_unref(builder->later_stacks);
     locator_finish(builder->locator);

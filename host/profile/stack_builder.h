@@ -3,14 +3,14 @@
 #define PROFILE_STACK_BUILDER_H
 
 #include "profile/locator.h"
-#include "profile/word_set.h"
 
 typedef struct {
     Profile *profile;
     Locator *locator;
     double start_time; /* of the capture being added: merged captures follow one another */
 
-    WordSet *callers;        /* a caller and a location, numbered like the profile's callers */
+    GArray *first_inner; /* for each caller, the index of the first within it, or 0 */
+    GHashTable *later_callers;
     GPtrArray *first_stacks; /* for each location, the first that has it as its leaf, or NULL */
     GHashTable *later_stacks;
 } StackBuilder;

@@ -31,7 +31,7 @@ struct Table {
 
 static inline guint table_row_count(const Table *table)
 {
-    return table->cells->len / table->column_count;
+    return table->cells->len / MAX(table->column_count, 1);
 }
 
 static inline Cell table_cell(const Table *table, guint row, guint column)

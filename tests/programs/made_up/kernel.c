@@ -1,11 +1,11 @@
 /* Never run: the tests make up recordings of it. */
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
 
 volatile int sink;
 
 KEPT void leaf(void)
 {
-    sink += WEIGHT;
+    sink += 1;
 }
 
 KEPT void jumps_to_leaf(void)

@@ -1,6 +1,13 @@
 /* Never run: the tests make up recordings of it. Built with another NAME and NUMBER, it has the
  * same second page, as programs with one library do. */
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
+
+#ifndef NAME
+#define NAME   work
+#define NUMBER 1
+#endif
+
+volatile int sink;
 
 KEPT __attribute__((section(".text.shared"), aligned(4096))) int shared(int (*function)(void))
 {
@@ -9,7 +16,7 @@ KEPT __attribute__((section(".text.shared"), aligned(4096))) int shared(int (*fu
 
 KEPT int NAME(void)
 {
-    return NUMBER;
+    return sink + NUMBER;
 }
 
 KEPT int start(void)
