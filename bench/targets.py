@@ -13,6 +13,7 @@ from bench.tables import Row, in_parallel, print_table
 
 MANY_SAMPLES = 100000
 STACKS = 3000
+DEEPEST = 255
 
 Target = tuple[bool, Row]
 
@@ -45,7 +46,7 @@ def error_at_many_samples(program: Program, workload: Workload) -> float:
 
 def check_stacks(program: Program, workload: Workload) -> checks.StackCheck:
     shift = 5 if workload.name == "interpreter" else 6
-    return checks.check_stacks(runs.record(program, workload, STACKS, shift, depth=128))
+    return checks.check_stacks(runs.record(program, workload, STACKS, shift, depth=DEEPEST))
 
 
 def accuracy_targets(programs: Sequence[Program]) -> list[Target]:

@@ -134,7 +134,7 @@ static int pack_account(void)
     return 1;
 }
 
-__attribute__((noinline)) static int pack_ring_samples(void)
+static int pack_ring_samples(void)
 {
     static struct pcsamp_record record;
 
@@ -213,8 +213,7 @@ static int pack_log_samples(unsigned cpu)
     return 1;
 }
 
-/* Out of line and called last, since the deepest calls of a tick start here. */
-__attribute__((noinline)) static int pack_samples(void)
+static int pack_samples(void)
 {
     if (pack_ring_samples())
         return 1;

@@ -5,7 +5,8 @@
 #include "x86/x86.h"
 
 enum {
-    LINES_PER_TICK = 12, /* for each CPU: enough for the deepest stack */
+    LINES_PER_TICK = 12,        /* for each CPU: enough for the deepest stack */
+    ENCODING_STACK_WORDS = 256, /* with room for an NMI of the program's */
     LARGEST_BATCH = 128,
     BATCHES_PER_SECOND = 16,
     SECONDS_BETWEEN_LABELS = 16,
@@ -133,11 +134,20 @@ static void repeat_totals(void)
         pcsamp_send_queue_add(PCSAMP_SEND_ALL_LABELS);
 }
 
-/* Returns whether more is waiting. */
+static void fetch_for_tick(void)
+{
+    fetch_line();
+}
+
+/* Returns whether more is waiting. Encoding takes more stack than a tick may use of the program's,
+ * so it has its own. The outlet may be the program's code, and stays on the program's stack. */
 static int offer_lines(void)
 {
+    static pcsamp_word stack[ENCODING_STACK_WORDS];
+
     for (unsigned lines = LINES_PER_TICK * pcsamp_image.run.cpus; lines > 0; lines--) {
-        if (!fetch_line())
+        call_on_stack(fetch_for_tick, stack + ENCODING_STACK_WORDS);
+        if (unsent_length == 0)
             return 0;
 
         unsigned taken = outlet(unsent, unsent_length);
