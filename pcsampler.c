@@ -298,8 +298,7 @@ static int found_in_mode(unsigned mode)
     return (pit.setting & mode) == mode;
 }
 
-/* A tick that waited 10 microseconds found interrupts off, and its PC is not where the time went.
- */
+/* A tick that waited 10 us found interrupts off, and its PC is not where the time went. */
 __inline__ void pcsamp_note_delay(unsigned counts)
 {
     pcsamp_ring.timed++;
@@ -361,11 +360,13 @@ static unsigned watch_period(void)
         for (before = count, polls = 0; count == before; count = pit_count())
             if (++polls == STALLED_POLLS)
                 return 0;
-        then = now;
-        now = read_cycles();
         if (count > before && before <= HELD_UP && (by == 1 || pit_status() & PIT_OUTPUT_HIGH))
             return count;
-        if (is_steady && before - count <= HELD_UP && watched.counts < ENOUGH_COUNTS) {
+        if (watched.counts >= ENOUGH_COUNTS) /* and from then on it polls faster */
+            continue;
+        then = now;
+        now = read_cycles();
+        if (is_steady && before - count <= HELD_UP) {
             watched.polls += polls;
             watched.counts += (before - count) / by;
             watched.cycles += now - then;
@@ -375,11 +376,16 @@ static unsigned watch_period(void)
     return 0;
 }
 
+static unsigned counts_a_poll(void)
+{
+    return watched.counts / (watched.polls + 1);
+}
+
 /* Notes how the timer is set. Call it with interrupts off; it restores `eflags` between periods. */
 void pcsamp_pit_watch(unsigned eflags)
 {
     unsigned setting = pit_status() & PIT_SETTING, is_in_use = !(inpt(PIC_MASK) & IRQ0_BIT);
-    unsigned top, step, i;
+    unsigned top, i;
 
     /* Watching takes up to 55 ms: too long for a loop that pauses and resumes. */
     if (!is_in_use && setting == pit.setting && pit.reload - pit_count() < pit.reload / 2)
@@ -387,13 +393,12 @@ void pcsamp_pit_watch(unsigned eflags)
     pit.setting = setting;
     if (!found_in_mode(PIT_PERIODIC) || (top = watch_period()) == 0)
         return;
-    step = watched.counts / (watched.polls + 1);
-    if (pit.reload - top > 2 * step) {
+    if (pit.reload - top > 2 * counts_a_poll()) {
         pit.reload = top;
         watched.periods = 0;
     }
-    /* Where ports are slow, a poll sees the very top only once in `step` periods. */
-    while ((watched.periods < 8 * step && pit.reload != PIT_LONGEST) ||
+    /* Where ports are slow, a poll sees the very top only once in a few periods. */
+    while ((watched.periods < 8 * counts_a_poll() && pit.reload != PIT_LONGEST) ||
            (is_in_use && watched.counts < ENOUGH_COUNTS && watched.periods < MAX_PERIODS)) {
         set_eflags(eflags);
         for (i = watched.periods++ % 16; i > 0; i--) /* so that the polls fall differently */
@@ -426,8 +431,7 @@ int pcsamp_pit_borrow(void)
     return PCSAMP_ERROR_DEAD_CLOCK;
 }
 
-/* ---- Sharing: if the program has a tick on IRQ0, the timer is set for whichever comes first ----
- */
+/* ---- Sharing with the program's own tick: the timer is set for whichever comes first ---- */
 
 static void count_down(void)
 {
