@@ -12,7 +12,7 @@ CORE_FILES = {"pcsampler", "irq0"}
 TARGET = ["format", "pcsampler.h", "sampler/x86", "sampler/platform", CORE, "sampler/clock",
           "sampler/unwind", "sampler/capture", "sampler/record", "sampler/code"]
 PLUGIN = ["format", "plugin"]
-HOST = ["format", *(f"host/{name}" for name in (
+HOST = ["format", "pcsampler.h", *(f"host/{name}" for name in (
     "support", "program", "capture", "unwind", "toolchain", "qemu", "gdb", "codemap", "profile",
     "record", "views", "exports", "commands")), "host"]
 MACHINE = ["format", "sapc", "startup"]
