@@ -42,17 +42,21 @@ def test_every_choice_is_named(command, option):
 
 
 def test_the_output_fields_are_those_of_real_output(tmp_path):
-    known = build_known_profile(tmp_path)
+    exact = tmp_path / "words.lnx", tmp_path / "words.pcs"
+    pcsamp("record", "--exact", "-DHASHED", ROOT / "examples/words.c", "-o", exact[1])
+    profiles = build_known_profile(tmp_path), exact
 
-    def fields(*arguments):
-        return set(pcsamp(*arguments, "--format", "csv", *known).stdout.splitlines()[0].split(","))
+    def fields(*arguments, times=1):
+        tables = (pcsamp(*arguments, "--format", "csv", *profile * times) for profile in profiles)
+        return {field for table in tables for field in table.stdout.splitlines()[0].split(",")}
 
     views = ["--tree", "--callers=main", *(f"--by={view}" for view in choices("report", "--by"))]
-    assert first_column("The account") == set(report(*known)["account"])
+    assert first_column("The account") == {field for profile in profiles
+                                           for field in report(*profile)["account"]}
     assert first_column("Rows of report") == {field for view in views
                                               for field in fields("report", view)}
     assert first_column("Rows of annotate") == fields("annotate")
-    assert first_column("Rows of diff") == fields("diff", *known)
+    assert first_column("Rows of diff") == fields("diff", times=2)
 
 
 def test_the_man_page_formats_cleanly_and_loses_no_code():
