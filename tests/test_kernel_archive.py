@@ -82,6 +82,7 @@ def test_the_kernel_can_take_samples_itself(scenario, scenarios, log):
     assert set(shares(profile)) & {"hot", "cool"}
     if scenario == "own_handler":
         assert profile["account"]["clock"] == "external"
+        assert "Clock    external, rate " in pcsamp("report", scenarios, log).stdout
         assert shares(profile, "total_percent")["kernel_main"] == 100
 
 

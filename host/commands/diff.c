@@ -161,6 +161,6 @@ static int diff(int argc, char **argv)
     return limit_text ? judge_cost(old, new, limit) : 0;
 }
 
-REGISTER_COMMAND("diff", "[[PROGRAM] OLD-CAPTURE [[PROGRAM] NEW-CAPTURE]]",
+REGISTER_COMMAND("diff", "[OLD-CAPTURE [NEW-CAPTURE]] | PROGRAM OLD-CAPTURE PROGRAM NEW-CAPTURE",
                  "Compare two runs, and mark the changes that are more than noise",
                  "pcsamp diff old.pcs new.pcs", diff)

@@ -47,6 +47,8 @@ static void print_clock(const Profile *profile, FILE *stream)
               stream);
     else if (profile->unit->is_exact)
         fprintf(stream, "%s, exact", account->clock);
+    else if (g_str_equal(account->clock, "external")) /* whose periods only the kernel knows */
+        fputs(account->clock, stream);
     else
         fprintf(stream, "%s, %s period", account->clock,
                 account->flags & PCSAMP_RUN_FIXED_PERIOD ? "fixed" : "random");
