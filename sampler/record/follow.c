@@ -1,12 +1,16 @@
 #include "record/follow.h"
 
+#include "clock/clock.h"
 #include "record/control.h"
 #include "record/recorder.h"
 #include "record/session.h"
 #include "record/tick.h"
 
+enum {
+    STACK_WORDS = 512
+};
+
 static const struct pcsamp_session *session;
-static int is_on = 1, is_reset;
 
 /* The ring only ever goes forward otherwise. */
 static int was_reset(const volatile struct pcsamp_ring *ring)
@@ -24,39 +28,59 @@ static int was_reset(const volatile struct pcsamp_ring *ring)
     return laps < earlier_laps || (laps == earlier_laps && place < earlier_place);
 }
 
-static void follow(void)
+static int program_has_sampling_on(void)
 {
-    static int is_sampling = 1;
+    static int was_on = 1;
+    int is_on = *(const volatile unsigned char *)session->program_status;
+    int is_reset = was_reset((const volatile struct pcsamp_ring *)session->program_ring);
 
-    if (is_sampling && (is_reset || !is_on)) {
+    if (was_on && (is_reset || !is_on)) {
         pcsamp_suspend();
-        is_sampling = 0;
+        was_on = 0;
     }
     if (is_reset)
         pcsamp_forget();
-    if (is_on && !is_sampling) {
+    if (is_on && !was_on) {
         pcsamp_resume();
-        is_sampling = 1;
+        was_on = 1;
     }
+    return is_on;
 }
 
-/* In the tick, before the sample. */
-static int program_has_sampling_on(void)
-{
-    int was_on = is_on;
+static struct {
+    const StackLayout *frame;
+    unsigned ebp;
+    pcsamp_handler *next;
+} tick;
 
-    if (pcsamp_recorder_is_held())
-        return 0;
-    is_on = *(const volatile unsigned char *)session->program_status;
-    is_reset = was_reset((const volatile struct pcsamp_ring *)session->program_ring);
-    if (is_reset || is_on != was_on)
-        pcsamp_call_on_spare_stack(follow);
-    return is_on;
+static void run_tick(void)
+{
+    const struct pcsamp_running_clock *clock = &pcsamp_running_clock;
+
+    if (!pcsamp_recorder_is_held() && program_has_sampling_on()) {
+        tick.next = pcsamp_recorder_tick(tick.frame, tick.ebp);
+        return;
+    }
+    if (clock->sample_due)
+        clock->sample_due(tick.frame->pc);
+    tick.next = clock->rearm();
+}
+
+/* On a stack of its own: it may come on top of the program's own tick, and two must fit in the
+ * 256 bytes that are promised for one. */
+static PCSAMP_TICK pcsamp_handler *following_tick(const StackLayout *frame, unsigned ebp)
+{
+    static pcsamp_word stack[STACK_WORDS];
+
+    tick.frame = frame;
+    tick.ebp = ebp;
+    call_on_stack(run_tick, stack + STACK_WORDS);
+    return tick.next;
 }
 
 void pcsamp_follow_program(void)
 {
     session = pcsamp_find_session();
     if (session && session->program_status)
-        pcsamp_tick_filter = program_has_sampling_on;
+        pcsamp_tick_override = following_tick;
 }

@@ -243,7 +243,8 @@ static void report_loss(void)
     pcsamp_stream_flush();
 }
 
-__attribute__((noinline)) void pcsamp_call_on_spare_stack(void (*work)(void))
+/* For rare work that needs more than a tick's 256 bytes. */
+__attribute__((noinline)) static void call_on_spare_stack(void (*work)(void))
 {
     static pcsamp_word stack[SPARE_STACK_WORDS];
 
@@ -256,7 +257,7 @@ __attribute__((noinline)) IN_REGISTERS static void send(pcsamp_word began)
     if (pcsamp_stream_tick())
         pcsamp_account_update();
     if (pcsamp_running_clock.loss && pcsamp_state.session)
-        pcsamp_call_on_spare_stack(report_loss);
+        call_on_spare_stack(report_loss);
     pcsamp_charge(&pcsamp_image.logs[0].account.sending, began);
     recording[0] = 0;
 }

@@ -10,9 +10,6 @@
 /* In the tick, on any CPU. */
 IN_REGISTERS void pcsamp_record(const struct pcsamp_interrupted *interrupted);
 
-/* For the first CPU's tick, under `pcsamp record`: for rare work that needs more than 256 bytes. */
-void pcsamp_call_on_spare_stack(void (*work)(void));
-
 /* False while a PC in the core's ring says all that there is to say of a sample. */
 int pcsamp_recorder_is_needed(void);
 void pcsamp_recorder_expect_user_mode(void);

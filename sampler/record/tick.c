@@ -11,7 +11,7 @@ enum {
 
 #define UNUSED __attribute__((unused))
 
-int (*pcsamp_tick_filter)(void);
+pcsamp_tick_function *pcsamp_tick_override;
 
 static struct pcsamp_running_clock *const clock = &pcsamp_running_clock;
 static pcsamp_tick_function *volatile chosen;
@@ -20,14 +20,13 @@ static pcsamp_word reading_cycles, entry_cycles;
 
 /* ---- Three ticks, from the most work to the least ---- */
 
-static PCSAMP_TICK pcsamp_handler *recorder_tick(const StackLayout *frame, unsigned ebp)
+PCSAMP_TICK pcsamp_handler *pcsamp_recorder_tick(const StackLayout *frame, unsigned ebp)
 {
     const unsigned *above = (const unsigned *)(frame + 1); /* from ring 3, ESP and SS lie there */
     struct pcsamp_interrupted interrupted = {
         frame->pc, frame->cs, frame->cs & CS_RING ? *above : (unsigned)above, ebp, frame->regs};
 
-    if ((!clock->sample_due || clock->sample_due(frame->pc)) &&
-        (!pcsamp_tick_filter || pcsamp_tick_filter()))
+    if (!clock->sample_due || clock->sample_due(frame->pc))
         pcsamp_record(&interrupted);
     return clock->rearm();
 }
@@ -36,7 +35,7 @@ RARE_PATH static PCSAMP_TICK pcsamp_handler *first_user_tick(const StackLayout *
 {
     pcsamp_recorder_expect_user_mode();
     pcsamp_tick_use_recorder();
-    return recorder_tick(frame, ebp);
+    return pcsamp_recorder_tick(frame, ebp);
 }
 
 static PCSAMP_TICK pcsamp_handler *ring_tick(const StackLayout *frame, unsigned ebp)
@@ -118,6 +117,8 @@ static PCSAMP_TICK pcsamp_handler *timed_tick(const StackLayout *frame, unsigned
 
 static void use(pcsamp_tick_function *tick)
 {
+    if (pcsamp_tick_override)
+        tick = pcsamp_tick_override;
     if (tick != chosen)
         pcsamp_account_forget_cost();
     if (pcsamp_image.run.cycle_khz && !pcsamp_tick_cycles())
@@ -132,16 +133,18 @@ int pcsamp_tick_start(void)
 
     pcsamp_recorder_starting();
 
-    int error =
-        pcsamp_clock_start(&pcsamp_state.config, plan, pcsamp_account_shortening(), recorder_tick);
+    int error = pcsamp_clock_start(&pcsamp_state.config, plan, pcsamp_account_shortening(),
+                                   pcsamp_recorder_tick);
     if (error || !plan->hz)
         return error;
-    use(pcsamp_recorder_is_needed() ? recorder_tick : clock->is_as_in_core ? core_tick : ring_tick);
+    use(pcsamp_recorder_is_needed() ? pcsamp_recorder_tick
+        : clock->is_as_in_core      ? core_tick
+                                    : ring_tick);
     return 0;
 }
 
 void pcsamp_tick_use_recorder(void)
 {
-    if (pcsamp_status.running && pcsamp_state.choice.plan.hz && chosen != recorder_tick)
-        use(recorder_tick);
+    if (pcsamp_status.running && pcsamp_state.choice.plan.hz && chosen != pcsamp_recorder_tick)
+        use(pcsamp_recorder_tick);
 }

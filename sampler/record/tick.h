@@ -2,7 +2,7 @@
 #ifndef PCSAMP_TICK_H
 #define PCSAMP_TICK_H
 
-#include "format/capture.h"
+#include "core.h"
 
 /* Starts the chosen clock, with interrupts off. Returns 0 or an error. */
 int pcsamp_tick_start(void);
@@ -12,7 +12,9 @@ void pcsamp_tick_use_recorder(void);
 /* Needs interrupts off, and no clock running. */
 void pcsamp_time_tick_entry(void);
 
-/* If this is set, only the ticks that it approves are samples. */
-extern int (*pcsamp_tick_filter)(void);
+/* The tick that does everything. */
+pcsamp_tick_function pcsamp_recorder_tick;
+/* If this is set, it runs in place of any other. */
+extern pcsamp_tick_function *pcsamp_tick_override;
 
 #endif
