@@ -142,7 +142,8 @@ def memories(folder: Path) -> list[Row]:
 def main(folder: Path) -> None:
     print_table("Exact counts (target: equal), and stacks that are right (target: 99.9%)", [
         ["kernel", "instructions", "addresses that differ", "calls counted", "stacks, exact",
-         "stacks, sampled"], *(exactness(folder / style, style) for style in STYLES)])
+         "stacks, sampled"],
+        *(exactness(folder / str(number), style) for number, style in enumerate(STYLES))])
     print_table("The worst function's error, in points (target: 0.65)", [
         ["kernel", "one CPU", "two CPUs"],
         *([style, *(sampling_error(folder / f"{cpus} {style}", style, cpus) for cpus in (1, 2))]

@@ -44,7 +44,7 @@ G_GNUC_NO_INLINE static Count *add_count(Counts *counts, const Count *draft)
 {
     HOLD_LOCK();
 
-    if (2 * counts->size >= counts->capacity)
+    if (!counts->table || 2 * counts->size >= counts->capacity)
         grow(counts);
     if (counts->size == 0)
         counts->chunks = g_ptr_array_new();

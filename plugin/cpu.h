@@ -25,7 +25,7 @@ typedef struct {
         uint32_t remaps;
     } checked[CHECKED_BLOCKS];
 
-    const Frame *turns_on; /* the call of PCsamp_on, while it runs */
+    uint64_t turns_on_at; /* the return address of PCsamp_on while that runs; otherwise 0 */
     uint64_t random;
     struct pcsamp_outside_cpu account;
     uint64_t accounted; /* `executed`, when the account was last brought up to date */

@@ -245,8 +245,7 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *to)
         recording_wake(cpu);
     if (!is_broken_off && !(is_whole && follow_last_instruction(cpu, from, to)))
         enter_trap(cpu, begun, to);
-    if (G_UNLIKELY(cpu->turns_on) && from->flow == FLOW_RETURN &&
-        cpu->turns_on->returns_to == to->address)
+    if (cpu->turns_on_at && cpu->turns_on_at == to->address)
         recording_turn_on(cpu);
     cpu->block = to;
     cpu->stack.has_slot = false;
@@ -264,7 +263,7 @@ G_GNUC_NO_INLINE static void follow_slot(Cpu *cpu, unsigned begun, Block *to)
         count(cpu, begun);
         stack_call(stack, from, to->address);
     } else if (from->flow == FLOW_RETURN && !stack->slot_frame &&
-               stack->top->returns_to == to->address && !cpu->turns_on) {
+               stack->top->returns_to == to->address && !cpu->turns_on_at) {
         count(cpu, begun);
         stack->top = stack->top->parent;
     } else {

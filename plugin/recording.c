@@ -207,8 +207,10 @@ void recording_trigger(Cpu *cpu, Block *block)
         conditions.is_started ? ~(unsigned)PCSAMP_TRIGGER_START : ~(unsigned)PCSAMP_TRIGGER_STOP;
     if (triggers & PCSAMP_TRIGGER_BOOT && !conditions.has_booted)
         stack_switch(&cpu->stack, NULL);
-    if (triggers & PCSAMP_TRIGGER_ON)
-        cpu->turns_on = cpu->stack.top;
+    if (triggers & PCSAMP_TRIGGER_ON && cpu->stack.top)
+        cpu->turns_on_at = cpu->stack.top->returns_to;
+    else if (triggers & PCSAMP_TRIGGER_ON)
+        conditions.is_turned_on = true;
     if (triggers & PCSAMP_TRIGGER_OFF)
         conditions.is_turned_on = false;
     if (triggers & (PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_STOP))
@@ -222,7 +224,7 @@ void recording_turn_on(Cpu *cpu)
 {
     HOLD_LOCK();
 
-    cpu->turns_on = NULL;
+    cpu->turns_on_at = 0;
     conditions.is_turned_on = true;
     apply_conditions();
 }

@@ -12,7 +12,7 @@ void recording_close(void);
 
 /* The CPU is about to run a block that has triggers. */
 void recording_trigger(Cpu *cpu, Block *block);
-/* The call in `turns_on` has returned. */
+/* The CPU has come to `turns_on_at`. */
 void recording_turn_on(Cpu *cpu);
 void recording_set_in_breakpoint(bool is_in_breakpoint);
 

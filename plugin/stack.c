@@ -185,14 +185,13 @@ bool stack_return(Stack *stack, const Block *to)
 {
     Frame *top = stack->top, *frame = stack_popped_frame(stack);
 
-    if (G_LIKELY(frame == top && top && top->returns_to == to->address)) {
-        stack->top = top->parent;
-    } else if (frame != top && returns_to(frame, to)) {
+    if (frame != top && returns_to(frame, to)) {
         if (!top && stack->origin)
             stack->origin->continues = true;
         stack_switch(stack, frame->parent);
-    } else if (is_call_at(top, stack->slot) && top->returns_to == to->address) {
-        stack->top = top->parent; /* the stack has been copied to another page */
+    } else if (top && (frame == top || is_call_at(top, stack->slot)) &&
+               top->returns_to == to->address) {
+        stack->top = top->parent; /* even if the stack has been copied to another page */
     } else {
         return false;
     }

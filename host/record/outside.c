@@ -2,6 +2,7 @@
  * slow reader here can neither hold the machine up nor lose the end. */
 #include "record/outside.h"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +82,14 @@ static bool has_disk(const Image *image)
     return image->kind == IMAGE_DISK || image->kind == IMAGE_FLOPPY || image->kind == IMAGE_CD;
 }
 
+/* A kernel gets piped input whenever the host happens to deliver it. */
+static bool has_piped_input(const Image *image)
+{
+    struct stat input;
+
+    return !image_is_sapc(image) && fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode);
+}
+
 static struct pcsamp_plugin_settings describe_run(const Image *image,
                                                   const RecordSettings *settings)
 {
@@ -99,7 +108,8 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
                 .cycle_khz = NANOSECOND_KHZ},
         .outside = {.flags = (settings->exact ? PCSAMP_OUTSIDE_EXACT : 0) |
                              (instruction_time ? 0 : PCSAMP_OUTSIDE_WALL_CLOCK) |
-                             (has_disk(image) ? PCSAMP_OUTSIDE_DISK : 0),
+                             (has_disk(image) ? PCSAMP_OUTSIDE_DISK : 0) |
+                             (has_piped_input(image) ? PCSAMP_OUTSIDE_INPUT : 0),
                     .bits = image_architecture(image)->bits},
         .instruction_time = instruction_time,
         .is_sapc = image_is_sapc(image),
