@@ -32,7 +32,7 @@ clean: ## remove what was built
 
 help: ## list these goals
 	@echo "make setup GOAL...      install the Debian packages that the goals need, then make them"
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | \
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | \
 	    awk -F '\t' '{ printf "make %-18s %s\n", $$1, $$2 }'
 
 -include $(shell find build -name '*.d' 2>/dev/null)
