@@ -24,7 +24,12 @@ static char buffer[BUFFER_BYTES];
 static size_t buffered;
 static int report_file;
 static bool is_closed;
-static uint32_t pages_sent, blocks_sent, contexts_sent;
+static GHashTable *tasks; /* page tables to label number */
+
+/* The latest number of each kind. Those up to `discarded` went to a capture that is given up. */
+static struct {
+    uint32_t pages, blocks, contexts;
+} sent, discarded;
 
 /* A packet of contexts, or of one CPU's samples or counts. It waits while what it names is sent. */
 typedef struct {
@@ -94,9 +99,9 @@ static char *put_text(char *end, const uint8_t *bytes, unsigned size)
 
 static uint32_t page_number(Page *page)
 {
-    if (page->number)
+    if (page->number > discarded.pages)
         return page->number;
-    page->number = ++pages_sent;
+    page->number = ++sent.pages;
     for (size_t part = 0; part < PCSAMP_PAGE_PARTS; part++) {
         char *end = put_numbers(encoder.text,
                                 NUMBERS(PCSAMP_PACKET_PAGE, page->number, page->address, part));
@@ -108,7 +113,7 @@ static uint32_t page_number(Page *page)
 
 static uint32_t block_number(const Block *block)
 {
-    if (!block || block->number)
+    if (!block || block->number > discarded.blocks)
         return block ? block->number : 0;
 
     uint32_t page = page_number(block->page);
@@ -119,7 +124,7 @@ static uint32_t block_number(const Block *block)
 
     for (unsigned i = 0; i < block->length; i++)
         sizes[i] = (uint8_t)(block->offsets[i + 1] - block->offsets[i]);
-    ((Block *)block)->number = ++blocks_sent;
+    ((Block *)block)->number = ++sent.blocks;
 
     char *end =
         put_numbers(encoder.text, NUMBERS(PCSAMP_PACKET_BLOCK, block->number, page, start,
@@ -149,12 +154,12 @@ static void send_if_full(Batch *batch)
 
 static uint32_t context_number(Context *context)
 {
-    if (!context || context->number)
+    if (!context || context->number > discarded.contexts)
         return context ? context->number : 0;
 
     uint32_t parent = context_number(context->parent), block = block_number(context->block);
 
-    context->number = ++contexts_sent;
+    context->number = ++sent.contexts;
     if (new_contexts.size == 0)
         add_to_batch(&new_contexts, NUMBERS(PCSAMP_PACKET_CONTEXT));
     add_to_batch(&new_contexts,
@@ -165,12 +170,8 @@ static uint32_t context_number(Context *context)
 
 static uint32_t task_number(uint64_t page_tables)
 {
-    static GHashTable *tasks;
-
     if (!page_tables)
         return 0;
-    if (!tasks)
-        tasks = g_hash_table_new(NULL, NULL);
 
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(tasks, GSIZE_TO_POINTER(page_tables)));
     if (number || g_hash_table_size(tasks) == PCSAMP_LABEL_MAX)
@@ -230,16 +231,31 @@ void output_run(void)
                                            run->period, run->elapsed)));
 }
 
-bool output_open(const char *report_path)
+static void begin_capture(pcsamp_word tag)
 {
-    report_file = open(report_path, O_WRONLY | O_CLOEXEC);
-    pcsamp_encoder_start(&encoder, PCSAMP_VERSION_OUTSIDE, settings.run.seed);
+    pcsamp_encoder_start(&encoder, PCSAMP_VERSION_OUTSIDE, tag);
     if (settings.build.chunk_size) {
         pcsamp_packet_words(&encoder, PCSAMP_PACKET_BUILD, &settings.build,
                             sizeof settings.build / sizeof(pcsamp_word));
         send_lines();
     }
+}
+
+bool output_open(const char *report_path)
+{
+    report_file = open(report_path, O_WRONLY | O_CLOEXEC);
+    tasks = g_hash_table_new(NULL, NULL);
+    begin_capture(settings.run.seed);
     return report_file >= 0;
+}
+
+void output_start_again(void)
+{
+    send(put_numbers(encoder.text, NUMBERS(PCSAMP_PACKET_END, PCSAMP_END_DISCARDED)));
+    discarded = sent;
+    g_hash_table_remove_all(tasks);
+    memset(batches, 0, sizeof batches);
+    begin_capture(encoder.tag + 1);
 }
 
 void output_flush(void)

@@ -8,6 +8,8 @@
 bool output_open(const char *report_path);
 /* Hands all that waits to the file. */
 void output_flush(void);
+/* Marks the capture so far as unwanted, and begins another. Send the accounts first. */
+void output_start_again(void);
 /* Ends the capture, and drops whatever comes later. */
 void output_close(void);
 void output_report(int error, unsigned missed_triggers);

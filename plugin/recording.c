@@ -76,7 +76,7 @@ static void describe_run(void)
     settings.outside.elapsed = elapsed;
     settings.run.elapsed = (pcsamp_cycles){(uint32_t)elapsed, (uint32_t)(elapsed >> 32)};
     *flags &= ~(uint64_t)(PCSAMP_OUTSIDE_NOT_STARTED | PCSAMP_OUTSIDE_NOT_STOPPED);
-    if (missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_ON))
+    if (missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START))
         *flags |= PCSAMP_OUTSIDE_NOT_STARTED;
     if (missed_triggers & PCSAMP_TRIGGER_STOP)
         *flags |= PCSAMP_OUTSIDE_NOT_STOPPED;
@@ -194,6 +194,20 @@ static void apply_conditions(void)
         end_span_if_due();
 }
 
+/* Until a program calls PCsamp_on, it cannot be told from one that never will. */
+static void discard_so_far(void)
+{
+    time_now();
+    end_span();
+    output_start_again();
+    elapsed = span_start = 0;
+    for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++) {
+        cpu->account = (struct pcsamp_outside_cpu){.cpu = cpu->account.cpu};
+        cpu->awake_since = cpu->halted_since = cpu->time_awake = 0;
+    }
+    conditions.is_turned_on = false;
+}
+
 void recording_trigger(Cpu *cpu, Block *block)
 {
     HOLD_LOCK();
@@ -207,6 +221,8 @@ void recording_trigger(Cpu *cpu, Block *block)
         conditions.is_started ? ~(unsigned)PCSAMP_TRIGGER_START : ~(unsigned)PCSAMP_TRIGGER_STOP;
     if (triggers & PCSAMP_TRIGGER_BOOT && !conditions.has_booted)
         stack_switch(&cpu->stack, NULL);
+    if (triggers & missed_triggers & PCSAMP_TRIGGER_ON)
+        discard_so_far();
     if (triggers & PCSAMP_TRIGGER_ON && cpu->stack.top)
         cpu->turns_on_at = cpu->stack.top->returns_to;
     else if (triggers & PCSAMP_TRIGGER_ON)
@@ -242,9 +258,8 @@ void recording_open(unsigned triggers)
     missed_triggers = triggers;
     conditions.has_booted = !(triggers & PCSAMP_TRIGGER_BOOT);
     conditions.is_started = !(triggers & PCSAMP_TRIGGER_START);
-    conditions.is_turned_on = !(triggers & PCSAMP_TRIGGER_ON);
-    conditions.is_outside_breakpoint = true;
-    is_recording = conditions.has_booted && conditions.is_started && conditions.is_turned_on;
+    conditions.is_turned_on = conditions.is_outside_breakpoint = true;
+    is_recording = conditions.has_booted && conditions.is_started;
     for (unsigned i = 0; i < cpu_count; i++) {
         cpus[i].stack.cpu = i;
         cpus[i].account.cpu = i;
@@ -266,7 +281,7 @@ void recording_close(void)
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
         if (cpu->is_halted && qemu_has_clock())
             count_idle_time(cpu, elapsed);
-    if (!(missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START | PCSAMP_TRIGGER_ON))) {
+    if (!(missed_triggers & (PCSAMP_TRIGGER_BOOT | PCSAMP_TRIGGER_START))) {
         end_span();
         output_close();
     }

@@ -156,6 +156,14 @@ def test_the_programs_own_on_and_off_bound_the_profile(tmp_path):
     assert {name: count for name, count in calls.items() if count} == {"during": 2}
 
 
+def test_a_program_that_has_them_and_calls_neither_is_recorded_whole(tmp_path):
+    (tmp_path / "p.c").write_text("""#include <pcsampler.h>
+        volatile int never; void work(void) {}
+        int main(void) { if (never) PCsamp_on(); work(); }""")
+    pcsamp("record", "--timeout", 60, "--exact", "p.c", cwd=tmp_path)
+    assert by_name(report(tmp_path / "p.lnx", tmp_path / "p.pcs"), "calls")["work"] == 1
+
+
 def test_idle_time_is_measured_and_hlt_lasts_as_long_as_ever(tmp_path):
     program = compile_program(tmp_path, "-O1", "-DIDLE", SOURCES / "shapes.c")
     assert "ticks=50" in record_shapes(program, tmp_path / "sampled").stdout

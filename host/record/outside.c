@@ -147,8 +147,6 @@ static void tell_of_missed_triggers(guint32 missed, const Image *image,
              image->program->path);
     else if (missed & PCSAMP_TRIGGER_START)
         warn("%s was never called, so nothing was recorded", settings->start_at);
-    else if (missed & PCSAMP_TRIGGER_ON)
-        warn("the program has PCsamp_on, but never called it, so nothing was recorded");
     else if (missed & PCSAMP_TRIGGER_STOP)
         warn("%s was never called while recording, so the profile goes on to the end of the run",
              settings->stop_at);
