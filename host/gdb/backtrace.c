@@ -136,13 +136,6 @@ static Step step_by_frame_pointer(Backtracer *tracer, Frame *frame)
     return STEP_BY_FRAME_POINTER;
 }
 
-static const Symbol *symbol_at(const Program *program, Address address)
-{
-    const Section *section = program_section_at(program, address);
-
-    return section ? section_symbol_at(section, address) : NULL;
-}
-
 /* We have no file for a user program, so there any address may be a caller. */
 static bool can_be_caller(const Backtracer *tracer, Address address)
 {
@@ -158,7 +151,7 @@ static Step step_to_caller(Backtracer *tracer, Frame *frame)
     g_autofree Dwarf_Frame *rule = NULL;
     Address linked = frame->pc - tracer->offset;
 
-    if (tracer->entry && symbol_at(tracer->program, linked) == tracer->entry)
+    if (tracer->entry && program_symbol_at(tracer->program, linked) == tracer->entry)
         return STEP_AT_ROOT;
 
     bool has_rule = dwarf_cfi_addrframe(tracer->eh_frame, linked, &rule) == 0 ||
@@ -209,7 +202,7 @@ Backtracer *backtracer_new(Gdb *gdb, const Program *program)
 
     *tracer = (Backtracer){.gdb = gdb, .program = program};
     if (program->elf && gelf_getehdr(program->elf, &header)) {
-        tracer->entry = symbol_at(program, header.e_entry);
+        tracer->entry = program_symbol_at(program, header.e_entry);
         tracer->dwarf = dwarf_begin_elf(program->debug_elf, DWARF_C_READ, NULL);
         tracer->eh_frame = dwarf_getcfi_elf(program->elf);
         tracer->debug_frame = dwarf_getcfi(tracer->dwarf);

@@ -12,10 +12,7 @@ typedef struct {
 
 static const Symbol *symbol_at(const Place *place, Address address)
 {
-    const Section *section = program_section_at(place->program, address - place->offset);
-
-    return section && !place->cpu.is_8086 ? section_symbol_at(section, address - place->offset)
-                                          : NULL;
+    return place->cpu.is_8086 ? NULL : program_symbol_at(place->program, address - place->offset);
 }
 
 static char *function_at(const Place *place, Address address)

@@ -8,8 +8,10 @@
 #include "program/source_text.h"
 #include "support/messages.h"
 
-Code code_of_symbol(const Module *module, const Section *section, const Symbol *symbol)
+Code code_of_symbol(const Module *module, const Symbol *symbol)
 {
+    const Section *section = symbol_section(module->program, symbol);
+
     return (Code){.address = symbol->address,
                   .size = symbol->size,
                   .bytes = section_bytes(section, symbol->address, symbol->size),
@@ -30,8 +32,7 @@ GArray *module_all_code(const Module *module)
         if (!symbol->is_code)
             continue;
 
-        Code code = code_of_symbol(
-            module, &g_array_index(program->sections, Section, symbol->section), symbol);
+        Code code = code_of_symbol(module, symbol);
         g_array_append_val(all, code);
     }
     return all;
@@ -44,9 +45,7 @@ GArray *function_all_code(const Function *function)
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Code));
 
     for (guint i = 0; symbols && i < symbols->len; i++) {
-        const Symbol *symbol = symbols->pdata[i];
-        Code code = code_of_symbol(
-            function->module, &g_array_index(program->sections, Section, symbol->section), symbol);
+        Code code = code_of_symbol(function->module, symbols->pdata[i]);
         g_array_append_val(all, code);
     }
     return all;
@@ -194,7 +193,7 @@ GArray *code_instructions(const Code *code, const GPtrArray *locations, GStringC
     } else {
         const Program *program = code->module->program;
         const Symbol *symbol = code->origin;
-        const Section *section = &g_array_index(program->sections, Section, symbol->section);
+        const Section *section = symbol_section(program, symbol);
         add_instructions(instructions, code,
                          program_disassemble(program, section, code->address, code->size), texts);
     }

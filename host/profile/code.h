@@ -41,6 +41,6 @@ char *code_name(const Code *code, const Function *function);
 bool location_continues_in(const Location *call, const Location *callee);
 /* Whether reaching the start of the leaf's code is a call of its function. */
 bool stack_enters_function(const Stack *stack);
-Code code_of_symbol(const Module *module, const Section *section, const Symbol *symbol);
+Code code_of_symbol(const Module *module, const Symbol *symbol);
 
 #endif

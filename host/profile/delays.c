@@ -65,11 +65,10 @@ static bool has_opcode(const Listing *listing, guint index, guint8 opcode)
 /* False if the module has no function there. */
 static bool find_function(const Module *module, Address address, Code *code)
 {
-    const Section *section = module ? program_section_at(module->program, address) : NULL;
-    const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
+    const Symbol *symbol = module ? program_symbol_at(module->program, address) : NULL;
 
     if (symbol)
-        *code = code_of_symbol(module, section, symbol);
+        *code = code_of_symbol(module, symbol);
     return symbol && code->bytes;
 }
 

@@ -17,8 +17,7 @@ bool first_instruction_counts_calls(const Code *code)
 
     const Program *program = code->module->program;
     g_autoptr(GArray) instructions =
-        program_disassemble(program, &g_array_index(program->sections, Section, symbol->section),
-                            code->address, code->size);
+        program_disassemble(program, symbol_section(program, symbol), code->address, code->size);
     for (guint i = 0; i < instructions->len; i++) {
         const Instruction *instruction = &g_array_index(instructions, Instruction, i);
         bool loops = instruction->has_target && instruction->target == code->address &&

@@ -157,8 +157,7 @@ static const Code *add_symbol_frames(Locator *locator, const Place *place, const
                                                       frame->function, i + 1 < frames->len);
         add_frame(locator, function, frame->position.file, frame->position.line);
     }
-    return &shared_code(locator, symbol, code_of_symbol(place->module, place->section, symbol))
-                ->code;
+    return &shared_code(locator, symbol, code_of_symbol(place->module, symbol))->code;
 }
 
 /* The bytes from the start of the place's function up to `end`, in its file's terms; or NULL. */

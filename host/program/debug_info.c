@@ -154,8 +154,7 @@ static bool is_from_unit(const Symbol *symbol, DwarfUnit *unit)
 static void choose_entry(const DebugInfo *info, const Symbol *symbol, const GPtrArray *units,
                          Description *description)
 {
-    bool needs_name = symbol->address == 0 ||
-                      g_array_index(info->program->sections, Section, symbol->section).is_overlay;
+    bool needs_name = symbol->address == 0 || symbol_section(info->program, symbol)->is_overlay;
     guint best = 0;
 
     for (guint i = 0; i < units->len; i++) {

@@ -40,7 +40,7 @@ static GArray *sweep(const Program *program, const Section *section, Address add
 void add_addresses_inside_instructions(GHashTable *set, const Program *program,
                                        const Symbol *symbol)
 {
-    const Section *section = &g_array_index(program->sections, Section, symbol->section);
+    const Section *section = symbol_section(program, symbol);
     g_autoptr(GArray) instructions = sweep(program, section, symbol->address, symbol->size);
     g_autoptr(GHashTable) targets = targets_of(instructions, false);
     bool is_reached = true;

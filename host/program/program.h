@@ -78,6 +78,13 @@ const Symbol *program_symbol_named(const Program *program, const char *name);
 const Section *program_section_at(const Program *program, Address address);
 const Section *program_section_loaded_at(const Program *program, Address load_address);
 const Symbol *section_symbol_at(const Section *section, Address address);
+const Symbol *program_symbol_at(const Program *program, Address address);
+/* For a symbol of code. */
+static inline const Section *symbol_section(const Program *program, const Symbol *symbol)
+{
+    return &g_array_index(program->sections, Section, symbol->section);
+}
+
 /* NULL unless the file has all of them. */
 const guint8 *section_bytes(const Section *section, Address address, guint32 size);
 /* For an address in the symbol. */

@@ -20,11 +20,6 @@ char *readable_name(const Program *program, const char *symbol)
     return demangle(symbol + (program->is_underscored && symbol[0] == '_' && symbol[1]));
 }
 
-static const Section *section_of(const Program *program, const Symbol *symbol)
-{
-    return &g_array_index(program->sections, Section, symbol->section);
-}
-
 static void add_to_list(GHashTable *lists, gpointer key, const Symbol *symbol)
 {
     GPtrArray *list = g_hash_table_lookup(lists, key);
@@ -95,14 +90,14 @@ const GPtrArray *symbols_that_jump_to(const SymbolIndex *index, const Symbol *sy
 /* Of the section's symbol at the same address. */
 static guint position_of(const Program *program, const Symbol *symbol)
 {
-    return count_pointers_up_to(section_of(program, symbol)->symbols, offsetof(Symbol, address),
+    return count_pointers_up_to(symbol_section(program, symbol)->symbols, offsetof(Symbol, address),
                                 symbol->address) -
            1;
 }
 
 const Symbol *best_symbol(const Program *program, const Symbol *symbol)
 {
-    return section_of(program, symbol)->symbols->pdata[position_of(program, symbol)];
+    return symbol_section(program, symbol)->symbols->pdata[position_of(program, symbol)];
 }
 
 /* A global symbol does not say which file it is from. But a file's code lies together, all but its
@@ -112,7 +107,7 @@ static bool may_share_unit(const Program *program, const Symbol *clone, const Sy
     if (!clone->unit || other->unit || hot_part_length(clone->name))
         return !clone->unit || !other->unit || clone->unit == other->unit;
 
-    const GPtrArray *symbols = section_of(program, clone)->symbols;
+    const GPtrArray *symbols = symbol_section(program, clone)->symbols;
     guint from = position_of(program, clone), to = position_of(program, other);
     for (guint i = MIN(from, to); other->section == clone->section && i < MAX(from, to); i++) {
         guint32 unit = ((const Symbol *)symbols->pdata[i])->unit;

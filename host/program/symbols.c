@@ -162,3 +162,10 @@ const Symbol *section_symbol_at(const Section *section, Address address)
             return symbols[after - back];
     return NULL;
 }
+
+const Symbol *program_symbol_at(const Program *program, Address address)
+{
+    const Section *section = program_section_at(program, address);
+
+    return section ? section_symbol_at(section, address) : NULL;
+}

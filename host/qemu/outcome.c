@@ -22,8 +22,7 @@ static char *describe_place(const Outcome *outcome, const Program *program)
     if (!outcome->has_pc)
         return g_strdup("");
 
-    const Section *section = program ? program_section_at(program, outcome->pc) : NULL;
-    const Symbol *function = section ? section_symbol_at(section, outcome->pc) : NULL;
+    const Symbol *function = program ? program_symbol_at(program, outcome->pc) : NULL;
     bool is_wide = program ? program->architecture->bits == 64 : outcome->pc > G_MAXUINT32;
     return g_strdup_printf(" at %s=%0*" ADDRESS_HEX "%s%s", is_wide ? "RIP" : "EIP",
                            is_wide ? 16 : 8, outcome->pc, function ? " in " : "",

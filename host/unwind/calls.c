@@ -15,8 +15,7 @@ struct Calls {
 
 static const Symbol *symbol_starting_at(const Program *program, guint32 address)
 {
-    const Section *section = program_section_at(program, address);
-    const Symbol *symbol = section ? section_symbol_at(section, address) : NULL;
+    const Symbol *symbol = program_symbol_at(program, address);
 
     return symbol && symbol->address == address ? symbol : NULL;
 }
