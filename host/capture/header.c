@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/files.h"
 #include "support/text_lines.h"
 
 #define PROGRAM_LINE "# pcsampler program: "
@@ -11,15 +12,6 @@
 enum {
     HEADER_MAX = 1 << 20 /* bytes */
 };
-
-/* Through no link but the last part, which may be one that the user keeps up to date. */
-static char *absolute_path(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *real_folder = realpath(folder, NULL);
-
-    return g_canonicalize_filename(name, real_folder);
-}
 
 static char *path_from(const char *folder, const char *absolute)
 {
@@ -60,7 +52,8 @@ static void write_file(FILE *stream, const char *folder, const char *word)
 {
     g_autofree char *path = g_strdup(word);
     const char *offset = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : cut_at(strrchr(path, '@'));
-    g_autofree char *absolute = absolute_path(path);
+    /* The last part may be a link that the user keeps up to date. */
+    g_autofree char *absolute = path_in_real_folder(path);
     g_autofree char *relative = folder ? path_from(folder, absolute) : NULL;
 
     write_field(stream, "", relative ? relative : absolute, "");

@@ -1,19 +1,16 @@
 /* pcsamp cc: gcc for the SAPC. */
 #include "support/command.h"
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "toolchain/build.h"
 
 static void copy_program(const char *from, const char *to)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *bytes = NULL;
     gsize size;
-
-    if (!g_file_get_contents(from, &bytes, &size, &error))
-        fail("%s", error->message);
-
+    g_autofree char *bytes = file_read(from, &size);
     Output *output = output_open(to);
+
     fwrite(bytes, 1, size, output->stream);
     output_commit(output);
 }

@@ -10,15 +10,10 @@
 #include "capture/reader.h"
 #include "program/formats.h"
 #include "support/command.h"
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "toolchain/compile.h"
-
-static bool is_later(const struct stat *a, const struct stat *b)
-{
-    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
-                                                  : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
-}
 
 /* Files of one age, as in an unpacked archive, go as record numbers them: p, p-2, ... p-10. */
 static bool has_later_name(const char *a, const char *b)
@@ -29,7 +24,8 @@ static bool has_later_name(const char *a, const char *b)
 char *newest_capture(const char *other)
 {
     g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
-    struct stat status, latest = {0}, taken = {0};
+    struct stat status, taken = {0};
+    gint64 latest = 0;
     char *newest = NULL;
 
     if (other)
@@ -39,11 +35,11 @@ char *newest_capture(const char *other)
             !S_ISREG(status.st_mode) ||
             (status.st_dev == taken.st_dev && status.st_ino == taken.st_ino))
             continue;
-        if (!newest || is_later(&status, &latest) ||
-            (!is_later(&latest, &status) && has_later_name(name, newest))) {
+        gint64 changed = time_of_change(&status);
+        if (!newest || changed > latest || (changed == latest && has_later_name(name, newest))) {
             g_free(newest);
             newest = g_strdup(name);
-            latest = status;
+            latest = changed;
         }
     }
     if (!newest)
@@ -54,18 +50,9 @@ char *newest_capture(const char *other)
     return newest;
 }
 
-/* Empty unless it is a regular file. */
-static GBytes *contents_of(const char *path)
-{
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-
-    return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
-}
-
 bool is_program_file(const char *path)
 {
-    g_autoptr(GBytes) contents = contents_of(path);
+    g_autoptr(GBytes) contents = file_map(path);
     gsize size;
     const guint8 *bytes = g_bytes_get_data(contents, &size);
 
@@ -115,7 +102,7 @@ static char *folder_of(const char *capture)
 
 G_NORETURN static void fail_for_lack_of_program(const char *capture, const char *name)
 {
-    g_autoptr(GBytes) contents = contents_of(capture);
+    g_autoptr(GBytes) contents = file_map(capture);
     g_autoptr(GError) error = NULL;
     g_autofree char *with_suffix = g_strconcat(capture, CAPTURE_SUFFIX, NULL);
     gsize size;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "program/disassemble.h"
+#include "support/files.h"
 
 enum {
     SWEEP_MAX = 1 << 20 /* bytes of a section or symbol */
@@ -93,8 +94,7 @@ static bool is_newer(const char *path, const char *other)
     struct stat a, b;
 
     return stat(path, &a) == 0 && S_ISREG(a.st_mode) && stat(other, &b) == 0 &&
-           (a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec > b.st_mtim.tv_sec
-                                                 : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
+           time_of_change(&a) > time_of_change(&b);
 }
 
 static bool has_symbols_elsewhere(const Program *program, const Program *list)

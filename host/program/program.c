@@ -11,6 +11,7 @@
 #include "program/formats.h"
 #include "program/local_labels.h"
 #include "program/source_functions.h"
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/output.h"
 
@@ -109,11 +110,7 @@ Program *program_parse(const char *path, GBytes *contents, GError **error)
 static void read_symbols_beside(Program *program)
 {
     g_autofree char *folder = g_path_get_dirname(program->path);
-    g_autofree char *name = g_path_get_basename(program->path);
-    char *extension = strrchr(name, '.');
-
-    if (extension)
-        *extension = '\0';
+    g_autofree char *name = path_stem(program->path);
 
     g_autofree char *own = g_strdup_printf("%s/%s.syms", folder, name);
     g_autofree char *shared = g_strdup_printf("%s/syms", folder);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "support/files.h"
 #include "support/installed.h"
 #include "support/messages.h"
 
@@ -16,11 +17,6 @@ typedef struct {
     GPtrArray *lines;
     gint64 changed; /* in nanoseconds; 0 where that says nothing */
 } SourceFile;
-
-static gint64 time_of_change(const struct stat *status)
-{
-    return status->st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status->st_mtim.tv_nsec;
-}
 
 static char *clean_line(char *line)
 {

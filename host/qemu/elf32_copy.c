@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/workspace.h"
 
@@ -56,13 +57,10 @@ static void narrow_headers(char *file, Elf *elf, const GElf_Ehdr *wide)
 
 const char *elf32_copy_if_needed(const char *path)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *file = NULL;
     gsize size;
+    g_autofree char *file = file_read(path, &size);
     GElf_Ehdr header;
 
-    if (!g_file_get_contents(path, &file, &size, &error))
-        fail("%s", error->message);
     elf_version(EV_CURRENT);
 
     Elf *elf = elf_memory(file, size);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "support/architecture.h"
+#include "support/files.h"
 
 /* Such as a tool that the kernel's build made for itself. */
 static bool is_for_the_host(Elf *elf)
@@ -52,16 +53,6 @@ static char *only_kernel_in(const char *folder, guint machine)
         found = g_steal_pointer(&path);
     }
     return g_steal_pointer(&found);
-}
-
-char *path_stem(const char *path)
-{
-    char *name = g_path_get_basename(path);
-    char *suffix = strrchr(name, '.');
-
-    if (suffix && suffix != name)
-        *suffix = '\0';
-    return name;
 }
 
 char *find_elf_beside(const char *image)

@@ -5,7 +5,4 @@
 /* NULL if there is none, or no telling which. */
 char *find_elf_beside(const char *image);
 
-/* The name of a file without its folder and its suffix. */
-char *path_stem(const char *path);
-
 #endif

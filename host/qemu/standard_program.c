@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "qemu/elf_beside.h"
 #include "qemu/options.h"
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "support/workspace.h"

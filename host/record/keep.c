@@ -5,15 +5,14 @@
 #include <unistd.h>
 
 #include "capture/header.h"
+#include "support/files.h"
 #include "support/messages.h"
 
 static bool holds(const char *path, GBytes *contents)
 {
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autoptr(GBytes) bytes = file_map(path);
 
-    return bytes && g_bytes_equal(bytes, contents);
+    return g_bytes_equal(bytes, contents);
 }
 
 /* Returns the first free name, opened. One that holds `contents` already is returned unopened. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "qemu/options.h"
+#include "support/files.h"
 #include "support/messages.h"
 #include "support/signals.h"
 #include "support/workspace.h"
@@ -162,12 +163,8 @@ static bool claim_result_file(const char *folder)
 static Words *read_request(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, REQUEST_FILE, NULL);
-    g_autoptr(GError) error = NULL;
-    g_autofree char *bytes = NULL;
     gsize size;
-
-    if (!g_file_get_contents(path, &bytes, &size, &error))
-        fail("%s", error->message);
+    g_autofree char *bytes = file_read(path, &size);
 
     g_autoptr(GVariant) request =
         g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING_ARRAY, bytes, size, FALSE, NULL, NULL);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/command.h"
+#include "support/files.h"
 #include "support/messages.h"
 
 typedef struct {
@@ -91,21 +92,12 @@ void output_check(const char *path)
         fail_usage("the output would replace the source file %s; give it another name", path);
 }
 
-/* Without links, though the file itself need not exist. */
-static char *real_name(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *real_folder = realpath(folder, NULL);
-
-    return g_build_filename(real_folder ? real_folder : folder, name, NULL);
-}
-
 static void refuse_to_share(const char *path)
 {
-    g_autofree char *name = real_name(path);
+    g_autofree char *name = path_in_real_folder(path);
 
     for (const Output *other = unfinished; other; other = other->next_unfinished) {
-        g_autofree char *other_name = real_name(other->path);
+        g_autofree char *other_name = path_in_real_folder(other->path);
         if (g_str_equal(name, other_name))
             fail_usage("two outputs would both be %s; give one another name", path);
     }

@@ -1,6 +1,7 @@
 #include "toolchain/compile.h"
 
 #include "support/command.h"
+#include "support/files.h"
 #include "support/output.h"
 #include "support/workspace.h"
 #include "toolchain/toolchain.h"
@@ -175,13 +176,10 @@ static bool shares_base_name(const GccArguments *arguments, guint input, const c
  */
 static void keep_split_dwarf(Words *command, const GccArguments *arguments, guint input)
 {
-    g_autofree char *stem = g_path_get_basename(arguments->inputs->pdata[input]);
-    char *suffix = strrchr(stem, '.');
+    g_autofree char *stem = path_stem(arguments->inputs->pdata[input]);
 
     if (!words_contain(arguments->options, "-gsplit-dwarf"))
         return;
-    if (suffix)
-        *suffix = '\0';
     words_add(command, "-dumpdir", NULL);
     words_add_printf(command, "%s-", arguments->output ? arguments->output : "a");
     words_add(command, "-dumpbase", NULL);
