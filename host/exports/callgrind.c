@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "exports/export.h"
+#include "support/order.h"
 
 typedef struct {
     const Function *function;
@@ -29,11 +30,6 @@ static guint hash_cost(gconstpointer key)
 
     return (cost->function->index * 8191 + (cost->callee ? cost->callee->index : 0)) * 8191 +
            cost->line;
-}
-
-static int compare_numbers(guint a, guint b)
-{
-    return (a > b) - (a < b);
 }
 
 static int compare_costs(gconstpointer first, gconstpointer second)

@@ -2,11 +2,7 @@
 
 #include "profile/path_endings.h"
 #include "program/source_functions.h"
-
-static int compare_numbers(guint64 a, guint64 b)
-{
-    return (a > b) - (a < b);
-}
+#include "support/order.h"
 
 static int compare_places(gconstpointer left, gconstpointer right)
 {

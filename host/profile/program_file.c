@@ -6,6 +6,7 @@
 
 #include "support/command.h"
 #include "support/messages.h"
+#include "support/order.h"
 
 /* A negative offset wraps around. */
 static Address parse_offset(const char *text, Address last_address)
@@ -77,11 +78,6 @@ static bool is_copy(const GPtrArray *files, const Program *program)
     return false;
 }
 
-static int compare_paths(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Returns how many programs it holds, with those of its own folders. */
 static guint add_folder(GPtrArray *files, const char *path)
 {
@@ -92,7 +88,7 @@ static guint add_folder(GPtrArray *files, const char *path)
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         if (name[0] != '.')
             g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(entries, compare_paths);
+    g_ptr_array_sort(entries, compare_strings);
     for (guint i = 0; i < entries->len; i++) {
         const char *entry = entries->pdata[i];
         g_autoptr(Program) program = is_linked_elf(entry) ? program_open(entry, NULL) : NULL;

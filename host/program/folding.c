@@ -3,6 +3,7 @@
 #include "program/debug_info.h"
 #include "program/demangle.h"
 #include "program/entry_names.h"
+#include "support/order.h"
 
 enum {
     NAMES_SHOWN = 3
@@ -73,11 +74,6 @@ static void add_jumps(GHashTable *names, const Program *program, const Symbol *s
         add_name(names, defined_name(program, survivor, leftovers->pdata[i]));
 }
 
-static int compare_names(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 char **folded_names(const Program *program, const SymbolIndex *index, const Symbol *symbol,
                     const char *name)
 {
@@ -94,7 +90,7 @@ char **folded_names(const Program *program, const SymbolIndex *index, const Symb
 
     guint count;
     g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(names, &count);
-    qsort(sorted, count, sizeof *sorted, compare_names);
+    qsort(sorted, count, sizeof *sorted, compare_strings);
     return count > 1 ? g_strdupv(sorted) : NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "qemu/options.h"
 #include "support/files.h"
 #include "support/messages.h"
+#include "support/order.h"
 #include "support/output.h"
 #include "support/workspace.h"
 
@@ -66,11 +67,6 @@ static void add_file(Process *process, const char *path, off_t size)
     g_hash_table_add(process->files, g_canonicalize_filename(path, NULL));
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* In order, so that runs repeat. Links are left out: they could lead anywhere. */
 static void add_folder(Process *process, const char *path)
 {
@@ -83,7 +79,7 @@ static void add_folder(Process *process, const char *path)
         fail("--file: %s", error->message);
     for (const char *name; (name = g_dir_read_name(folder));)
         g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(entries, compare_paths);
+    g_ptr_array_sort(entries, compare_strings);
     for (guint i = 0; i < entries->len; i++) {
         if (lstat(entries->pdata[i], &status) != 0)
             continue;
