@@ -2,7 +2,8 @@
 #ifndef FORMAT_MACHINE_H
 #define FORMAT_MACHINE_H
 
-#define MULTIBOOT_HEADER_MAGIC 0x1badb002
+#define MULTIBOOT_HEADER_MAGIC  0x1badb002
+#define MULTIBOOT2_HEADER_MAGIC 0xe85250d6
 /* The word after the Multiboot header of an image that has Tutor in it. */
 #define TUTOR_SIGNATURE 0x43504153 /* "SAPC" */
 

@@ -70,15 +70,12 @@ static CaptureFile open_capture(const char *stem, const char *program)
 static int record_device(const GccArguments *operands, const char *stem)
 {
     const char *program = operands->inputs->pdata[0];
-    g_autoptr(GError) error = NULL;
 
     if (operands_are_sources(operands) || operands->inputs->len > 1)
         fail_usage("with --device, give the one program that the machine is running");
     if (record_options_were_given())
         fail_usage("with --device, the program's own PCsamp_configure sets rate, depth and clock");
-    g_autoptr(Program) readable = program_open(program, &error);
-    if (!readable)
-        fail("%s", error->message);
+    program_free(program_open_or_fail(program));
 
     CaptureFile capture = open_capture(stem, program);
     bool ended = source_record(device, machine_options.timeout, capture.stream);

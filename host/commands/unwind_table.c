@@ -7,11 +7,8 @@
 
 static Program *open_program(const char *path)
 {
-    g_autoptr(GError) error = NULL;
-    Program *program = program_open(path, &error);
+    Program *program = program_open_or_fail(path);
 
-    if (!program)
-        fail("%s", error->message);
     if (program->architecture != &architecture_i386)
         fail("%s is an x86-64 program, and the table is for the sampler on the target, which is "
              "i386 only; `pcsamp record` takes its stacks from outside, with no table",

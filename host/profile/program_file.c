@@ -34,16 +34,13 @@ static void free_file(gpointer data)
 static ProgramFile *open_file(const char *text, const char *task, bool force)
 {
     g_autofree char *path = g_strdup(text);
-    g_autoptr(GError) error = NULL;
     ProgramFile file = {.task = g_strdup(task)};
     char *at = strrchr(path, '@');
 
     file.has_offset = at && !strchr(at, '/') && !g_file_test(path, G_FILE_TEST_EXISTS);
     if (file.has_offset)
         *at = '\0';
-    file.program = program_open(path, &error);
-    if (!file.program)
-        fail("%s", error->message);
+    file.program = program_open_or_fail(path);
     if (file.has_offset)
         file.offset = parse_offset(at + 1, file.program->architecture->last_address);
     if (file.program->symbols->len == 0 && !force) {

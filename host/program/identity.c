@@ -89,20 +89,14 @@ static void place_segments(Chunk *chunk, const Program *program, guint32 height)
     }
 }
 
-/* The loader leaves notes out, and brings a Tutor of its own. */
-static bool is_always_loaded(const Section *section)
-{
-    return !g_str_has_prefix(section->name, ".note") && !g_str_has_prefix(section->name, ".tutor.");
-}
-
 static bool place_section(Chunk *chunk, const Section *section, guint32 height, MemoryState memory)
 {
     guint32 loaded_at = (guint32)section->load_address + height;
     bool runs_elsewhere = loaded_at != (guint32)section->address || section->is_overlay;
     /* `ld -N` calls code writable too. A higher-half kernel may reuse its low start-up code. */
     bool is_constant = (section->is_code || !section->is_writable) && !(runs_elsewhere && height);
-    bool is_fixed =
-        section->bytes && (memory == MEMORY_AS_LOADED ? is_always_loaded(section) : is_constant);
+    bool is_fixed = section->bytes &&
+                    (memory == MEMORY_AS_LOADED ? section_is_always_loaded(section) : is_constant);
 
     return place(chunk, loaded_at, section->bytes, section->size, is_fixed ? FIXED : NOT_FIXED);
 }
@@ -211,7 +205,7 @@ static bool belongs_with(const Section *section, const Section *code)
     gint64 distance = (gint64)(section->load_address - code->load_address);
 
     return (section->is_code || g_str_has_prefix(section->name, ".rodata")) &&
-           is_always_loaded(section) && ABS(distance) < CODE_REACH &&
+           section_is_always_loaded(section) && ABS(distance) < CODE_REACH &&
            (section->load_address >= LOW_MEMORY_END) == (code->load_address >= LOW_MEMORY_END);
 }
 

@@ -2,6 +2,7 @@
  * which calls it i386, and cuts the addresses of its sections and symbols to 32 bits. */
 #include <gelf.h>
 
+#include "format/machine.h"
 #include "program/code_mode.h"
 #include "program/debug_info.h"
 #include "program/formats.h"
@@ -98,7 +99,7 @@ void restore_long_mode(Program *program)
 
 static bool has_multiboot_header(const Program *program)
 {
-    static const guint32 magics[] = {0x1badb002, 0xe85250d6};
+    static const guint32 magics[] = {MULTIBOOT_HEADER_MAGIC, MULTIBOOT2_HEADER_MAGIC};
     gsize size;
     const guint8 *bytes = g_bytes_get_data(program->contents, &size);
 

@@ -138,6 +138,16 @@ Program *program_open(const char *path, GError **error)
     return program;
 }
 
+Program *program_open_or_fail(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    Program *program = program_open(path, &error);
+
+    if (!program)
+        fail("%s", error->message);
+    return program;
+}
+
 Program *program_open_i386(const char *path, GError **error)
 {
     g_autoptr(Program) program = program_open(path, error);

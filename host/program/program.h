@@ -66,9 +66,11 @@ typedef struct {
 
 /* A stripped binary takes its names from NAME.syms or `syms` beside it, if there is one. */
 Program *program_open(const char *path, GError **error);
-/* The same, but refuses an x86-64 program. */
+/* The same, but fails with the cause. */
+Program *program_open_or_fail(const char *path);
+/* As program_open, but refuses an x86-64 program. */
 Program *program_open_i386(const char *path, GError **error);
-/* The same from bytes alone. The path is for messages. */
+/* From bytes alone. The path is for messages. */
 Program *program_parse(const char *path, GBytes *contents, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
@@ -87,6 +89,10 @@ static inline const Section *symbol_section(const Program *program, const Symbol
 
 /* NULL unless the file has all of them. */
 const guint8 *section_bytes(const Section *section, Address address, guint32 size);
+/* False for what the lab's loader leaves out: notes, which a bare ld puts at a Linux address, and
+ * Tutor, since it brings its own. */
+bool section_is_always_loaded(const Section *section);
+
 /* For an address in the symbol. */
 SourceLine program_stab_position(const Program *program, const Symbol *symbol, Address address);
 

@@ -65,3 +65,8 @@ const guint8 *section_bytes(const Section *section, Address address, guint32 siz
         return NULL;
     return section->bytes + offset;
 }
+
+bool section_is_always_loaded(const Section *section)
+{
+    return !g_str_has_prefix(section->name, ".note") && !g_str_has_prefix(section->name, ".tutor.");
+}

@@ -1,12 +1,12 @@
 #include "qemu/image.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "format/machine.h"
 #include "format/process.h"
+#include "program/formats.h"
 #include "qemu/elf_beside.h"
 #include "support/messages.h"
 
@@ -21,13 +21,10 @@ enum {
     HEAD_BYTES = 0x8008
 };
 
-#define MULTIBOOT2_HEADER_MAGIC 0xe85250d6
-
 /* The start of a file, padded with zeros. */
 typedef union {
-    char bytes[HEAD_BYTES];
+    guint8 bytes[HEAD_BYTES];
     guint32 words[HEAD_BYTES / 4];
-    Elf32_Ehdr elf;
 } Head;
 
 /* Returns the file's size, or -1 with errno set. */
@@ -48,11 +45,6 @@ static off_t read_head(const char *path, Head *head)
     bool failed = fread(head, 1, sizeof *head, file) == 0 && ferror(file);
     fclose(file);
     return failed ? -1 : status.st_size;
-}
-
-static bool is_elf(const Head *head)
-{
-    return memcmp(head->bytes, ELFMAG, SELFMAG) == 0;
 }
 
 /* The header's magic, flags and checksum, and the word after them. NULL if there is none. */
@@ -77,21 +69,11 @@ static bool is_floppy_size(off_t size)
     return size == 720 * 1024 || size == 1200 * 1024 || size == 1440 * 1024 || size == 2880 * 1024;
 }
 
-static Program *open_program(const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    Program *program = program_open(path, &error);
-
-    if (!program)
-        fail("%s", error->message);
-    return program;
-}
-
 static ImageKind find_kind(const Head *head, off_t size)
 {
     const guint32 *multiboot = find_multiboot_header(head);
     /* An a.out program can have these two bytes there by chance. */
-    bool is_program = is_elf(head) || memcmp(head->bytes, "\007\001", 2) == 0;
+    bool is_program = is_elf(head->bytes, HEAD_BYTES) || is_aout(head->bytes, HEAD_BYTES);
 
     if (!is_program && memcmp(head->bytes + CD_SIGNATURE_OFFSET, "CD001", 5) == 0)
         return IMAGE_CD;
@@ -128,10 +110,10 @@ Image *image_open(const char *path)
              "grub-mkrescue, and give that",
              path);
 
-    bool is_flat_kernel = image->kind == IMAGE_MULTIBOOT && !is_elf(&head) &&
+    bool is_flat_kernel = image->kind == IMAGE_MULTIBOOT && !is_elf(head.bytes, HEAD_BYTES) &&
                           find_multiboot_header(&head)[1] & MULTIBOOT_GIVES_ADDRESSES;
     if (image_is_sapc(image) || (image->kind == IMAGE_MULTIBOOT && !is_flat_kernel))
-        image->program = open_program(path);
+        image->program = program_open_or_fail(path);
     if (image_is_sapc(image) && image->program->architecture != &architecture_i386)
         fail("%s is a 64-bit program with no Multiboot header, so QEMU cannot load it; give the "
              "disk or CD image that boots it first, or `record --with` the command that does",
@@ -144,8 +126,8 @@ Image *image_open_for_names(const char *path)
     Head head;
     Image *image = image_new(path, &head);
 
-    if (is_elf(&head) || image_is_sapc(image))
-        image->program = open_program(path);
+    if (is_elf(head.bytes, HEAD_BYTES) || image_is_sapc(image))
+        image->program = program_open_or_fail(path);
     image->kind = IMAGE_NAMES_ONLY;
     return image;
 }
@@ -168,7 +150,7 @@ bool image_find_program(Image *image, const char *elf_path)
     if (!elf_path)
         note("taking names from %s; name another ELF file after the image to choose that", path);
     g_clear_pointer(&image->program, program_free);
-    image->program = open_program(path);
+    image->program = program_open_or_fail(path);
     return true;
 }
 

@@ -13,11 +13,9 @@ enum {
     PAGE_BYTES = 4096
 };
 
-/* A bare ld leaves its notes at a Linux address, and the loader brings a Tutor of its own. */
 static bool is_left_out(const Section *section)
 {
-    return section->size == 0 || g_str_has_prefix(section->name, ".note") ||
-           g_str_has_prefix(section->name, ".tutor.");
+    return section->size == 0 || !section_is_always_loaded(section);
 }
 
 static void check_fits(const Image *image, const Section *section)
