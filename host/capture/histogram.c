@@ -2,6 +2,7 @@
 
 #include "capture/histogram_line.h"
 #include "capture/log_text.h"
+#include "capture/run_names.h"
 #include "support/address.h"
 
 #define COUNT   "%" G_GUINT64_FORMAT
@@ -273,14 +274,13 @@ static void read_warning(Capture *histogram, const char *text)
 /* Takes one of the lines that follow the pairs. */
 static void read_tail(HistogramReader *reader, const HistogramLine *line)
 {
-    static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
-
     if (!reader->open)
         begin_without_head(reader, line->surroundings);
     if (reader->open && line->kind == HISTOGRAM_BUILD)
         reader->open->landmarks = (CaptureLandmarks){line->numbers[0], line->numbers[1]};
     if (reader->open && line->kind == HISTOGRAM_CLOCK)
-        reader->open->run.clock = place_among(clocks, G_N_ELEMENTS(clocks), line->text);
+        reader->open->run.clock =
+            place_among(clock_names, g_strv_length((char **)clock_names), line->text);
     if (reader->open && line->kind == HISTOGRAM_LATE) {
         reader->open->run.late = (guint32)line->numbers[0];
         reader->open->run.timed = (guint32)line->numbers[1];

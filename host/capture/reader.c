@@ -267,6 +267,11 @@ const GPtrArray *capture_reader_captures(const CaptureReader *reader)
     return reader->captures;
 }
 
+const Capture *capture_reader_latest(const CaptureReader *reader)
+{
+    return reader->captures->len ? reader->captures->pdata[reader->captures->len - 1] : NULL;
+}
+
 const char *capture_reader_why_none(const CaptureReader *reader)
 {
     if (reader->bytes_read == 0)

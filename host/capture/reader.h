@@ -24,6 +24,8 @@ bool capture_check_is_text(const void *bytes, gsize size, GError **error);
 
 /* Of Capture, in the log's order. */
 const GPtrArray *capture_reader_captures(const CaptureReader *reader);
+/* The last of those, or NULL. */
+const Capture *capture_reader_latest(const CaptureReader *reader);
 /* What the log holds instead, when it holds no capture. */
 const char *capture_reader_why_none(const CaptureReader *reader);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "capture/capture.h"
+#include "capture/run_names.h"
 #include "profile/clock_warnings.h"
 #include "profile/delays.h"
 #include "profile/outside_account.h"
@@ -147,14 +148,8 @@ static void add_capture(Account *account, Times *times, const Capture *capture)
 
 static void warn_about_capture(Profile *profile, const Capture *capture, const Capture *first)
 {
-    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long texts are split */
-    static const char *const errors[] = {PCSAMP_ERROR_TEXTS};
-    guint32 error = capture->run.error;
-
-    if (error)
-        profile_warn(profile, "sampling did not start: %s",
-                     error < G_N_ELEMENTS(errors) ? errors[error]
-                                                  : "this pcsamp is too old to say why");
+    if (capture->run.error)
+        profile_warn(profile, "sampling did not start: %s", sampler_error_text(capture->run.error));
     for (guint i = 0; i < capture->warnings->len; i++)
         profile_warn(profile, "%s", (const char *)capture->warnings->pdata[i]);
     warn_about_run(profile, &capture->run);
@@ -198,13 +193,11 @@ static void account_for_target(Profile *profile, const GPtrArray *captures)
 
 void account_for_captures(Profile *profile, const GPtrArray *captures)
 {
-    static const char *const clocks[] = {PCSAMP_CLOCK_NAMES};
     const Capture *first = captures->pdata[0];
     Account *account = &profile->account;
 
-    account->clock = first->run.clock && first->run.clock < G_N_ELEMENTS(clocks)
-                         ? clocks[first->run.clock]
-                         : "unknown";
+    account->clock =
+        first->run.clock && clock_name(first->run.clock) ? clock_name(first->run.clock) : "unknown";
     account->rate_asked = first->run.rate_asked;
     account->seed = first->run.seed;
     account->from_histogram = first->is_histogram;

@@ -1,5 +1,6 @@
 #include "profile/clock_warnings.h"
 
+#include "capture/run_names.h"
 #include "pcsampler.h"
 #include "profile/delays.h"
 #include "profile/statistics.h"
@@ -10,8 +11,6 @@
 
 #define SEE_MASKED_CODE                                                                            \
     "PCSAMP_CLOCK_NMI sees such code, and under QEMU so does `pcsamp record --clock outside`"
-
-static const char *const clock_names[] = {PCSAMP_CLOCK_NAMES};
 
 static const char *why_passed_over(int clock, int error)
 {
@@ -51,7 +50,7 @@ static void warn_of_fallback(Profile *profile, const struct pcsamp_run *run)
 {
     g_autoptr(GString) causes = g_string_new("");
 
-    if (!run->passed_over[0] || run->clock >= G_N_ELEMENTS(clock_names))
+    if (!run->passed_over[0] || !clock_name(run->clock))
         return;
     for (int i = 0; i < PCSAMP_NMI_CLOCKS && run->passed_over[i]; i++)
         g_string_append_printf(
@@ -118,8 +117,7 @@ static void warn_of_missed_ticks(Profile *profile)
         profile_warn(profile,
                      "%.1f%% of the ticks were missed, so that much of the run was not seen: the "
                      "NMI clock fell silent, as when the program stops its timer, or masks NMIs, "
-                     "or stays in an "
-                     "NMI handler; an emulator on the wall clock misses ticks too",
+                     "or stays in an NMI handler; an emulator on the wall clock misses ticks too",
                      100 * share);
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "format/capture.h"
+#include "capture/run_names.h"
 #include "qemu/options.h"
 #include "support/messages.h"
 
@@ -12,9 +12,6 @@ enum {
     INVALID_OPCODE = 6,
     GS_PREFIX = 0x65
 };
-
-/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): the longer texts are in two pieces */
-static const char *const sampler_errors[] = {PCSAMP_ERROR_TEXTS, "an unknown error"};
 
 /* " at EIP=00100123 in main", or as much of it as is known. */
 static char *describe_place(const Outcome *outcome, const Program *program)
@@ -118,8 +115,7 @@ static int report_ending(const Outcome *outcome, const char *place)
         note("error: cannot write standard output: %s", g_strerror(outcome->value));
         return EXIT_FAILURE;
     case ENDED_BY_SAMPLER:
-        note("error: sampling could not start: %s",
-             sampler_errors[MIN((size_t)outcome->value, G_N_ELEMENTS(sampler_errors) - 1)]);
+        note("error: sampling could not start: %s", sampler_error_text((guint32)outcome->value));
         return EXIT_FAILURE;
     case ENDED_BY_CAPTURE:
         return EXIT_FAILURE;

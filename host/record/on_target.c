@@ -61,18 +61,10 @@ typedef struct {
     gint64 last_heard;
 } Sink;
 
-/* NULL before the first. */
-static const Capture *latest_capture(const Sink *sink)
-{
-    const GPtrArray *captures = capture_reader_captures(sink->reader);
-
-    return captures->len ? captures->pdata[captures->len - 1] : NULL;
-}
-
 /* Why the sampler could not start at all, negated; or 0. */
 static guint32 refusal_of(const Sink *sink)
 {
-    const Capture *capture = latest_capture(sink);
+    const Capture *capture = capture_reader_latest(sink->reader);
 
     return capture && capture_reader_captures(sink->reader)->len == 1 && !capture->cpus[0].received
                ? capture->run.error
@@ -94,7 +86,7 @@ static bool write_samples(void *context, const void *bytes, size_t size)
 static void explain_lost_clock(const Sink *sink, const Outcome *outcome, const Program *program,
                                gint64 began)
 {
-    const Capture *capture = latest_capture(sink);
+    const Capture *capture = capture_reader_latest(sink->reader);
     gint64 silence = g_get_monotonic_time() - sink->last_heard;
     bool crashed =
         outcome->ending == ENDED_BY_RESET ||
@@ -115,8 +107,7 @@ static void explain_lost_clock(const Sink *sink, const Outcome *outcome, const P
              silence > MAX(LONG_SILENCE, (sink->last_heard - began) / 2))
         warn("the clock fell silent, and no sample came in the last %.0f s: the program may have "
              "replaced its IDT or the NMI gate, or stopped the timer, or, with a clock that is no "
-             "NMI, kept interrupts off; "
-             "--clock outside needs none of these",
+             "NMI, kept interrupts off; --clock outside needs none of these",
              (double)silence / G_USEC_PER_SEC);
 }
 

@@ -1,13 +1,12 @@
 #include "record/settings.h"
 
+#include "capture/run_names.h"
 #include "format/capture.h"
 #include "support/command.h"
 
 enum {
     HIGHEST_RATE = 1000000
 };
-
-static const char *const clock_names[] = {PCSAMP_CLOCK_NAMES, NULL};
 
 RecordSettings record_settings = {.depth = DEFAULT_DEPTH};
 static bool were_given;

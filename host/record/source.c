@@ -149,8 +149,7 @@ ssize_t source_read(Source *source, char *buffer, size_t size, int milliseconds)
 
 static bool has_whole_capture(const CaptureReader *reader)
 {
-    const GPtrArray *captures = capture_reader_captures(reader);
-    const Capture *latest = captures->len ? captures->pdata[captures->len - 1] : NULL;
+    const Capture *latest = capture_reader_latest(reader);
 
     return latest && latest->ended && !latest->discarded;
 }
