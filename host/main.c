@@ -36,12 +36,10 @@ static int dispatch(int argc, char **argv)
         puts("pcsamp " PCSAMP_VERSION);
         return 0;
     }
-    for (const GSList *item = command_list(); item; item = item->next) {
-        const Command *command = item->data;
-        if (g_str_equal(argv[0], command->name))
-            return command_run(command, argc, argv);
-    }
-    fail_usage("there is no command '%s'", argv[0]);
+    const Command *command = command_named(argv[0]);
+    if (!command)
+        fail_usage("there is no command '%s'", argv[0]);
+    return command_run(command, argc, argv);
 }
 
 int main(int argc, char **argv)

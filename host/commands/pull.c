@@ -129,8 +129,7 @@ static void show(const Profile *profile, const char *stacks, const char *places,
 {
     g_autoptr(Table) table = latest_samples_table(profile, (guint)rows);
 
-    for (guint i = 0; i < profile->warnings->len; i++)
-        warn("%s", (const char *)profile->warnings->pdata[i]);
+    warn_of_each(profile->warnings);
     account_print_text(profile, stream);
     fputs(stacks, stream);
     fputs("\nThe last samples, oldest first:\n", stream);

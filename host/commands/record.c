@@ -47,9 +47,7 @@ static void show_top_functions(const char *program, const char *capture)
 
     if (g_str_equal(capture, "-") || !g_file_test(capture, G_FILE_TEST_IS_REGULAR))
         return;
-    for (const GSList *item = command_list(); item; item = item->next)
-        if (g_str_equal(((const Command *)item->data)->name, words[0]))
-            command_run(item->data, G_N_ELEMENTS(words) - 1, (char **)words);
+    command_run(command_named(words[0]), G_N_ELEMENTS(words) - 1, (char **)words);
     fflush(stdout);
     note("to look further:\n"
          "  pcsamp view %s\n"

@@ -11,18 +11,14 @@
 enum {
     /* An opener that fails does so at once. A browser may run for hours, and is left to. */
     OPENER_MICROSECONDS = 2000000,
-    LOOK_MICROSECONDS = 10000
+    POLL_MICROSECONDS = 10000
 };
 
 static void write_page(const ProfileOperands *operands, ProfileOptions *options, const char *path)
 {
-    const GSList *item = export_list();
-
-    while (!g_str_equal(((const Export *)item->data)->name, "html"))
-        item = item->next;
-
-    const Export *page = item->data;
+    const Export *page = export_named("html");
     Output *output = output_open(path);
+
     options->timeline = page->needs_timeline;
     g_autoptr(Profile) profile = profile_load(operands->program, operands->capture, options);
     page->write(profile, output->stream);
@@ -60,8 +56,8 @@ static bool opens(const char *command, const char *path)
                        leave_terminal, NULL, &opener, NULL))
         return false;
     for (int waited = 0; waited < OPENER_MICROSECONDS && waitpid(opener, &status, WNOHANG) == 0;
-         waited += LOOK_MICROSECONDS)
-        g_usleep(LOOK_MICROSECONDS);
+         waited += POLL_MICROSECONDS)
+        g_usleep(POLL_MICROSECONDS);
     return status == 0;
 }
 

@@ -19,6 +19,13 @@ const GSList *export_list(void)
     return formats;
 }
 
+const Export *export_named(const char *name)
+{
+    const GSList *found = g_slist_find_custom(formats, &(Export){.name = name}, compare_names);
+
+    return found ? found->data : NULL;
+}
+
 char *export_title(const Profile *profile)
 {
     const Module *program = profile->modules->pdata[0];

@@ -28,6 +28,8 @@ void export_register(const Export *format);
 
 /* Of Export, by name. */
 const GSList *export_list(void);
+/* NULL if there is none. */
+const Export *export_named(const char *name);
 
 /* The program's name and the filters in force, for the caller to free. */
 char *export_title(const Profile *profile);

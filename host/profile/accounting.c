@@ -150,8 +150,7 @@ static void warn_about_capture(Profile *profile, const Capture *capture, const C
 {
     if (capture->run.error)
         profile_warn(profile, "sampling did not start: %s", sampler_error_text(capture->run.error));
-    for (guint i = 0; i < capture->warnings->len; i++)
-        profile_warn(profile, "%s", (const char *)capture->warnings->pdata[i]);
+    profile_warn_of_each(profile, capture->warnings);
     warn_about_run(profile, &capture->run);
     if (capture->run.millihertz != first->run.millihertz)
         profile_warn(profile, "the merged captures have different rates, so the one with more "

@@ -176,7 +176,6 @@ Profile *profile_load(const char *program, const char *log, const ProfileOptions
     if (!profile)
         fail("%s: %s", loader->log, capture_reader_why_none(loader->reader));
     filters_check(profile);
-    for (guint i = 0; i < profile->warnings->len; i++)
-        warn("%s", (const char *)profile->warnings->pdata[i]);
+    warn_of_each(profile->warnings);
     return profile;
 }

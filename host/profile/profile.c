@@ -85,6 +85,12 @@ void profile_warn(Profile *profile, const char *format, ...)
         g_ptr_array_add(profile->warnings, safe);
 }
 
+void profile_warn_of_each(Profile *profile, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        profile_warn(profile, "%s", (const char *)texts->pdata[i]);
+}
+
 const char *profile_short_path(const Profile *profile, const char *file)
 {
     return g_hash_table_lookup(profile->short_paths, file);

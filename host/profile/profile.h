@@ -205,6 +205,7 @@ void *profile_copy(Profile *profile, const void *bytes, gsize size);
 /* A printable copy that lives as long as the profile; equal texts are one pointer. Keeps NULL. */
 const char *profile_text(Profile *profile, const char *text);
 void profile_warn(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void profile_warn_of_each(Profile *profile, const GPtrArray *texts);
 
 /* The shortest end of a frame's or a function's file that no other has: mostly its last part. */
 const char *profile_short_path(const Profile *profile, const char *file);

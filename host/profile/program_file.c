@@ -44,8 +44,7 @@ static ProgramFile *open_file(const char *text, const char *task, bool force)
     if (file.has_offset)
         file.offset = parse_offset(at + 1, file.program->architecture->last_address);
     if (file.program->symbols->len == 0 && !force) {
-        for (guint i = 0; i < file.program->warnings->len; i++)
-            warn("%s", (const char *)file.program->warnings->pdata[i]);
+        warn_of_each(file.program->warnings);
         fail("%s: it is stripped, and has no symbols; give the file from before it was stripped, "
              "or the output of `nm -n` for that, or use --force for bare addresses",
              path);

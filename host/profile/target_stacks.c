@@ -133,8 +133,7 @@ static void add_history(Profile *profile, CodeMap *map, const LabelMap *labels)
 
     g_ptr_array_add(profile->histories, g_memdup2(&history, sizeof history));
     code_map_warnings(map, warnings);
-    for (guint i = 0; i < warnings->len; i++)
-        profile_warn(profile, "%s", (const char *)warnings->pdata[i]);
+    profile_warn_of_each(profile, warnings);
 }
 
 static void add_tally(Adder *adder, const Tally *tally, const LabelMap *labels)

@@ -23,6 +23,13 @@ const GSList *command_list(void)
     return commands;
 }
 
+const Command *command_named(const char *name)
+{
+    const GSList *found = g_slist_find_custom(commands, &(Command){.name = name}, compare_names);
+
+    return found ? found->data : NULL;
+}
+
 /* So that a file such as -p.c is taken for no option, here or in the tools that get its name. */
 static void shield_file_names(int argc, char **argv)
 {

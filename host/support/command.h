@@ -23,6 +23,8 @@ void command_register(const Command *command);
 
 /* Of Command, by name. */
 const GSList *command_list(void);
+/* NULL if there is none. */
+const Command *command_named(const char *name);
 int command_run(const Command *command, int argc, char **argv);
 
 /* Takes the running command's options out of argv, and leaves its name and its operands.
