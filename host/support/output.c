@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "support/command.h"
 #include "support/files.h"
 #include "support/messages.h"
+#include "support/signals.h"
 
 typedef struct {
     dev_t device;
@@ -26,26 +26,11 @@ static void remove_unfinished(void)
         unlink(output->temporary);
 }
 
-static void remove_unfinished_and_die(int signal_number)
-{
-    remove_unfinished();
-    raise(signal_number);
-}
-
 static void remove_when_ended_early(Output *output)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
-    const struct sigaction removal = {.sa_handler = remove_unfinished_and_die,
-                                      .sa_flags = (int)SA_RESETHAND};
-
     output->next_unfinished = unfinished;
     unfinished = output;
-    atexit(remove_unfinished);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction present;
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(endings[i], &removal, NULL);
-    }
+    signals_clean_up_with(remove_unfinished);
 }
 
 void output_protect(const char *input)

@@ -6,8 +6,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+typedef struct Cleaner {
+    void (*clean_up)(void);
+    const struct Cleaner *next;
+} Cleaner;
+
 static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
-static void (*cleaner)(void);
+static const Cleaner *volatile cleaners;
 
 static bool is_ignored(int signal_number)
 {
@@ -18,7 +23,8 @@ static bool is_ignored(int signal_number)
 
 static void clean_up_and_die(int signal_number)
 {
-    cleaner();
+    for (const Cleaner *cleaner = cleaners; cleaner; cleaner = cleaner->next)
+        cleaner->clean_up();
     raise(signal_number);
 }
 
@@ -26,7 +32,7 @@ void signals_clean_up_with(void (*clean_up)(void))
 {
     const struct sigaction action = {.sa_handler = clean_up_and_die, .sa_flags = (int)SA_RESETHAND};
 
-    cleaner = clean_up;
+    cleaners = g_memdup2(&(Cleaner){clean_up, cleaners}, sizeof(Cleaner));
     atexit(clean_up);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (!is_ignored(endings[i]))

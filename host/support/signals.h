@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-/* Calls the function, which must be safe in a signal handler, at exit or on one of them. */
+/* Adds a function to call at exit or on one of them. It must be safe in a signal handler. */
 void signals_clean_up_with(void (*clean_up)(void));
 
 typedef struct {
