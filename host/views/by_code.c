@@ -48,16 +48,16 @@ static void describe_function(Table *table, const Profile *profile, gconstpointe
     table_add_text(table, function->name);
     table_add_text(table, origin);
     table_add_number(table, function->only_inlined);
-    table_add_number(table, is_delayed);
     describe_source(table, &(Frame){function, function->file, function->line});
+    table_add_number(table, is_delayed);
 }
 
 static Table *by_function(const Profile *profile)
 {
     static const Column columns[] = {{NULL, "source", COLUMN_TEXT, STYLE_FAINT},
                                      {"inlined", NULL, COLUMN_FLAG, STYLE_PLAIN},
-                                     {"delayed", NULL, COLUMN_FLAG, STYLE_PLAIN},
-                                     SOURCE_COLUMNS};
+                                     SOURCE_COLUMNS,
+                                     {"delayed", NULL, COLUMN_FLAG, STYLE_PLAIN}};
     static const Grouping grouping = {"function", .has_calls = true, .describe = describe_function,
                                       .columns = columns, .column_count = G_N_ELEMENTS(columns)};
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
