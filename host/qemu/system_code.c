@@ -1,6 +1,7 @@
 #include "qemu/system_code.h"
 
 #include "program/disassemble.h"
+#include "program/references.h"
 
 /* These instructions are 0f, an opcode, and a byte whose middle three bits say more. */
 enum {
@@ -9,25 +10,8 @@ enum {
     LOAD_GDT = 2,
     LOAD_IDT = 3,
     STORE_CONTROL_OPCODE = 0x22,
-    PATTERN_BYTES = 3,
-
-    CALL_OPCODE = 0xe8,
-    JUMP_OPCODE = 0xe9,
-    CALL_BYTES = 5
+    PATTERN_BYTES = 3
 };
-
-static bool is_called_from(const Section *code, Address target)
-{
-    for (guint32 offset = 0; offset + CALL_BYTES <= code->size; offset++) {
-        gint32 distance;
-
-        memcpy(&distance, code->bytes + offset + 1, sizeof distance);
-        if ((code->bytes[offset] == CALL_OPCODE || code->bytes[offset] == JUMP_OPCODE) &&
-            code->address + offset + CALL_BYTES + (Address)distance == target)
-            return true;
-    }
-    return false;
-}
 
 /* The library's register functions come along with cli and sti, called or not, and CR0 is set
  * through them only to switch the cache. */
@@ -36,7 +20,7 @@ static bool is_harmless(const Section *code, const Symbol *function)
     const char *name = function->name + (function->name[0] == '_');
 
     return g_str_has_prefix(name, "cpu_cache_o") || g_str_equal(name, "set_cr0") ||
-           (g_str_equal(name, "set_cr3") && !is_called_from(code, function->address));
+           (g_str_equal(name, "set_cr3") && !section_calls(code, function->address));
 }
 
 /* The same bytes can lie inside another instruction. */

@@ -6,6 +6,7 @@
 #include "format/plugin.h"
 #include "profile/program_file.h"
 #include "program/demangle.h"
+#include "program/references.h"
 #include "support/messages.h"
 
 /* Where the code may run, and how many quarters of its bytes may have changed. */
@@ -116,13 +117,43 @@ static void add_asked_function(GArray *triggers, const Image *image, const Recor
              image->program->path, function, kind == PCSAMP_TRIGGER_START ? "start" : "stop");
 }
 
+/* Linking the sampler brings in all of its functions, whichever the program wanted. */
+static bool may_call(const Program *program, const char *function)
+{
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
+
+        if (is_entry_of(program, symbol, function) && program_may_call(program, symbol->address))
+            return true;
+    }
+    return false;
+}
+
+static void add_sampler_calls(GArray *triggers, const Program *program)
+{
+    if (may_call(program, "PCsamp_on"))
+        add_function(triggers, program, "PCsamp_on", PCSAMP_TRIGGER_ON, patched);
+    add_function(triggers, program, "PCsamp_off", PCSAMP_TRIGGER_OFF, patched);
+}
+
+static void warn_of_unheeded_calls(const Program *program)
+{
+    if (may_call(program, "PCsamp_reset"))
+        warn("a recording from outside keeps what ran before PCsamp_reset; use --start-at to "
+             "leave that out");
+    if (may_call(program, "PCsamp_code_load") || may_call(program, "op_write_native_code") ||
+        may_call(program, "PCsamp_remap_end"))
+        warn("a recording from outside does not get the names that the program gives to generated "
+             "or remapped code; `pcsamp record --clock nmi` does");
+}
+
 GArray *find_triggers(const Image *image, const RecordSettings *settings)
 {
     GArray *triggers = g_array_new(FALSE, FALSE, sizeof(struct pcsamp_trigger));
 
     add_boot_triggers(triggers, image);
-    if (add_function(triggers, image->program, "PCsamp_on", PCSAMP_TRIGGER_ON, patched))
-        add_function(triggers, image->program, "PCsamp_off", PCSAMP_TRIGGER_OFF, patched);
+    add_sampler_calls(triggers, image->program);
+    warn_of_unheeded_calls(image->program);
     if (settings->start_at)
         add_asked_function(triggers, image, settings, settings->start_at, PCSAMP_TRIGGER_START);
     if (settings->stop_at)
