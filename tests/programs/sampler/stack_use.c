@@ -13,9 +13,6 @@ static unsigned measure(unsigned depth)
         return measure(depth - 1);
     __asm__ volatile("movl %%esp, %0" : "=r"(stack));
     stack -= PAINTED;
-#ifdef CORE_ONLY /* keeps the core's own tick from lying under the loader's */
-    __asm__ volatile("cli");
-#endif
     for (unsigned i = 0; i < PAINTED; i++)
         stack[i] = PAINT;
 #ifdef CORE_ONLY /* the loader's sampler notices a reset in its tick; here, in the painted part */
