@@ -51,7 +51,7 @@ def test_makefiles_work_from_an_installation_with_spaces_in_its_path(tmp_path):
 
 
 @both_generations
-@pytest.mark.parametrize("more", ["-ansi -pedantic", "-O2 -fstack-protector-all"])
+@pytest.mark.parametrize("more", ["-ansi -pedantic", "-std=gnu89 -O2 -fstack-protector-all"])
 def test_old_c_builds_and_data_has_its_own_pages(tmp_path, tools, more):
     program = build(tmp_path, tools, {"old.c": r"""
         int counter = 1, zeroed;
