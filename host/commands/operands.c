@@ -75,7 +75,7 @@ GccArguments *operands_parse(int argc, char **argv, const GOptionEntry *const *o
 
 bool operands_are_sources(const GccArguments *operands)
 {
-    if (machine_options.own_qemu) /* the user's command has built it, whatever its name is */
+    if (machine_options.user_qemu) /* the user's command has built it, whatever its name is */
         return false;
     return gcc_takes_file(operands->inputs->pdata[0]) ||
            !g_str_equal(operands->languages->pdata[0], "none");
@@ -89,7 +89,7 @@ static Image *check_options(Image *image, const GccArguments *operands)
     if (libc_option && (operands->libc == LIBC_STANDARD) != is_standard)
         fail_usage("%s was not built with --libc=%s; give its sources, or leave the option out",
                    image->path, libc_option);
-    if (option && machine_options.own_qemu)
+    if (option && machine_options.user_qemu)
         fail_usage("%s does not go with --with, whose command describes the machine", option);
     if (option && !is_standard && image_is_sapc(image))
         fail_usage("%s is for standard C programs; build this one with --libc=standard", option);
@@ -101,13 +101,13 @@ static Image *check_options(Image *image, const GccArguments *operands)
 
 Image *operands_image(const GccArguments *operands)
 {
-    if (!machine_options.own_qemu)
+    if (!machine_options.user_qemu)
         g_free(qemu_find(&architecture_i386)); /* before any file is made or gdb is started */
     if (operands_are_sources(operands))
         return check_options(image_open(build_program(operands)), operands);
 
     const char *path = operands->inputs->pdata[0];
-    Image *image = machine_options.own_qemu ? image_open_for_names(path) : image_open(path);
+    Image *image = machine_options.user_qemu ? image_open_for_names(path) : image_open(path);
     if (operands->inputs->len > (image_is_sapc(image) ? 1 : 2))
         fail_usage("give one program, or sources");
     if (operands->inputs->len == 2)

@@ -7,8 +7,8 @@
 #include "qemu/options.h"
 #include "record/choice.h"
 #include "record/keep.h"
-#include "record/own_command.h"
 #include "record/source.h"
+#include "record/user_command.h"
 #include "support/command.h"
 #include "support/files.h"
 #include "support/messages.h"
@@ -16,14 +16,14 @@
 
 #define TOP_FUNCTIONS "15"
 
-static char *capture_path, *device, *own_command;
+static char *capture_path, *device, *user_command;
 
 static const GOptionEntry own_options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &capture_path,
      "The capture (default: the first free name of PROGRAM.pcs, PROGRAM-2.pcs, ...)", "CAPTURE"},
     {"device", 0, 0, G_OPTION_ARG_FILENAME, &device,
      "Boot nothing; read a running machine's serial device, a pipe or a growing file", "TTY"},
-    {"with", 0, 0, G_OPTION_ARG_FILENAME, &own_command,
+    {"with", 0, 0, G_OPTION_ARG_FILENAME, &user_command,
      "Boot nothing; run this shell command, and record the QEMU that it starts", "COMMAND"},
     {"elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &record_settings.other_programs,
      "Another program that runs, for every later report; can be repeated", "FILE|FOLDER"},
@@ -161,17 +161,17 @@ static int record(int argc, char **argv)
 
     if (capture_path)
         check_capture_path(operands);
-    if (own_command && device)
+    if (user_command && device)
         fail_usage("--with and --device are two sources of samples; give one");
     if (device)
         return record_device(operands, stem);
 
     /* With --with this function runs twice: here, and again in the place of the command's QEMU. */
-    Recording recording = own_command && !machine_options.own_qemu
-                              ? own_command_run(own_command, words)
+    Recording recording = user_command && !machine_options.user_qemu
+                              ? user_command_run(user_command, words)
                               : record_machine(operands, stem);
-    if (machine_options.own_qemu)
-        return own_command_hand_back(&recording);
+    if (machine_options.user_qemu)
+        return user_command_hand_back(&recording);
     if (*recording.capture)
         show_top_functions(recording.program, recording.capture);
     return recording.status;

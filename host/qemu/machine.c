@@ -147,7 +147,7 @@ static bool may_read_keys(const Run *run)
 {
     const Debugger *debugger = run->boot->debugger;
 
-    if (machine_options.own_qemu || !console_input_wants_keys(run->input) ||
+    if (machine_options.user_qemu || !console_input_wants_keys(run->input) ||
         (isatty(STDIN_FILENO) && !terminal_is_ours()))
         return false;
     return !debugger || debugger_yields_input(debugger, console_input_is_awaited(run->input));
@@ -269,7 +269,7 @@ static void watch(Run *run)
         console_input_send(run->input);
         if (run->boot->debugger)
             follow_debugger(run, run->boot->debugger);
-        if (run->observers->shows_progress && !machine_options.own_qemu)
+        if (run->observers->shows_progress && !machine_options.user_qemu)
             show_progress(run);
     }
     status_line_hide(&run->console.status);
@@ -288,7 +288,8 @@ static void read_final_state(Run *run)
     if (console_input_is_at_wrong_port(run->input))
         run->outcome.other_port_read = 3 - run->qemu.console;
     read_lines(run);
-    if (!run->console.has_output && *registers && !run->boot->debugger && !machine_options.own_qemu)
+    if (!run->console.has_output && *registers && !run->boot->debugger &&
+        !machine_options.user_qemu)
         run->outcome.screen = screen_text(run->monitor);
 }
 
@@ -361,7 +362,7 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
     run.input = console_input_new(&run.qemu, run.monitor, run.is_paced);
     run.console.line = run.qemu.lines[LINE_CONSOLE];
     run.started = run.last_progress = g_get_monotonic_time();
-    if (!boot->debugger && !machine_options.own_qemu)
+    if (!boot->debugger && !machine_options.user_qemu)
         terminal_make_raw();
 
     watch(&run);

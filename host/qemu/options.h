@@ -8,7 +8,7 @@ typedef struct {
     double timeout; /* wall-clock seconds; 0 for none */
     gboolean realtime;
     gboolean paced;
-    double speed; /* MIPS; 0 for the default */
+    double speed;            /* MIPS; 0 for the default */
     gboolean is_accelerated; /* by KVM or the like */
     gboolean no_split;
     int console;               /* 1 or 2, for COM1 or COM2; 0 for the image's own */
@@ -17,7 +17,7 @@ typedef struct {
     Words *qemu_arguments;
     /* With --with: the QEMU that the user's command asked for, and the folder it did so in. The
      * arguments then describe the whole machine, and the console is QEMU's own affair. */
-    const char *own_qemu, *own_folder;
+    const char *user_qemu, *user_folder;
 } MachineOptions;
 
 extern MachineOptions machine_options;

@@ -8,7 +8,6 @@
 #include "support/messages.h"
 
 enum {
-    EXIT_SIGNALLED = 128, /* plus the signal's number, as in the shell */
     INVALID_OPCODE = 6,
     GS_PREFIX = 0x65
 };

@@ -6,7 +6,8 @@
 #include "qemu/image.h"
 
 enum {
-    EXIT_FAULT = 125
+    EXIT_FAULT = 125,
+    EXIT_SIGNALLED = 128 /* plus the signal's number, as in the shell */
 };
 
 typedef enum {

@@ -220,11 +220,11 @@ static Words *describe_our_machine(const Boot *boot, Qemu *qemu)
 }
 
 /* The machine that the user's own command describes gets only what a sampler in it needs. */
-static Words *describe_own_machine(const Boot *boot, Qemu *qemu)
+static Words *describe_users_machine(const Boot *boot, Qemu *qemu)
 {
     Words *command = words_new();
 
-    words_add(command, machine_options.own_qemu, NULL);
+    words_add(command, machine_options.user_qemu, NULL);
     qemu->console_input = open_fifo("console.in");
     for (int line = 0; line < LINE_COUNT; line++)
         qemu->lines[line] = -1;
@@ -243,8 +243,8 @@ Qemu qemu_start(const Boot *boot)
 {
     int own_console = boot->image->kind == IMAGE_LAB_PROGRAM ? 2 : 1;
     Qemu qemu = {.console = machine_options.console ? machine_options.console : own_console};
-    g_autoptr(Words) command = machine_options.own_qemu ? describe_own_machine(boot, &qemu)
-                                                        : describe_our_machine(boot, &qemu);
+    g_autoptr(Words) command = machine_options.user_qemu ? describe_users_machine(boot, &qemu)
+                                                         : describe_our_machine(boot, &qemu);
     int control = add_monitor(command, "-qmp", &qemu.monitor);
     int human = add_monitor(command, "-monitor", &qemu.human_monitor);
 
@@ -253,8 +253,8 @@ Qemu qemu_start(const Boot *boot)
     add_session_and_stub(command, boot);
     words_add_all(command, machine_options.qemu_arguments);
 
-    qemu.process = machine_options.own_qemu
-                       ? process_start_in(machine_options.own_folder, command, PROCESS_TIED)
+    qemu.process = machine_options.user_qemu
+                       ? process_start_in(machine_options.user_folder, command, PROCESS_TIED)
                        : process_start(command, PROCESS_BACKGROUND);
     close(control);
     close(human);

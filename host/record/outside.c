@@ -43,8 +43,8 @@ const char *outside_obstacle(const Image *image)
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return "this installation lacks the plugin, lib/pcsampler/" PCSAMP_PLUGIN_FILE;
 
-    g_autofree char *qemu = machine_options.own_qemu ? g_strdup(machine_options.own_qemu)
-                                                     : qemu_find(image_architecture(image));
+    g_autofree char *qemu = machine_options.user_qemu ? g_strdup(machine_options.user_qemu)
+                                                      : qemu_find(image_architecture(image));
     g_autofree char *plugin = plugin_option("probe=on");
     /* A QEMU that took the plugin and went on would stop at the unknown device. */
     const char *command[] = {qemu,       "-plugin", plugin,    "-machine",     "none",

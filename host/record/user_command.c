@@ -1,4 +1,4 @@
-#include "record/own_command.h"
+#include "record/user_command.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "qemu/options.h"
+#include "qemu/outcome.h"
 #include "support/files.h"
 #include "support/messages.h"
 #include "support/signals.h"
@@ -19,8 +20,7 @@
 #define RESULT_FILE     "result"  /* a Recording; the stand-in has it locked while it runs */
 
 enum {
-    LOOK_MILLISECONDS = 20,
-    EXIT_SIGNALLED = 128
+    POLL_MILLISECONDS = 20
 };
 
 static int result_file = -1;
@@ -86,7 +86,7 @@ static int wait_for_both(GPid command, const HeldSignals *signals)
         pid_t stand_in = stand_in_process();
         if (!command && !stand_in)
             return exit_status_of(status);
-        if (poll(&news, 1, LOOK_MILLISECONDS) > 0) {
+        if (poll(&news, 1, POLL_MILLISECONDS) > 0) {
             int received = signals_take(signals);
 
             if (stand_in)
@@ -97,7 +97,7 @@ static int wait_for_both(GPid command, const HeldSignals *signals)
     }
 }
 
-Recording own_command_run(const char *command, char *const *words)
+Recording user_command_run(const char *command, char *const *words)
 {
     g_autoptr(Words) shell = words_new();
     Recording recording;
@@ -179,19 +179,19 @@ static Words *read_request(const char *folder)
     return words;
 }
 
-void own_command_stand_in_for_qemu(int *argc, char ***argv)
+void user_command_stand_in_for_qemu(int *argc, char ***argv)
 {
     g_autofree char *folder = g_strdup(g_getenv(FOLDER_VARIABLE));
     g_autofree char *name = g_path_get_basename(*argc > 0 ? **argv : "");
 
     if (!folder || !g_str_has_prefix(name, "qemu"))
         return;
-    machine_options.own_qemu = find_real_qemu(name, folder);
+    machine_options.user_qemu = find_real_qemu(name, folder);
     if (is_question(*argv + 1) || !claim_result_file(folder)) {
-        execv(machine_options.own_qemu, *argv);
-        fail("cannot run %s: %s", machine_options.own_qemu, g_strerror(errno));
+        execv(machine_options.user_qemu, *argv);
+        fail("cannot run %s: %s", machine_options.user_qemu, g_strerror(errno));
     }
-    machine_options.own_folder = g_get_current_dir();
+    machine_options.user_folder = g_get_current_dir();
 
     Words *words = read_request(folder);
     if (!words_contain(words, "--"))
@@ -204,7 +204,7 @@ void own_command_stand_in_for_qemu(int *argc, char ***argv)
     *argv = (char **)g_ptr_array_free(words, FALSE);
 }
 
-int own_command_hand_back(const Recording *recording)
+int user_command_hand_back(const Recording *recording)
 {
     if (pwrite(result_file, recording, sizeof *recording, 0) != sizeof *recording)
         fail("cannot write in %s: %s", g_get_tmp_dir(), g_strerror(errno));
