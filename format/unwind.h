@@ -79,7 +79,7 @@ enum {
 struct pcsamp_unwind_row {
     unsigned short offset;
     unsigned short rule : 13;
-    unsigned short witnesses : 3; /* the length of an add to ESP that ends here, or 0 */
+    unsigned short esp_add_bytes : 3; /* the length of an add to ESP that ends here, or 0 */
 };
 
 /* Whether any of the rows leads to a caller. */
@@ -105,7 +105,7 @@ static inline pcsamp_word pcsamp_unwind_check(const unsigned char *code,
     for (const struct pcsamp_unwind_row *row = rows; row < rows + row_count; row++) {
         if (row->rule == PCSAMP_RULE_NONE)
             continue;
-        for (int at = row->offset - row->witnesses; at <= row->offset; at++)
+        for (int at = row->offset - row->esp_add_bytes; at <= row->offset; at++)
             check = (check ^ code[at]) * fnv_prime;
     }
     return check;

@@ -57,7 +57,7 @@ gsize log_length_without_line_end(const char *text, gsize length)
 }
 
 /* Takes in each word that has no digit, and each sign if `with_signs`. */
-static guint hash_words(guint hash, const char *text, const char *end, bool with_signs)
+static guint hash_digitless_words(guint hash, const char *text, const char *end, bool with_signs)
 {
     while (text < end) {
         guint with_word = hash;
@@ -77,7 +77,8 @@ static guint hash_words(guint hash, const char *text, const char *end, bool with
 
 guint log_hash_surroundings(const char *line, const char *start, const char *end)
 {
-    return hash_words(hash_words(0, line, start, false), end, end + strlen(end), true);
+    return hash_digitless_words(hash_digitless_words(0, line, start, false), end, end + strlen(end),
+                                true);
 }
 
 bool log_is_timestamp(const char *start, const char *end)

@@ -36,7 +36,7 @@ static GPtrArray *hottest_functions(const Profile *profile)
 static GPtrArray *choose_listings(const CodeCounts *counts, const char *name, guint top)
 {
     g_autoptr(GPtrArray) functions =
-        name ? functions_called(counts->profile, name) : hottest_functions(counts->profile);
+        name ? functions_with_name(counts->profile, name) : hottest_functions(counts->profile);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GPtrArray *listings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 

@@ -19,11 +19,11 @@
 static char *capture_path;
 static int rows = 20;
 static gboolean resume, stay_paused;
-static Gdb *machine; /* while we hold it */
+static Gdb *machine; /* while we are attached */
 static GdbFound found;
 
 /* Also at exit: a failure must not leave a running machine stopped. */
-static void let_go(void)
+static void detach(void)
 {
     if (machine && !stay_paused && (resume || found != GDB_FOUND_STOPPED))
         gdb_ask(machine, "D");
@@ -101,14 +101,14 @@ static void refuse_x86_64(const char *what)
          what);
 }
 
-static void take_hold(const char *address)
+static void attach(const char *address)
 {
     g_autoptr(GError) error = NULL;
     GuestCpu cpu;
 
     if (!(machine = gdb_connect(address, &error)))
         fail("%s", error->message);
-    atexit(let_go);
+    atexit(detach);
     found = gdb_found_state(machine);
     if (guest_read_cpu(machine, 0, &cpu) && cpu.architecture != &architecture_i386)
         refuse_x86_64("the machine's kernel");
@@ -174,14 +174,14 @@ static int run_pull(int argc, char **argv)
     const Module *module = files->modules->pdata[0];
     if (module->program->architecture != &architecture_i386)
         refuse_x86_64(module->path);
-    take_hold(argv[2]);
+    attach(argv[2]);
 
     SamplerPlace place = place_sampler(module, options.force);
     FILE *stream = open_memstream(&capture, &size);
     snapshot_write(machine, &place, stream);
     fclose(stream);
     describe_cpus(machine, module->program, module->offset, stacks, places);
-    let_go();
+    detach();
     if (found == GDB_FOUND_RUNNING_OR_PAUSED && !resume && !stay_paused)
         note("the machine runs on; this QEMU does not tell whether you had paused it, so give "
              "--pause to leave it stopped");

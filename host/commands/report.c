@@ -15,9 +15,9 @@ typedef struct {
     double threshold;
 } ReportOptions;
 
-static const Function *the_function_called(const Profile *profile, const char *name)
+static const Function *one_function_with_name(const Profile *profile, const char *name)
 {
-    g_autoptr(GPtrArray) found = functions_called(profile, name);
+    g_autoptr(GPtrArray) found = functions_with_name(profile, name);
     g_autoptr(GString) names = g_string_new(NULL);
 
     if (found->len == 1)
@@ -34,7 +34,7 @@ static Table *calls_table(const Profile *profile, const ReportOptions *options)
              "call PCsamp_dump");
 
     const Function *callee =
-        options->callers ? the_function_called(profile, options->callers) : NULL;
+        options->callers ? one_function_with_name(profile, options->callers) : NULL;
     return options->tree ? call_tree_table(profile, callee, options->threshold)
                          : callers_table(profile, callee);
 }

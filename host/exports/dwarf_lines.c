@@ -36,7 +36,7 @@ static void put_number(GString *bytes, guint32 number, guint size)
 }
 
 /* LEB128. A number that is not negative reads the same as signed and as unsigned. */
-static void put_varying(GString *bytes, gint64 number)
+static void put_leb128(GString *bytes, gint64 number)
 {
     for (; number < -64 || number >= 64; number >>= 7)
         g_string_append_c(bytes, (char)(number | 0x80));
@@ -46,7 +46,7 @@ static void put_varying(GString *bytes, gint64 number)
 static void put_opcode(GString *bytes, guint opcode, gint64 operand)
 {
     put_number(bytes, opcode, 1);
-    put_varying(bytes, operand);
+    put_leb128(bytes, operand);
 }
 
 /* Appends the part, after its length, and frees it. */

@@ -9,7 +9,7 @@ struct BlockLocator {
     const CodeMatch *match;
     Owners *context_owners; /* by context: those that its own callers leave */
     bool *context_is_user;
-    WordSet *requests;          /* a context, a root and a favourite file */
+    WordSet *requests;          /* a context, a root and a callee's file */
     GPtrArray *callers;         /* for each of those */
     WordSet *function_lists;    /* a Code, and the functions of a location's frames */
     GPtrArray *first_locations; /* for each of those */
@@ -197,15 +197,15 @@ static const ProgramFile *only_file(Owners owners)
     return owners.count == 1 ? owners.owners->file : NULL;
 }
 
-/* Code that several programs have is also the one's whose code it called: the `favourite`. */
+/* Code that several programs have is also the one's whose code it called. */
 static const Caller *locate_context(BlockLocator *locator, const CaptureContext *context,
-                                    guint flaws, const ProgramFile *favourite)
+                                    guint flaws, const ProgramFile *callee_file)
 {
     if (!context || !context->block)
         return add_root(locator->builder, flaws);
 
     Owners owners = locator->context_owners[context->index];
-    const Owner *chosen = owner_with_file(owners, favourite);
+    const Owner *chosen = owner_with_file(owners, callee_file);
     if (chosen)
         owners = (Owners){chosen, 1};
 

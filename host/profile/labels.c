@@ -8,14 +8,14 @@ typedef struct {
     GPtrArray *labels;
     GHashTable *by_identity;
     bool are_tasks;
-} Kind;
+} LabelSet;
 
-static char *plain_name(const Kind *kind, const CaptureLabel *sent, guint32 number)
+static char *plain_name(const LabelSet *set, const CaptureLabel *sent, guint32 number)
 {
-    const char *noun = kind->are_tasks ? "task" : "mark";
+    const char *noun = set->are_tasks ? "task" : "mark";
 
     if (number == PCSAMP_LABEL_OVERFLOW) {
-        profile_warn(kind->profile,
+        profile_warn(set->profile,
                      "the target's table of tasks and marks was full; the later %ss are counted "
                      "together",
                      noun);
@@ -26,28 +26,28 @@ static char *plain_name(const Kind *kind, const CaptureLabel *sent, guint32 numb
     return *sent->name ? g_strdup(sent->name) : g_strdup_printf("%s %u", noun, sent->task_id);
 }
 
-static void map_label(Kind *kind, const Capture *capture, guint32 number, GHashTable *map)
+static void map_label(LabelSet *set, const Capture *capture, guint32 number, GHashTable *map)
 {
     if (number == 0 || g_hash_table_contains(map, GUINT_TO_POINTER(number)))
         return;
 
     const CaptureLabel *sent = g_hash_table_lookup(capture->labels, GUINT_TO_POINTER(number));
-    g_autofree char *name = plain_name(kind, sent, number);
-    const char *safe = profile_text(kind->profile, name);
+    g_autofree char *name = plain_name(set, sent, number);
+    const char *safe = profile_text(set->profile, name);
     guint32 id = sent ? sent->task_id : PCSAMP_UNKNOWN;
     g_autofree char *identity = g_strdup_printf("%u %s", id, safe);
-    Label *label = g_hash_table_lookup(kind->by_identity, identity);
+    Label *label = g_hash_table_lookup(set->by_identity, identity);
 
     if (!label) {
         label = g_new(Label, 1);
-        *label = (Label){kind->labels->len, safe, safe, id};
-        g_ptr_array_add(kind->labels, label);
-        g_hash_table_insert(kind->by_identity, g_steal_pointer(&identity), label);
+        *label = (Label){set->labels->len, safe, safe, id};
+        g_ptr_array_add(set->labels, label);
+        g_hash_table_insert(set->by_identity, g_steal_pointer(&identity), label);
     }
     g_hash_table_insert(map, GUINT_TO_POINTER(number), label);
 }
 
-static LabelMap map_capture(Kind *tasks, Kind *marks, const Capture *capture)
+static LabelMap map_capture(LabelSet *tasks, LabelSet *marks, const Capture *capture)
 {
     LabelMap map = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     const Tally *tally = capture->listener_data;
@@ -69,7 +69,7 @@ static LabelMap map_capture(Kind *tasks, Kind *marks, const Capture *capture)
     return map;
 }
 
-static void tell_namesakes_apart(Profile *profile)
+static void add_ids_to_equal_names(Profile *profile)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 
@@ -97,8 +97,8 @@ GArray *map_labels(const GPtrArray *captures, Profile *profile)
 {
     g_autoptr(GHashTable) task_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) mark_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Kind tasks = {profile, profile->tasks, task_ids, true};
-    Kind marks = {profile, profile->marks, mark_ids, false};
+    LabelSet tasks = {profile, profile->tasks, task_ids, true};
+    LabelSet marks = {profile, profile->marks, mark_ids, false};
     GArray *maps = g_array_new(FALSE, FALSE, sizeof(LabelMap));
 
     g_array_set_clear_func(maps, clear_map);
@@ -106,6 +106,6 @@ GArray *map_labels(const GPtrArray *captures, Profile *profile)
         LabelMap map = map_capture(&tasks, &marks, captures->pdata[i]);
         g_array_append_val(maps, map);
     }
-    tell_namesakes_apart(profile);
+    add_ids_to_equal_names(profile);
     return maps;
 }

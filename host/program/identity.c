@@ -17,16 +17,16 @@ enum {
 
 /* How surely the program's file tells what some memory held. */
 typedef enum {
-    NOT_FIXED,
+    UNKNOWN,
     LIKELY,
-    FIXED
-} Fixity;
+    CERTAIN
+} Certainty;
 
 /* Some memory, as the file has it. */
 typedef struct {
     guint32 start, size;
     guint8 *bytes;
-    guint8 *fixities; /* of each byte */
+    guint8 *certainties; /* of each byte */
 } Chunk;
 
 /* The largest, but what lies in low memory is only start-up code, which a loader replaces. */
@@ -55,7 +55,8 @@ static guint32 height_of(const Program *program)
 }
 
 /* NULL leaves the bytes as they are. Returns whether any are in the chunk. */
-static bool place(Chunk *chunk, guint32 address, const guint8 *bytes, guint32 size, Fixity fixity)
+static bool place(Chunk *chunk, guint32 address, const guint8 *bytes, guint32 size,
+                  Certainty certainty)
 {
     guint32 from = MAX(chunk->start, address);
     guint64 to = MIN((guint64)chunk->start + chunk->size, (guint64)address + size);
@@ -64,7 +65,7 @@ static bool place(Chunk *chunk, guint32 address, const guint8 *bytes, guint32 si
         return false;
     if (bytes)
         memcpy(chunk->bytes + (from - chunk->start), bytes + (from - address), to - from);
-    memset(chunk->fixities + (from - chunk->start), (int)fixity, to - from);
+    memset(chunk->certainties + (from - chunk->start), (int)certainty, to - from);
     return true;
 }
 
@@ -82,7 +83,7 @@ static void place_segments(Chunk *chunk, const Program *program, guint32 height)
 
         if (segment.p_type != PT_LOAD)
             continue;
-        place(chunk, address, NULL, (guint32)segment.p_filesz, FIXED);
+        place(chunk, address, NULL, (guint32)segment.p_filesz, CERTAIN);
         if (segment.p_offset == 0)
             place(chunk, address, g_bytes_get_region(program->contents, 1, 0, headers), headers,
                   LIKELY);
@@ -95,20 +96,21 @@ static bool place_section(Chunk *chunk, const Section *section, guint32 height, 
     bool runs_elsewhere = loaded_at != (guint32)section->address || section->is_overlay;
     /* `ld -N` calls code writable too. A higher-half kernel may reuse its low start-up code. */
     bool is_constant = (section->is_code || !section->is_writable) && !(runs_elsewhere && height);
-    bool is_fixed = section->bytes &&
-                    (memory == MEMORY_AS_LOADED ? section_is_always_loaded(section) : is_constant);
+    bool is_certain =
+        section->bytes &&
+        (memory == MEMORY_AS_LOADED ? section_is_always_loaded(section) : is_constant);
 
-    return place(chunk, loaded_at, section->bytes, section->size, is_fixed ? FIXED : NOT_FIXED);
+    return place(chunk, loaded_at, section->bytes, section->size, is_certain ? CERTAIN : UNKNOWN);
 }
 
-static Fixity fill(Chunk *chunk, const Program *program, MemoryState memory)
+static Certainty fill(Chunk *chunk, const Program *program, MemoryState memory)
 {
     const Section *sections = (const Section *)program->sections->data;
     guint32 height = height_of(program);
     bool has_any = false;
-    Fixity least = FIXED;
+    Certainty least = CERTAIN;
 
-    place(chunk, chunk->start, NULL, chunk->size, memory == MEMORY_ANY ? LIKELY : FIXED);
+    place(chunk, chunk->start, NULL, chunk->size, memory == MEMORY_ANY ? LIKELY : CERTAIN);
     if (program->elf)
         place_segments(chunk, program, height);
     for (guint i = 0; i < program->sections->len; i++)
@@ -116,25 +118,25 @@ static Fixity fill(Chunk *chunk, const Program *program, MemoryState memory)
     for (guint i = 0; i < program->sections->len && memory != MEMORY_AS_LOADED; i++)
         if (sections[i].is_overlay ||
             (guint32)(sections[i].address - sections[i].load_address) != height)
-            place(chunk, (guint32)sections[i].address, NULL, sections[i].size, NOT_FIXED);
+            place(chunk, (guint32)sections[i].address, NULL, sections[i].size, UNKNOWN);
     for (guint32 i = 0; i < chunk->size; i++)
-        least = MIN(least, chunk->fixities[i]);
-    return has_any ? least : NOT_FIXED;
+        least = MIN(least, chunk->certainties[i]);
+    return has_any ? least : UNKNOWN;
 }
 
-static Fixity read_chunk(const Program *program, const struct pcsamp_build *build, guint32 offset,
-                         guint index, MemoryState memory, GByteArray *bytes)
+static Certainty read_chunk(const Program *program, const struct pcsamp_build *build,
+                            guint32 offset, guint index, MemoryState memory, GByteArray *bytes)
 {
     guint64 start = build->start + (guint64)index * build->chunk_size;
 
     g_byte_array_set_size(bytes, 0);
     if (start >= build->end || build->chunk_size == 0 || build->chunk_size > CHUNK_SIZE_MAX)
-        return NOT_FIXED;
+        return UNKNOWN;
 
     guint32 size = (guint32)MIN(build->chunk_size, build->end - start);
-    g_autofree guint8 *fixities = g_malloc0(size);
+    g_autofree guint8 *certainties = g_malloc0(size);
     memset(g_byte_array_set_size(bytes, size)->data, 0, size);
-    return fill(&(Chunk){(guint32)start - offset, size, bytes->data, fixities}, program, memory);
+    return fill(&(Chunk){(guint32)start - offset, size, bytes->data, certainties}, program, memory);
 }
 
 static guint32 crc_of(const GByteArray *bytes)
@@ -187,12 +189,12 @@ BuildMatch program_match_build(const Program *program, guint32 offset,
         !has_code_between(program, build->start - offset, build->end - offset))
         return BUILD_DIFFERENT;
     for (guint chunk = 0; chunk < PCSAMP_BUILD_CHUNKS; chunk++) {
-        Fixity fixity = read_chunk(program, build, offset, chunk, memory, bytes);
-        if (fixity == NOT_FIXED)
+        Certainty certainty = read_chunk(program, build, offset, chunk, memory, bytes);
+        if (certainty == UNKNOWN)
             continue;
         if (can_have_crc(bytes, build->crc[chunk]))
             match = match == BUILD_UNKNOWN ? BUILD_SAME : match;
-        else if (fixity == FIXED)
+        else if (certainty == CERTAIN)
             return BUILD_DIFFERENT;
         else
             match = BUILD_DOUBTFUL;

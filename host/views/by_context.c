@@ -45,7 +45,7 @@ static void describe_cpu(Table *table, G_GNUC_UNUSED const Profile *profile, gco
     table_add_format(table, "%u", GPOINTER_TO_UINT(subject));
 }
 
-static void describe_watched_cpu(Table *table, const Profile *profile, gconstpointer subject)
+static void describe_cpu_with_counts(Table *table, const Profile *profile, gconstpointer subject)
 {
     const Account *account = &profile->account;
     guint cpu = GPOINTER_TO_UINT(subject);
@@ -89,7 +89,7 @@ static Table *by_cpu(const Profile *profile)
     if (!profile->account.outside.is_used || *filters)
         return grouping_table(profile, &(Grouping){"cpu", the_cpu, .describe = describe_cpu});
     return grouping_table(profile,
-                          &(Grouping){"cpu", the_cpu, .describe = describe_watched_cpu,
+                          &(Grouping){"cpu", the_cpu, .describe = describe_cpu_with_counts,
                                       .columns = columns, .column_count = G_N_ELEMENTS(columns)});
 }
 

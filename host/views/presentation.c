@@ -56,7 +56,7 @@ void present(const Profile *profile, Table *table, Format format)
     }
 }
 
-GPtrArray *functions_called(const Profile *profile, const char *name)
+GPtrArray *functions_with_name(const Profile *profile, const char *name)
 {
     GPtrArray *found = g_ptr_array_new();
     const char *similar = NULL;

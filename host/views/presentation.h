@@ -30,6 +30,6 @@ void present(const Profile *profile, Table *table, Format format);
 
 /* Of Function: those that go by this name, with or without qualifier and parameters. Fails if there
  * is none. */
-GPtrArray *functions_called(const Profile *profile, const char *name);
+GPtrArray *functions_with_name(const Profile *profile, const char *name);
 
 #endif
