@@ -95,6 +95,8 @@ def test_times_leave_out_the_measuring_and_the_ticks(tmp_path, timed):
             assert row["mean_seconds"] / INSTRUCTION_SECONDS == pytest.approx(instructions, 0.04)
     filtered = remap_rows(report(timed, tmp_path / "capture", "--by", "remap", "--task", "slow"))
     assert list(filtered) == ["all", "0x00301000", "slow"]
+    in_range = pcsamp("report", "--by", "remap", "--to", 0.01, timed, tmp_path / "capture")
+    assert "only --task applies to remaps" in in_range.stdout
 
 
 def test_without_a_tsc_the_counts_are_exact_and_the_times_unknown(tmp_path, timed):

@@ -1,6 +1,7 @@
 /* `report --by remap`: how often windows were remapped and what it cost, by window and by task. */
 #include <math.h>
 
+#include "profile/filters.h"
 #include "profile/load.h"
 #include "profile/remap_summary.h"
 #include "views/view.h"
@@ -38,7 +39,8 @@ static void add_footnotes(Table *table, const Profile *profile, const RemapSumma
                            "Measuring took %.3g s more, which is in neither these times "
                            "nor the run.",
                            summary->measuring);
-    if (options->cpus || options->marks || options->kernel || options->user)
+    if (options->cpus || options->marks || options->kernel || options->user ||
+        filters_have_range(options))
         table_add_footnote(table, "Of the filters, only --task applies to remaps.");
 }
 
