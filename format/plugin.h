@@ -16,7 +16,8 @@ enum pcsamp_trigger_kind {
 };
 
 enum {
-    PCSAMP_TRIGGER_BYTES = 64
+    PCSAMP_TRIGGER_BYTES = 64,
+    PCSAMP_NOMINAL_INSTRUCTION_TIME = 8 /* in ns, where QEMU does not fix it */
 };
 
 /* The entry of a function, known by its address and by the bytes there. */
@@ -24,8 +25,8 @@ struct pcsamp_trigger {
     uint64_t address;
     uint8_t kind;
     uint8_t is_movable; /* it may run in another page */
-    /* In so many bytes, at its own address and at another: kernels patch and relocate their code.
-     */
+    /* How many bytes may differ, at its own address and at another. Kernels patch and relocate
+     * their code. */
     uint8_t may_differ, may_differ_moved;
     uint8_t size;
     uint8_t bytes[PCSAMP_TRIGGER_BYTES];

@@ -8,10 +8,6 @@
 
 #include "plugin/cpu.h"
 
-enum {
-    NOMINAL_INSTRUCTION_TIME = 8
-};
-
 static uint64_t skipped; /* the time that no instruction accounts for */
 static sem_t asked, answered;
 static uint64_t answer;
@@ -47,7 +43,7 @@ uint64_t clock_now(void)
         return qemu_counts_instructions() ? read_clock_elsewhere() : qemu_clock();
     for (unsigned i = 0; i < cpu_count; i++)
         executed += __atomic_load_n(&cpus[i].executed, __ATOMIC_RELAXED);
-    return skipped + executed * (settings.instruction_time ?: NOMINAL_INSTRUCTION_TIME);
+    return skipped + executed * (settings.instruction_time ?: PCSAMP_NOMINAL_INSTRUCTION_TIME);
 }
 
 void clock_catch_up(void)

@@ -33,6 +33,14 @@ char *qemu_find(const Architecture *architecture)
     return path;
 }
 
+char *qemu_escape(const char *text)
+{
+    GString *escaped = g_string_new(text);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    return g_string_free(escaped, FALSE);
+}
+
 bool qemu_was_given(const char *option)
 {
     g_autofree char *long_form = g_strconcat("-", option, NULL);
@@ -118,11 +126,10 @@ bool qemu_is_paced(const Boot *boot)
 static void add_drive(Words *command, const char *path, const char *kind, const char *boot_letter)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autoptr(GString) escaped = g_string_new(absolute);
+    g_autofree char *escaped = qemu_escape(absolute);
 
-    g_string_replace(escaped, ",", ",,", 0);
     words_add(command, "-boot", boot_letter, "-drive", NULL);
-    words_add_printf(command, "%s,format=raw,file=%s", kind, escaped->str);
+    words_add_printf(command, "%s,format=raw,file=%s", kind, escaped);
 }
 
 /* startup/uart_watch.S is for a program that takes interrupts the lab's way, on Tutor's tables. */

@@ -36,10 +36,12 @@ typedef struct {
 
 /* Fails, naming the package, if there is no QEMU. */
 char *qemu_find(const Architecture *architecture);
+/* The text as one value in an option of QEMU's. Free it. */
+char *qemu_escape(const char *text);
+
 /* Starts QEMU with the machine stopped, following machine_options. */
 Qemu qemu_start(const Boot *boot);
-/* The instruction clock skips over a halt, unless a user of the gdb stub must have time to see it.
- */
+/* The instruction clock skips over a halt, unless the gdb stub is in use and must see it. */
 bool qemu_skips_halts(const Boot *boot);
 /* Whether the machine's time is to be held to the wall clock. Fails if --paced cannot be obeyed. */
 bool qemu_is_paced(const Boot *boot);

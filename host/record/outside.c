@@ -18,7 +18,6 @@
 
 enum {
     DEFAULT_RATE = 5500,
-    NOMINAL_INSTRUCTION_TIME = 8, /* in ns: what the rate is reckoned by on the wall clock */
     NANOSECOND_KHZ = 1000000
 };
 
@@ -28,10 +27,9 @@ static GArray *triggers;
 static char *plugin_option(const char *arguments)
 {
     g_autofree char *path = installed_path(PCSAMP_PLUGIN_FILE);
-    g_autoptr(GString) escaped = g_string_new(path);
+    g_autofree char *escaped = qemu_escape(path);
 
-    g_string_replace(escaped, ",", ",,", 0);
-    return g_strdup_printf("file=%s,%s", escaped->str, arguments);
+    return g_strdup_printf("file=%s,%s", escaped, arguments);
 }
 
 const char *outside_obstacle(const Image *image)
@@ -95,7 +93,8 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
 {
     guint32 instruction_time = clock_instruction_nanoseconds();
     guint32 rate = settings->rate ? settings->rate : DEFAULT_RATE;
-    double per_second = 1e9 / (instruction_time ? instruction_time : NOMINAL_INSTRUCTION_TIME);
+    double per_second =
+        1e9 / (instruction_time ? instruction_time : PCSAMP_NOMINAL_INSTRUCTION_TIME);
     guint64 period = MAX((guint64)(per_second / rate + 0.5), 1);
     struct pcsamp_build build = program_describe_build(image->program);
     struct pcsamp_plugin_settings plugin = {
