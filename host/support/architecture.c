@@ -3,7 +3,6 @@
 #include <elf.h>
 
 const Architecture architecture_i386 = {
-    .name = "i386",
     .bits = 32,
     .address_digits = 8,
     .last_address = G_MAXUINT32,
@@ -12,11 +11,9 @@ const Architecture architecture_i386 = {
     .dwarf_stack_pointer = 4,
     .dwarf_frame_pointer = 5,
     .qemu = "qemu-system-i386",
-    .gdb_name = "i386",
 };
 
 const Architecture architecture_x86_64 = {
-    .name = "x86-64",
     .bits = 64,
     .address_digits = 16,
     .last_address = G_MAXUINT64,
@@ -25,7 +22,6 @@ const Architecture architecture_x86_64 = {
     .dwarf_stack_pointer = 7,
     .dwarf_frame_pointer = 6,
     .qemu = "qemu-system-x86_64",
-    .gdb_name = "i386:x86-64",
 };
 
 const Architecture *architecture_of_elf_machine(guint elf_machine)

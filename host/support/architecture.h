@@ -5,14 +5,12 @@
 #include "support/address.h"
 
 typedef struct {
-    const char *name;
     guint bits;           /* of an address, and the usual mode of code */
     int address_digits;   /* in hexadecimal */
     Address last_address; /* also the mask for sums that wrap */
     guint elf_class, elf_machine;
     guint dwarf_stack_pointer, dwarf_frame_pointer; /* their register numbers */
     const char *qemu;                               /* the program that emulates it */
-    const char *gdb_name;                           /* for `set architecture` */
 } Architecture;
 
 extern const Architecture architecture_i386, architecture_x86_64;
