@@ -86,7 +86,7 @@ int com_ready(int device)
 }
 
 /* QEMU is slow over a port and a pause, so the machine's time nearly stands still, and the wait
- * adds few instructions to a profile. A program that counts ticks at a terminal wants it to pass.
+ * adds few instructions to a profile. A program that counts ticks at a terminal needs time to pass.
  */
 static void wait_for_key(int status_port)
 {

@@ -37,8 +37,7 @@ static int parse_decimal(const char *digits)
     return (int)number;
 }
 
-/* The boot loader's command line can say console=com1|com2|kbmon, and baud=N. pcsamp adds the rest.
- */
+/* A user's command line can say console=com1|com2|kbmon, and baud=N. pcsamp adds the rest. */
 void tutor_read_options(const struct multiboot_info *boot)
 {
     memory_end = PROGRAM_START + boot->upper_memory * 1024;

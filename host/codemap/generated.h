@@ -6,7 +6,7 @@
 
 typedef struct Generated Generated;
 
-/* These do for generated code what code_map.h says of their namesakes. */
+/* Each is as its code_map_ counterpart in code_map.h, for generated code. */
 Generated *generated_new(void);
 void generated_free(Generated *generated);
 void generated_add_packet(Generated *generated, guint32 kind, Packet *packet);

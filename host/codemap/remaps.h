@@ -12,7 +12,7 @@ typedef struct {
     struct pcsamp_remaps tallies[PCSAMP_MAPPING_MAX + 1];
 } Remaps;
 
-/* These do for remaps what code_map.h says of their namesakes. */
+/* Each is as its code_map_ counterpart in code_map.h, for remaps. */
 void remaps_add_packet(Remaps *remaps, guint32 kind, Packet *packet);
 void remaps_restart(Remaps *remaps);
 void remaps_warnings(const Remaps *remaps, GPtrArray *texts);

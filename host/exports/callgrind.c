@@ -211,8 +211,7 @@ static void write_callgrind(const Profile *profile, FILE *stream)
             write_name(stream, "fi", files, file = cost->file);
         if (cost->callee) {
             write_function(&writer, cost->callee, true);
-            /* With no calls, as for inlined code, readers would take the weight for the caller's.
-             */
+            /* With no calls, as for inlined code, readers give the weight to the caller. */
             fprintf(stream, "calls=%" PRIu64 " %u\n", MAX(cost->calls, 1), cost->callee->line);
         }
         fprintf(stream, "%u %" PRIu64 "\n", cost->line, cost->weight);

@@ -1,5 +1,4 @@
-/* The page's contexts: the task, programs, mode, mark and CPU of a stack, which its filters test.
- */
+/* What the page's filters test: each stack's task, programs, mode, mark and CPU. */
 #ifndef EXPORTS_HTML_CONTEXTS_H
 #define EXPORTS_HTML_CONTEXTS_H
 

@@ -30,7 +30,7 @@ static void free_file(gpointer data)
     g_free(file);
 }
 
-/* A file that exists is taken at its word, whatever signs are in its name. */
+/* If a file has that whole name, an @ in it is no offset. */
 static ProgramFile *open_file(const char *text, const char *task, bool force)
 {
     g_autofree char *path = g_strdup(text);

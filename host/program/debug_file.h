@@ -1,5 +1,4 @@
-/* Where a program's DWARF is: in its own file, or in one that its build ID or .gnu_debuglink names.
- */
+/* Finds a program's DWARF: in its own file, or by its build ID or .gnu_debuglink. */
 #ifndef PROGRAM_DEBUG_FILE_H
 #define PROGRAM_DEBUG_FILE_H
 

@@ -29,8 +29,7 @@ bool is_mangled(const char *symbol)
     return g_str_has_prefix(symbol, "_Z") || is_rust_v0(symbol);
 }
 
-/* A symbol of a few hundred bytes can stand for gigabytes, and the library cannot be told to stop.
- */
+/* A short symbol can stand for gigabytes, and the library cannot be told to stop. */
 static void append(const char *text, size_t length, void *data)
 {
     Output *output = data;

@@ -54,8 +54,7 @@ static void add_name(GHashTable *names, char *name)
 }
 
 /* Where addresses must differ, gcc leaves a jump to the twin in its unit. Unlike a tail call, that
- * has no entry in DWARF. But if the twin is itself just a tail call, both lead to a third function.
- */
+ * has no entry in DWARF. But if the twin is just a tail call, both lead to a third function. */
 static void add_jumps(GHashTable *names, const Program *program, const Symbol *symbol,
                       const GPtrArray *jumps)
 {

@@ -1,5 +1,4 @@
-/* Assembly code with no sizes has a symbol for each loop, and none that says where a routine ends.
- */
+/* Assembly with no sizes has a symbol for each loop, and none for the end of a routine. */
 #ifndef PROGRAM_LOCAL_LABELS_H
 #define PROGRAM_LOCAL_LABELS_H
 

@@ -28,8 +28,7 @@ static bool enter_scope(Dwarf_Die *scope, Address address)
     return false;
 }
 
-/* gcc may split a function, then inline the part again. That call is where the function's name is.
- */
+/* gcc may split a function, then inline the part again. It puts that call at the definition. */
 static bool is_own_part(Dwarf_Die *inlined)
 {
     Dwarf_Word line = entry_number(inlined, DW_AT_call_line);

@@ -8,8 +8,7 @@
 /* Printable, with tabs expanded and no line end; NULL if there is no such file or line. */
 const char *source_text(const Program *program, const char *file, guint line);
 
-/* Whether the file is newer than the program, or too short to have a line that the program names.
- */
+/* Whether the file is newer than the program, or too short to have that line. */
 bool source_was_edited(const Program *program, SourceLine position);
 /* Whether the file defines this C function on another line. That shows an edit where times cannot:
  * after both files were copied, say. */

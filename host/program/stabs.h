@@ -1,5 +1,4 @@
-/* Stabs: the lines, types and variables that the lab's old compiler put among an a.out's symbols.
- */
+/* Stabs: the debug information that the lab's old compiler put among an a.out's symbols. */
 #ifndef PROGRAM_STABS_H
 #define PROGRAM_STABS_H
 

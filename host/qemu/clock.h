@@ -11,8 +11,8 @@
 unsigned clock_instruction_nanoseconds(void);
 
 /* Adds the clock to QEMU's command line, unless the machine runs on the wall clock. A halted CPU
- * either waits for its next interrupt in real time, or skips to it. Says so if
- * --speed cannot be followed exactly, and fails if it cannot be at all. */
+ * either waits for its next interrupt in real time, or skips to it. Says so if --speed cannot be
+ * followed exactly, and fails if it cannot be at all. */
 void clock_add_arguments(Words *command, bool halts_take_real_time);
 
 #endif

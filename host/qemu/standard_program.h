@@ -17,13 +17,12 @@ typedef enum {
 } InputKind;
 
 /* Follows machine_options, and takes what is waiting on standard input, unless that is shared with
- * gdb. Returns the path of the
- * file for fw_cfg, in the workspace. Fails if a file cannot be read, or if all does not fit. */
+ * gdb. Returns the path of the file for fw_cfg, in the workspace. Fails if a file cannot be read,
+ * or if all does not fit. */
 const char *standard_program_prepare(const Image *image, guint memory_mib, bool shares_input,
                                      InputKind *input);
 
-/* Returns how many keys to type for those bytes: at most twice as many, or one if there are none.
- */
+/* Returns how many keys it stored: at most two for each byte, or one for the end. */
 size_t input_encode(InputKind kind, const char *bytes, size_t count, bool has_ended, char *keys);
 
 #endif

@@ -1,5 +1,4 @@
-/* Logs that keep each line of the console in a line of JSON, as docker, journald and asciinema do.
- */
+/* Logs that wrap each line of the console in JSON, as docker, journald and asciinema do. */
 #ifndef SUPPORT_JSON_LINE_H
 #define SUPPORT_JSON_LINE_H
 

@@ -20,8 +20,7 @@ void output_commit(Output *output);
 /* Names a file that this command reads or keeps, if it exists; "-" is standard input. An output
  * that would replace such a file, a source file or another output is a usage error. */
 void output_protect(const char *input);
-/* The same for each file that another tool's option may name, as -Tmy.ld and file=a.img,if=ide do.
- */
+/* The same for each file in another tool's option, such as -Tmy.ld or file=a.img,if=ide. */
 void output_protect_files_in(const char *option);
 /* Makes that check at once, for an output that is opened only after long work. */
 void output_check(const char *path);

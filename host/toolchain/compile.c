@@ -172,8 +172,7 @@ static bool shares_base_name(const GccArguments *arguments, guint input, const c
     return false;
 }
 
-/* The .dwo would lie beside the object, and go with the workspace. gcc names it PROGRAM-SOURCE.dwo.
- */
+/* Puts the .dwo where gcc would, as PROGRAM-SOURCE.dwo, and not in the workspace. */
 static void keep_split_dwarf(Words *command, const GccArguments *arguments, guint input)
 {
     g_autofree char *stem = path_stem(arguments->inputs->pdata[input]);

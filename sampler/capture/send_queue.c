@@ -65,7 +65,7 @@ void pcsamp_send_queue_add(unsigned topics)
 }
 
 /* Whether the topic was due; it no longer is. */
-static int settle(enum pcsamp_topic topic)
+static int take_if_due(enum pcsamp_topic topic)
 {
     unsigned was_due = due & topic;
 
@@ -110,7 +110,7 @@ static int pack_table_row(void)
         }
     }
     sent.table = 0;
-    settle(PCSAMP_SEND_TABLES);
+    take_if_due(PCSAMP_SEND_TABLES);
     return 0;
 }
 
@@ -129,7 +129,7 @@ static int pack_account(void)
         account->overwritten = 0;
     if (++sent.account == pcsamp_image.run.cpus) {
         sent.account = 0;
-        settle(PCSAMP_SEND_ACCOUNTS);
+        take_if_due(PCSAMP_SEND_ACCOUNTS);
     }
     return 1;
 }
@@ -222,23 +222,23 @@ static int pack_samples(void)
         if (pack_log_samples(sent.turn))
             return 1;
     }
-    settle(PCSAMP_SEND_ALL_SAMPLES);
+    take_if_due(PCSAMP_SEND_ALL_SAMPLES);
     return 0;
 }
 
 int pcsamp_send_queue_next(void)
 {
-    if (settle(PCSAMP_SEND_RUN)) {
+    if (take_if_due(PCSAMP_SEND_RUN)) {
         pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_RUN, &pcsamp_image.run,
                             WORDS_IN(pcsamp_image.run));
         return 1;
     }
-    if (settle(PCSAMP_SEND_BUILD)) {
+    if (take_if_due(PCSAMP_SEND_BUILD)) {
         pcsamp_packet_words(&pcsamp_encoder, PCSAMP_PACKET_BUILD, &pcsamp_image.build,
                             WORDS_IN(pcsamp_image.build));
         return 1;
     }
-    if (settle(PCSAMP_SEND_ALL_LABELS))
+    if (take_if_due(PCSAMP_SEND_ALL_LABELS))
         sent.journals[PCSAMP_JOURNAL_LABELS] = 0;
     if (pack_journal_entry(PCSAMP_JOURNAL_LABELS) || pack_journal_entry(PCSAMP_JOURNAL_CODE) ||
         pack_table_row() || pack_account())

@@ -11,7 +11,7 @@ struct pcsamp_choice {
 };
 
 /* Tries the clocks that the configuration allows, and chooses the first that ticks. It leaves the
- * machine and the draws as it found them. Returns 0, or the most telling error. */
+ * machine and the random periods as it found them. Returns 0, or the most telling error. */
 int pcsamp_choose_clock(const PCsamp_config *config, int prefers_nmi, unsigned eflags,
                         struct pcsamp_choice *choice);
 

@@ -69,8 +69,7 @@ static int start(const PCsamp_config *config, const struct pcsamp_plan *plan)
 
 static enum pcsamp_loss stop(void)
 {
-    /* The core knows its timer as a one-shot. A program's own period is longer than ours, as a
-     * rule. */
+    /* The core's stop expects a one-shot. A count above our period means the program set it. */
     if (pcsamp_running_clock.rearm == rearm_fixed && (pit_status() & PIT_SETTING) == PIT_PERIODIC &&
         pit_count() <= pcsamp_periods.shortest) {
         port_write(PIT_CONTROL, PIT_ONE_SHOT);

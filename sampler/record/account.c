@@ -3,8 +3,8 @@
 #include "record/state.h"
 #include "x86/fw_cfg.h"
 
-/* The TSC's rate and the sampler's own time are known to about these parts in one, so a smaller
- * loss cannot be told. */
+/* The TSC's rate is known to one part in RESOLUTION, and the sampler's own time to one in
+ * OWN_RESOLUTION, so a smaller loss cannot be seen. */
 enum {
     RESOLUTION = 2048,
     OWN_RESOLUTION = 16

@@ -1,4 +1,4 @@
-/* PCsamp_configure: checks a configuration, which the owner then tries and adopts. */
+/* PCsamp_configure: checks a configuration, which control.c then tries and adopts. */
 #include "capture/buffer.h"
 #include "platform/output.h"
 #include "record/control.h"

@@ -12,7 +12,7 @@ enum {
 
 static const struct pcsamp_session *session;
 
-/* The ring only ever goes forward otherwise. */
+/* Only PCsamp_reset moves the ring's position back. */
 static int was_reset(const volatile struct pcsamp_ring *ring)
 {
     static pcsamp_word laps, place;

@@ -12,8 +12,8 @@ struct pcsamp_state {
     int is_chosen, has_stacks;
 
     const struct pcsamp_session *session; /* null outside `pcsamp record` */
-    int session_is_in_charge;             /* as it is until the program calls PCsamp_on */
-    const void *unwind_table;             /* in place of the one that is linked in, or null */
+    int session_is_in_charge; /* the session runs the clock, until the program calls PCsamp_on */
+    const void *unwind_table; /* in place of the one that is linked in, or null */
     int has_dumped;
 };
 

@@ -17,8 +17,7 @@ long labs(long value);
 int atoi(const char *text);
 long atol(const char *text);
 
-/* The digits of a value: `count` in all, or `count` after the point. Each call reuses one buffer.
- */
+/* A value's digits: `count` in all, or `count` after the point. All calls share one buffer. */
 char *ecvt(double value, int count, int *point, int *negative);
 char *fcvt(double value, int count, int *point, int *negative);
 

@@ -1,5 +1,4 @@
-/* The packets for code that moves, one to a line and without checks, so that changes get through.
- */
+/* The packets for code that moves, one to a line and unchecked, so that changes get through. */
 #include <stdint.h>
 
 #include "exports/dwarf_lines.h"
