@@ -155,7 +155,7 @@ static void count_progress(Block *block, QemuBlock *translation, const Instructi
         if (instructions[i].cannot_fault && i + 1 < block->length && !next_may_be_dropped)
             continue;
         if (counted == 0)
-            block->sure = (uint16_t)(i + 1);
+            block->always_begun = (uint16_t)(i + 1);
         else
             qemu_count_before(qemu_plugin_tb_get_insn(translation, i), i + 1 - counted);
         counted = i + 1;

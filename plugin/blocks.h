@@ -15,11 +15,11 @@ enum {
 typedef struct Block {
     /* First, what each run of it needs. */
     uint64_t address;
-    /* Where it can lead with no more ado: its end and its target, or NOWHERE. */
+    /* Its end and its target, if going there leaves the stack as it is; or NOWHERE. */
     uint64_t shortcuts[2];
-    uint16_t length; /* in instructions */
-    uint16_t sure;   /* so many begin whenever it does; QEMU's counter tells of the others */
-    uint8_t flow;    /* of the last instruction */
+    uint16_t length;       /* in instructions */
+    uint16_t always_begun; /* instructions; QEMU's counter tells how many more began */
+    uint8_t flow;          /* of the last instruction */
     uint8_t triggers;
     bool is_user;
     bool is_handler, is_callee, is_resumed; /* it has been entered by a trap, a call, an iret */

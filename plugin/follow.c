@@ -292,7 +292,7 @@ static inline void follow_block(unsigned index, Block *to, bool exactly)
     }
 
     uint64_t *progress = qemu_counters[index];
-    unsigned begun = from->sure + (unsigned)*progress;
+    unsigned begun = from->always_begun + (unsigned)*progress;
     bool is_shortcut = (to->address == from->shortcuts[0]) | (to->address == from->shortcuts[1]);
 
     *progress = 0;
@@ -326,7 +326,7 @@ static bool is_awaited(unsigned index, const Block *block)
     const Block *running = cpus[index].block;
 
     return !cpus[index].stack.has_slot && running->flow == block->flow &&
-           running->sure + *qemu_counters[index] == running->length;
+           running->always_begun + *qemu_counters[index] == running->length;
 }
 
 void follow_push(unsigned cpu, uint32_t access, uint64_t address, void *block)
@@ -356,5 +356,5 @@ void follow_last_blocks(void)
 {
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
         if (cpu->block && (!is_parallel || cpu->block->flow == FLOW_HALT))
-            count(cpu, cpu->block->sure + (unsigned)*qemu_counters[cpu - cpus]);
+            count(cpu, cpu->block->always_begun + (unsigned)*qemu_counters[cpu - cpus]);
 }

@@ -1,7 +1,7 @@
 #include "plugin/pages.h"
 
 enum {
-    RIVALS_TRIED = 64 /* code that is rewritten again and again has ever more of them */
+    PAGES_TRIED = 64 /* code that is rewritten again and again has ever more at one address */
 };
 
 /* The page that ran last at each address. Its key lies in one of the pages there. */
@@ -19,12 +19,12 @@ static bool ran_the_same(const Page *page, const uint8_t *memory)
 /* Takes it out of the list. */
 static Page *take_match(Page **list, const uint8_t *memory, unsigned start, unsigned end)
 {
-    for (unsigned tried = 0; *list && tried < RIVALS_TRIED; list = &(*list)->rival, tried++) {
+    for (unsigned tried = 0; *list && tried < PAGES_TRIED; list = &(*list)->next, tried++) {
         Page *page = *list;
 
         if (memcmp(page->bytes + start, memory + start, end - start) == 0 &&
             ran_the_same(page, memory)) {
-            *list = page->rival;
+            *list = page->next;
             return page;
         }
     }
@@ -36,8 +36,8 @@ Page *page_find(uint64_t address, const uint8_t *memory, unsigned start, unsigne
     if (!latest)
         latest = g_hash_table_new(g_int64_hash, g_int64_equal);
 
-    Page *rivals = g_hash_table_lookup(latest, &address);
-    Page *page = take_match(&rivals, memory, start, end);
+    Page *others = g_hash_table_lookup(latest, &address);
+    Page *page = take_match(&others, memory, start, end);
 
     if (!page) {
         page = g_new0(Page, 1);
@@ -45,7 +45,7 @@ Page *page_find(uint64_t address, const uint8_t *memory, unsigned start, unsigne
         memcpy(page->bytes, memory, PCSAMP_PAGE_SIZE);
     }
     memset(page->ran + start, UINT8_MAX, end - start);
-    page->rival = rivals;
+    page->next = others;
     g_hash_table_insert(latest, &page->address, page);
     return page;
 }

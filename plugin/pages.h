@@ -7,7 +7,7 @@
 /* One page of one program, wherever it lies in physical memory and however often it is loaded. */
 typedef struct Page {
     uint64_t address;
-    struct Page *rival;              /* the next at this address */
+    struct Page *next;               /* another page that ran at this address */
     uint32_t number;                 /* in the capture; 0 until it is sent */
     uint8_t bytes[PCSAMP_PAGE_SIZE]; /* as they were when it first ran */
     uint8_t ran[PCSAMP_PAGE_SIZE];   /* all ones for each byte of a block */
