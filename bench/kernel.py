@@ -4,9 +4,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from harness import ROOT, compile_program, pcsamp, report
-from kernels import (SOURCES, bochs, boot, build_kernel, example_errors, exact_counts, make_iso,
-                     oracle, shares, wait_for_text, worst_error)
+from harness import ROOT, compile_program, pcsamp, report, shares
+from kernels import (SOURCES, bochs, boot, build_kernel, exact_counts, example_errors, make_iso,
+                     oracle, wait_for_text, worst_error)
 
 STUB_RATE = 10000
 

@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -12,6 +13,7 @@ CROSS = os.environ.get("CROSS", "i686-linux-gnu-")
 # Tests drive the build that has ASan and UBSan in it, unless told otherwise.
 PCSAMP = Path(os.environ.get("PCSAMP", BUILD / "bin/pcsamp-sanitized"))
 SANITIZER_STATUS = 99
+WAIT_SECONDS = 100  # for a process that runs beside the test
 
 os.environ["ASAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:detect_leaks=0"
 os.environ["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:print_stacktrace=1"
@@ -44,3 +46,14 @@ def compile_program(folder, *arguments, name="program.lnx"):
 
 def report(program, capture, *options):
     return json.loads(pcsamp("report", "--format", "json", *options, program, capture).stdout)
+
+
+def shares(profile, column="self_percent"):
+    return {row["name"]: row[column] for row in profile["rows"]}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

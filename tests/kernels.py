@@ -5,10 +5,9 @@ import os
 import re
 import shutil
 import subprocess
-import time
 from collections import Counter
 
-from harness import BUILD, CROSS, PROGRAMS, ROOT, pcsamp, report, run
+from harness import BUILD, CROSS, PROGRAMS, ROOT, pcsamp, report, run, shares, wait_until
 
 SOURCES = PROGRAMS / "kernel"
 ARCHIVE = BUILD / "lib/pcsampler/libpcsampler.a"
@@ -89,19 +88,8 @@ def background(*command, **options):
         process.wait()
 
 
-def wait_until(condition, seconds=100):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-
-
 def wait_for_text(log, text):
     wait_until(lambda: log.exists() and text in log.read_text(errors="replace"))
-
-
-def shares(profile, column="self_percent"):
-    return {row["name"]: row[column] for row in profile["rows"]}
 
 
 def assert_known_split(profile, within=3):

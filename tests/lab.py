@@ -5,8 +5,6 @@ import pytest
 
 from harness import CROSS, PCSAMP, pcsamp, run
 
-TUTOR = "Exception 3 at EIP=00100110: Breakpoint"
-
 AOUT_TOOLS = """
 PC_LIB = $(SAPC_TOOLS)/lib
 PC_CC = $(SAPC_GNUBIN)/i386-gcc

@@ -3,17 +3,15 @@ import os
 import select
 import struct
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import CROSS, PCSAMP, PROGRAMS, RUNTIME, run
+from harness import CROSS, PCSAMP, PROGRAMS, RUNTIME, WAIT_SECONDS, run
 
 SOURCES = PROGRAMS / "machine"
 SAPC = RUNTIME / "sapc"
 LAB_END = "Exception 3 at EIP=00100110: Breakpoint"
 FAULT_STATUS = 125
-PATIENCE = 90
 
 
 def link_bare(output, source, *flags, address="100100", before=(), after=()):
@@ -69,7 +67,7 @@ def started(*arguments, **options):
 def read_until(descriptor, text):
     seen = b""
     while text not in seen:
-        assert select.select([descriptor], [], [], PATIENCE)[0], seen
+        assert select.select([descriptor], [], [], WAIT_SECONDS)[0], seen
         more = os.read(descriptor, 4096)
         assert more, seen
         seen += more
@@ -103,10 +101,3 @@ def is_gone(process_id):
         return ") Z " in Path(f"/proc/{process_id}/stat").read_text()
     except OSError:
         return True
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

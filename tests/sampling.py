@@ -30,10 +30,6 @@ class Run:
         return report(self.program, self.log, *options)
 
 
-def shares(result):
-    return {row["name"]: row["self_percent"] for row in result["rows"]}
-
-
 def pairs(text):
     return [(int(address, 16), int(count))
             for address, count in re.findall(r"^(0x[0-9a-f]{8}) +(\d+)$", text, re.M)]

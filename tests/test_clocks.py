@@ -1,7 +1,8 @@
 """The clocks of sampler/, and the account that a capture gives of their ticks."""
 import pytest
 from pytest import approx
-from sampling import CLOCKS, NMI_CLOCKS, Run, shares
+from harness import shares
+from sampling import CLOCKS, NMI_CLOCKS, Run
 
 
 def rate_of(clock):

@@ -2,9 +2,10 @@
 import re
 
 import pytest
-from harness import BUILD, CROSS, PROGRAMS, ROOT, RUNTIME, compile_program, pcsamp, report, run
+from harness import (BUILD, CROSS, PROGRAMS, ROOT, RUNTIME, compile_program, pcsamp, report, run,
+                     shares)
 from pytest import approx
-from sampling import CORE, INSIDE, Run, pairs, shares
+from sampling import CORE, INSIDE, Run, pairs
 
 
 def test_a_long_run_keeps_exactly_the_last_10000(tmp_path):

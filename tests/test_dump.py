@@ -3,9 +3,9 @@ import gzip
 import re
 
 import pytest
-from harness import PROGRAMS, ROOT, compile_program, pcsamp, report
+from harness import PROGRAMS, ROOT, compile_program, pcsamp, report, shares
 from pytest import approx
-from sampling import Run, shares
+from sampling import Run
 
 
 def test_pctests_capture_takes_at_most_3_bytes_a_sample(tmp_path):

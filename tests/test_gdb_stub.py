@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from harness import PCSAMP, ROOT, compile_program, pcsamp, report
-from kernels import background, build_kernel, shares, wait_until
+from harness import PCSAMP, ROOT, compile_program, pcsamp, report, shares, wait_until
+from kernels import background, build_kernel
 from long_mode import build_long_mode
 
 # It needs the host's time, so a program runs until it is stopped.

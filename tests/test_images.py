@@ -3,12 +3,8 @@ import shutil
 
 import pytest
 
-from harness import CROSS, compile_program, pcsamp, report, run
+from harness import CROSS, compile_program, pcsamp, report, run, shares
 from machines import FAULT_STATUS, LAB_END, SOURCES, as_aout, link_as_lab, link_bare
-
-
-def shares(program, capture):
-    return {row["name"]: row["self_percent"] for row in report(program, capture)["rows"]}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +26,7 @@ def test_an_old_binary_runs_and_exits_with_its_status(lab_program):
 def test_the_loader_samples_a_program_that_takes_the_whole_machine(tmp_path, convert):
     program = convert(link_as_lab(tmp_path, "greedy"))
     assert "ticks=50\n" in pcsamp("record", "-o", tmp_path / "capture", program).stdout
-    found = shares(program, tmp_path / "capture")
+    found = shares(report(program, tmp_path / "capture"))
     assert found["most"] / (found["most"] + found["some"]) == pytest.approx(0.75, abs=0.04)
 
 
@@ -52,7 +48,7 @@ def test_code_that_shares_a_page_with_data_is_run_from_a_copy(tmp_path, variant,
 def test_a_copied_page_of_code_is_sampled(tmp_path, clock):
     program = link_bare(tmp_path / "a.lnx", SOURCES / "shared_page.S", "-DCOUNT=2000000")
     pcsamp("record", "--clock", clock, program, cwd=tmp_path, status=0xc0)
-    assert shares(program, tmp_path / "a.pcs")["_start"] > 95
+    assert shares(report(program, tmp_path / "a.pcs"))["_start"] > 95
 
 
 @pytest.mark.parametrize("table, options, clock", [
@@ -112,7 +108,7 @@ def test_a_disk_is_sampled_with_the_elf_beside_it(tmp_path, size):
     run(CROSS + "objcopy", "-O", "binary", "-j", ".text", elf, disk)
     disk.write_bytes(disk.read_bytes().ljust(size, b"\0"))
     result = pcsamp("record", disk, cwd=folder, status=5)
-    assert result.stdout.startswith("D\n") and "busy" in shares(elf, folder / "os.pcs")
+    assert result.stdout.startswith("D\n") and "busy" in shares(report(elf, folder / "os.pcs"))
 
     elf.unlink()
     assert "no ELF file" in pcsamp("record", disk, cwd=folder, status=1).stderr

@@ -1,9 +1,9 @@
 """libpcsampler.a in kernels that are not ours."""
 import pytest
 
-from harness import CROSS, RUNTIME, pcsamp, report, run
+from harness import CROSS, RUNTIME, pcsamp, report, run, shares
 from kernels import (ARCHIVE, ERRORS, GCC, HPET_MESSAGES, assert_known_split, boot, build_kernel,
-                     compile_kernel, link_kernel, shares)
+                     compile_kernel, link_kernel)
 
 CLANG = ["clang", "--target=i386-elf"]
 

@@ -1,6 +1,6 @@
 """examples/kernel: tasks, user mode, and two programs at one address."""
-from harness import CROSS, pcsamp, report, run
-from kernels import build_example, example_errors, shares
+from harness import CROSS, pcsamp, report, run, shares
+from kernels import build_example, example_errors
 
 
 def test_its_shares_are_within_a_point_of_the_truth(tmp_path):

@@ -9,9 +9,8 @@ import termios
 
 import pytest
 
-from harness import PCSAMP, ROOT, compile_program, pcsamp, report
-from kernels import (SOURCES, assert_known_split, background, boot, build_kernel, wait_for_text,
-                     wait_until)
+from harness import PCSAMP, ROOT, compile_program, pcsamp, report, wait_until
+from kernels import SOURCES, assert_known_split, background, boot, build_kernel, wait_for_text
 
 
 @pytest.fixture(scope="module")

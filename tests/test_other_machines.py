@@ -1,8 +1,8 @@
 """Second esp_add_bytes: Bochs, whose timers are not QEMU's, and a PC with no TSC or APIC."""
 import pytest
 
-from harness import BUILD, ROOT, pcsamp, report
-from kernels import assert_known_split, bochs, boot, build_kernel, shares, wait_for_text
+from harness import BUILD, ROOT, pcsamp, report, shares
+from kernels import assert_known_split, bochs, boot, build_kernel, wait_for_text
 
 PCTEST = ROOT / "pctest.lnx"
 OLD_PC = ["-M", "isapc", "-cpu", "486"]

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from harness import PROGRAMS, ROOT, compile_program, pcsamp, report
-from kernels import shares
-from machines import PATIENCE, qemu_of, started, type_and_await, wait_until
+from harness import (PROGRAMS, ROOT, WAIT_SECONDS, compile_program, pcsamp, report, shares,
+                     wait_until)
+from machines import qemu_of, started, type_and_await
 from walkers import (SOURCES, STYLES, build_walkers, folded, judge_stacks, oracle_counts, record,
                      recorded_counts, watching_oracle)
 
@@ -214,7 +214,7 @@ def test_a_killed_run_leaves_its_profile_so_far(endings, tmp_path, mode, victim)
         size = capture.stat().st_size
         wait_until(lambda: capture.stat().st_size > size + 4000)
         os.kill(qemu_of(process) if victim == "qemu" else process.pid, signal.SIGKILL)
-        process.wait(PATIENCE)
+        process.wait(WAIT_SECONDS)
     profile = report(endings, capture)
     assert by_name(profile, "self")["work"] > 100 and not profile["account"]["complete"]
 

@@ -1,7 +1,6 @@
 """On a real terminal, a recording's progress shows, and leaves the program's screen as it was."""
 import pytest
-from harness import PCSAMP, compile_program, run
-from machines import wait_until
+from harness import PCSAMP, compile_program, run, wait_until
 
 SOURCE = r"""
 #include <stdio.h>

@@ -9,9 +9,9 @@ import threading
 
 import pytest
 
-from harness import CROSS, PCSAMP, ROOT, compile_program, pcsamp, report, run
+from harness import CROSS, PCSAMP, ROOT, compile_program, pcsamp, report, run, shares
 from kernels import (HPET_MESSAGES, INSTRUCTION_CLOCK, QEMU, SOURCES, assert_known_split,
-                     background, build_kernel, shares, wait_for_text)
+                     background, build_kernel, wait_for_text)
 from long_mode import build_long_mode
 
 STUB = ["-gdb", "unix:gdb,server=on,wait=off"]

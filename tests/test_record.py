@@ -9,9 +9,9 @@ import signal
 
 import pytest
 
-from harness import CROSS, compile_program, pcsamp, report, run
-from machines import (FAULT_STATUS, PATIENCE, SOURCES, link_as_lab, qemu_of, read_until, started,
-                      type_and_await, wait_until)
+from harness import CROSS, WAIT_SECONDS, compile_program, pcsamp, report, run, wait_until
+from machines import (FAULT_STATUS, SOURCES, link_as_lab, qemu_of, read_until, started,
+                      type_and_await)
 
 OWN_CALLS = """
 #include <pcsampler.h>
@@ -65,7 +65,7 @@ def test_runs_at_once_share_a_folder_and_only_the_seed_changes_them(tmp_path):
     (tmp_path / "a.c").write_text("#define MORE" + OWN_CALLS + STUDENTS_SAMPLER)
     with started("record", "a.c", cwd=tmp_path) as first:
         pcsamp("record", "a.c", cwd=tmp_path)
-        assert first.wait(PATIENCE) == 0
+        assert first.wait(WAIT_SECONDS) == 0
     pcsamp("record", "--seed", "7", "a.c", cwd=tmp_path)
     one, two, seeded = ((tmp_path / f"a{name}.pcs").read_bytes() for name in ("", "-2", "-3"))
     assert one == two != seeded
@@ -113,7 +113,7 @@ def test_a_run_that_is_cut_off_leaves_the_profile_so_far(endings, tmp_path, vict
         type_and_await(process, b"l")
         wait_until(lambda: capture.stat().st_size > 8000)
         os.kill(qemu_of(process) if victim == "qemu" else process.pid, how)
-        assert process.wait(PATIENCE) == status
+        assert process.wait(WAIT_SECONDS) == status
     profile = report(endings, capture)
     assert rows(profile)["work"]["self"] > 100 and not profile["account"]["complete"]
 
@@ -123,7 +123,7 @@ def test_a_terminal_shows_progress(endings, tmp_path):
     with started("record", endings, stderr=terminal, cwd=tmp_path) as process:
         read_until(screen, b"recording for")
         process.terminate()
-        process.wait(PATIENCE)
+        process.wait(WAIT_SECONDS)
 
 
 def test_a_full_disk_ends_the_run_and_loses_nothing(endings, tmp_path, tmp_path_factory,

@@ -8,9 +8,9 @@ import termios
 
 import pytest
 
-from harness import compile_program, pcsamp, run
-from machines import (FAULT_STATUS, PATIENCE, SOURCES, cpu_seconds, is_gone, link_as_lab, qemu_of,
-                      read_until, started, type_and_await, wait_until)
+from harness import WAIT_SECONDS, compile_program, pcsamp, run, wait_until
+from machines import (FAULT_STATUS, SOURCES, cpu_seconds, is_gone, link_as_lab, qemu_of, read_until,
+                      started, type_and_await)
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +123,7 @@ def test_a_terminal_is_raw_until_ctrl_c_ends_everything(endings, tmp_path):
         assert read_until(keyboard, b"ready").count(b"h") == 1
         qemu = qemu_of(process)
         os.write(keyboard, b"\3")
-        assert process.wait(PATIENCE) == 130
+        assert process.wait(WAIT_SECONDS) == 130
     assert termios.tcgetattr(terminal) == before
     assert is_gone(qemu) and not list(tmp_path.iterdir())
 
@@ -141,7 +141,7 @@ def test_a_qemu_that_dies_is_a_failure(endings, how, cause):
     with started("run", endings) as process:
         type_and_await(process, b"h")
         os.kill(qemu_of(process), how)
-        assert process.wait(PATIENCE) == 1
+        assert process.wait(WAIT_SECONDS) == 1
         assert cause in process.stderr.read()
 
 
@@ -149,7 +149,7 @@ def test_a_closed_pipe_ends_the_run(endings):
     with started("run", endings) as process:
         type_and_await(process, b"w")
         process.stdout.close()
-        assert process.wait(PATIENCE) == 1
+        assert process.wait(WAIT_SECONDS) == 1
         assert b"Broken pipe" in process.stderr.read()
 
 

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from harness import BUILD, ROOT, RUNTIME, pcsamp
-from lab import AOUT_TOOLS, ELF_TOOLS, TUTOR, boot, both_generations, build, shell
+from lab import AOUT_TOOLS, ELF_TOOLS, boot, both_generations, build, shell
+from machines import LAB_END
 
 EXAMPLES = ROOT / "examples/lab"
 
@@ -57,7 +58,7 @@ def test_old_c_builds_and_data_has_its_own_pages(tmp_path, tools, more):
         int counter = 1, zeroed;
         twice(text) char *text; { char copy[9]; strcpy(copy, text); return 2 * atoi(copy); }
         void main() { printf("%d %d\n", twice("21"), counter + zeroed); }"""}, f"MORE='{more}'")
-    assert boot(program).split() == ["42", "1", *TUTOR.split()]
+    assert boot(program).split() == ["42", "1", *LAB_END.split()]
     found = addresses(tmp_path)
     assert found["_start"] == 0x100100
     assert found["counter"] // 4096 > found["printf"] // 4096 and found["counter"] % 4096 == 0
@@ -120,7 +121,7 @@ def test_an_assembly_program_begins_at_its_own_start(tmp_path, tools, prefix, st
                 call {prefix}puts
                 popl %eax
                 ret"""}, f"START='{start}'")
-    assert boot(program).split() == ["pure", *TUTOR.split()]
+    assert boot(program).split() == ["pure", *LAB_END.split()]
 
 
 def test_an_aout_kernel_brings_its_own_start_up_and_library_functions(tmp_path):

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from harness import pcsamp, report
+from harness import pcsamp, report, shares
 from kernels import (assert_known_split, boot, build_example, build_kernel, compile_kernel,
-                     exact_counts, link_kernel, make_iso, oracle, shares, worst_error)
+                     exact_counts, link_kernel, make_iso, oracle, worst_error)
 
 
 @pytest.fixture(scope="module")

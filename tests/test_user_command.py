@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from harness import PCSAMP, pcsamp, report
-from kernels import assert_known_split, background, build_kernel, wait_until
+from harness import PCSAMP, pcsamp, report, wait_until
+from kernels import assert_known_split, background, build_kernel
 
 QEMU = "qemu-system-i386 -display none -device isa-debug-exit,iobase=0xf4 -kernel kernel.elf"
 MAKEFILE = f"""
