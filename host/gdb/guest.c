@@ -1,12 +1,12 @@
 #include "gdb/guest.h"
 
 #include "format/capture.h"
+#include "support/x86.h"
 
 enum {
     CR0_PROTECTED = 1,
     CR0_PAGING_BIT = 31,
     EFER_LONG_MODE = 1 << 10,
-    EFLAGS_INTERRUPTS = 1 << 9,
     EFLAGS_8086_MODE = 1 << 17,
     SELECTOR_PRIVILEGE = 3,
     BIOS_START = 0xc0000,

@@ -2,6 +2,7 @@
 
 #include "profile/word_set.h"
 #include "support/search.h"
+#include "support/x86.h"
 
 enum {
     RUN_BYTES = 16,
@@ -9,8 +10,6 @@ enum {
     COMMON_RUN = 64,           /* one that occurs more often is padding, or an idiom */
     PLACEMENTS_TRIED = 64,
 
-    OPCODE_CALL = 0xe8,
-    CALL_BYTES = 5,
     LEAST_CALLS = 8,
     MOST_CALLS = 400
 };
@@ -119,12 +118,10 @@ GArray *code_index_search(const CodeIndex *index, const CapturePage *page)
 static bool find_call_target(const CaptureBlock *block, Address *target)
 {
     guint start = block->offsets[block->length - 1], end = block->offsets[block->length];
-    gint32 distance;
 
     if (block->is_user || end - start != CALL_BYTES || block->bytes[start] != OPCODE_CALL)
         return false;
-    memcpy(&distance, block->bytes + start + 1, sizeof distance);
-    *target = block->address + end + (Address)GINT32_FROM_LE(distance);
+    *target = call_target(block->bytes + start, block->address + start);
     return true;
 }
 

@@ -3,16 +3,10 @@
 #include "profile/code.h"
 #include "program/disassemble.h"
 #include "program/program.h"
+#include "support/x86.h"
 
 enum {
-    OPCODE_STI = 0xfb,
-    OPCODE_POPF = 0x9d,
-    OPCODE_INT = 0xcd,
-    OPCODE_HLT = 0xf4,
-    OPCODE_RET = 0xc3,
-    OPCODE_CALL = 0xe8,
-    OPCODE_JUMP = 0xe9,
-    STI_CALL_BYTES = 6,
+    STI_CALL_BYTES = 1 + CALL_BYTES,
     TAIL_CALLS_MAX = 3
 };
 
@@ -134,13 +128,10 @@ static void find_entries(Finder *finder, const Module *module)
         for (guint32 at = 0;
              section->is_code && section->bytes && at + STI_CALL_BYTES <= section->size; at++) {
             const guint8 *bytes = section->bytes + at;
-            gint32 distance;
 
             if (bytes[0] != OPCODE_STI || (bytes[1] != OPCODE_CALL && bytes[1] != OPCODE_JUMP))
                 continue;
-            memcpy(&distance, bytes + 2, sizeof distance);
-
-            guint32 target = at + STI_CALL_BYTES + (guint32)distance;
+            guint32 target = (guint32)call_target(bytes + 1, at + 1);
             if (target < section->size)
                 g_hash_table_add(finder->entries, (gpointer)(section->bytes + target));
         }

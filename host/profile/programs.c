@@ -4,10 +4,7 @@
 #include "program/identity.h"
 #include "support/installed.h"
 #include "support/messages.h"
-
-enum {
-    PAGE_BYTES = 4096
-};
+#include "support/x86.h"
 
 struct Programs {
     GPtrArray *files;   /* of ProgramFile; the main program is the first */

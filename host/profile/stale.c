@@ -5,9 +5,9 @@
 #include "program/evidence.h"
 #include "program/identity.h"
 #include "support/messages.h"
+#include "support/x86.h"
 
 enum {
-    PAGE_BYTES = 4096,
     SMALLEST_BIN = 2
 };
 

@@ -3,10 +3,7 @@
 #include <capstone.h>
 
 #include "support/messages.h"
-
-enum {
-    OPCODE_HALT = 0xf4
-};
+#include "support/x86.h"
 
 static csh disassembler(guint bits)
 {
@@ -87,7 +84,7 @@ static bool ends_with(const guint8 *bytes, guint32 size, guint bits, const char 
 
 bool code_ends_with_halt(const guint8 *bytes, guint32 size, guint bits)
 {
-    return size > 0 && bytes[size - 1] == OPCODE_HALT && ends_with(bytes, size, bits, "hlt");
+    return size > 0 && bytes[size - 1] == OPCODE_HLT && ends_with(bytes, size, bits, "hlt");
 }
 
 bool code_ends_with_call(const guint8 *bytes, guint32 size, guint bits)

@@ -5,9 +5,9 @@
 
 #include "program/clones.h"
 #include "program/code_mode.h"
+#include "support/x86.h"
 
 enum {
-    OPCODE_CALL = 0xe8,
     FILTER_SIZE = 1 << 16
 };
 

@@ -1,19 +1,14 @@
 #include "program/references.h"
 
-enum {
-    CALL_OPCODE = 0xe8,
-    JUMP_OPCODE = 0xe9,
-    CALL_BYTES = 5
-};
+#include "support/x86.h"
 
 bool section_calls(const Section *code, Address target)
 {
     for (guint32 offset = 0; offset + CALL_BYTES <= code->size; offset++) {
-        gint32 distance;
+        const guint8 *bytes = code->bytes + offset;
 
-        memcpy(&distance, code->bytes + offset + 1, sizeof distance);
-        if ((code->bytes[offset] == CALL_OPCODE || code->bytes[offset] == JUMP_OPCODE) &&
-            code->address + offset + CALL_BYTES + (Address)distance == target)
+        if ((*bytes == OPCODE_CALL || *bytes == OPCODE_JUMP) &&
+            call_target(bytes, code->address + offset) == target)
             return true;
     }
     return false;

@@ -2,11 +2,10 @@
 
 #include "program/clones.h"
 #include "program/debug_info.h"
+#include "support/x86.h"
 
 enum {
-    NESTING_MAX = 256, /* of scopes */
-    OPCODE_CALL = 0xe8,
-    CALL_BYTES = 5
+    NESTING_MAX = 256 /* of scopes */
 };
 
 static bool names_deleting_destructor(const char *symbol)
@@ -86,13 +85,11 @@ bool program_call_continues_function(const Program *program, const Section *sect
                                      Address return_address, const SourceFrame *frame)
 {
     const guint8 *call = section_bytes(section, return_address - CALL_BYTES, CALL_BYTES);
-    gint32 distance;
 
     if (frame->is_deleting_destructor || !call || call[0] != OPCODE_CALL)
         return frame->is_deleting_destructor;
-    memcpy(&distance, call + 1, sizeof distance);
-
-    Address target = (return_address + (Address)distance) & program->architecture->last_address;
+    Address target =
+        call_target(call, return_address - CALL_BYTES) & program->architecture->last_address;
     const Section *home =
         target - section->address < section->size ? section : program_section_at(program, target);
     const Symbol *callee = home ? section_symbol_at(home, target) : NULL;

@@ -1,10 +1,11 @@
 #include "qemu/halt.h"
 
+#include "support/x86.h"
+
 enum {
     POLL_MICROSECONDS = 100000,
     /* One poll is too few: a CPU may be waiting for another's start-up signal, or for an NMI. */
-    EQUAL_POLLS = 4,
-    EFLAGS_INTERRUPTS = 1 << 9
+    EQUAL_POLLS = 4
 };
 
 /* Each CPU has an "EFL=" or an "RFL=". */

@@ -7,11 +7,8 @@
 #include "support/installed.h"
 #include "support/messages.h"
 #include "support/workspace.h"
+#include "support/x86.h"
 #include "unwind/table.h"
-
-enum {
-    PAGE_BYTES = 4096
-};
 
 static bool is_left_out(const Section *section)
 {

@@ -1,12 +1,7 @@
 #include "unwind/calls.h"
 
 #include "program/disassemble.h"
-
-enum {
-    OPCODE_CALL = 0xe8,
-    CALL_BYTES = 5,
-    OPCODE_RET_POPPING = 0xc2
-};
+#include "support/x86.h"
 
 struct Calls {
     const Program *program;
@@ -24,13 +19,9 @@ static const Symbol *symbol_starting_at(const Program *program, guint32 address)
 static void find_in_section(Calls *calls, const Section *section)
 {
     for (guint32 at = 0; at + CALL_BYTES <= section->size; at++) {
-        guint32 distance;
-
         if (section->bytes[at] != OPCODE_CALL)
             continue;
-        memcpy(&distance, section->bytes + at + 1, sizeof distance);
-
-        guint32 target = (guint32)section->address + at + CALL_BYTES + GUINT32_FROM_LE(distance);
+        guint32 target = (guint32)call_target(section->bytes + at, section->address + at);
         if (symbol_starting_at(calls->program, target))
             g_hash_table_add(calls->called, GUINT_TO_POINTER(target));
     }
