@@ -13,6 +13,7 @@
 #include "profile/stale.h"
 #include "profile/tally.h"
 #include "profile/target_stacks.h"
+#include "profile/warnings.h"
 #include "support/messages.h"
 #include "support/output.h"
 

@@ -7,6 +7,10 @@
 
 #define Z_95 1.959963984540054
 
+enum {
+    ENOUGH_SAMPLES = 1000 /* for shares within about 3 points */
+};
+
 /* From 0 to 1. */
 typedef struct {
     double low, high;
