@@ -41,7 +41,7 @@ def may_use(user: str, used: str) -> bool:
 def includes_of(source: Path) -> Iterator[Path]:
     for name in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
         places = (Path(os.path.normpath(Path(folder, name)))
-                  for folder in (source.parent, source.parts[0], ".", "sampler"))
+                  for folder in (str(source.parent), source.parts[0], ".", "sampler"))
         if header := next((place for place in places if place.exists()), None):
             yield header
 
