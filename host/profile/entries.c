@@ -28,3 +28,51 @@ bool first_instruction_counts_calls(const Code *code)
     }
     return true;
 }
+
+bool jumps_count_calls(const Code *code)
+{
+    const Symbol *symbol = code->origin;
+
+    return code->module && (!symbol->is_label || symbol->is_global);
+}
+
+static bool ends_in_jump(const CaptureBlock *block, Address *target)
+{
+    enum {
+        SHORT_JUMP = 0xeb,
+        NEAR_JUMP = 0xe9
+    };
+    const guint8 *last = block->bytes + block->offsets[block->length - 1];
+    const guint8 *end = block->bytes + block->offsets[block->length];
+    gint32 distance;
+
+    if (last[0] == SHORT_JUMP && end - last == 2)
+        distance = last[1] - (last[1] & 0x80) * 2;
+    else if (last[0] == NEAR_JUMP && end - last == 1 + sizeof distance)
+        memcpy(&distance, last + 1, sizeof distance);
+    else
+        return false;
+    *target = block_instruction_address(block, block->length) + (Address)distance;
+    return true;
+}
+
+const Location *locate_jump_target(const StackBuilder *builder, const BlockInContext *block)
+{
+    const Owner *owner = block->owners.owners;
+    Address target;
+
+    if (block->owners.count != 1 || !ends_in_jump(block->block, &target))
+        return NULL;
+
+    Address in_file = (target - owner->offset) & owner->file->program->architecture->last_address;
+    if (in_file - owner->section->address >= owner->section->size)
+        return NULL;
+    return locate_place(builder->locator,
+                        &(Place){PLACE_MODULE,
+                                 .address = target,
+                                 in_file,
+                                 program_file_module(owner->file, builder->profile),
+                                 {owner->section},
+                                 .role = ROLE_BUSY,
+                                 .bits = block->block->bits});
+}

@@ -3,9 +3,13 @@
 #ifndef PROFILE_ENTRIES_H
 #define PROFILE_ENTRIES_H
 
-#include "profile/profile.h"
+#include "profile/block_locator.h"
 
 /* Whether the code is a whole function whose first instruction runs once for each call. */
 bool first_instruction_counts_calls(const Code *code);
+/* Whether a jump to it from another function is a call. One to a local label is not. */
+bool jumps_count_calls(const Code *code);
+/* Where the direct jump leads that the block ends in. NULL if there is none, or no one program. */
+const Location *locate_jump_target(const StackBuilder *builder, const BlockInContext *block);
 
 #endif

@@ -87,6 +87,28 @@ static void add_piece(Adder *adder, const Piece *piece, bool may_extend)
         g_array_append_vals(adder->pieces, piece, 1);
 }
 
+/* Where a function's first instruction does not tell its calls, the jumps to it do. `draft` is that
+ * of the block's last instruction. */
+static void add_tail_call(Adder *adder, const BlockInContext *block, BlockSum sum, Stack draft)
+{
+    const Location *from = draft.leaf;
+
+    draft.leaf = locate_jump_target(adder->builder, block);
+
+    const Code *code = draft.leaf ? draft.leaf->code : NULL;
+    if (!code || draft.leaf->file_address != code->address || !jumps_count_calls(code) ||
+        location_function(draft.leaf) == location_function(from) ||
+        !stack_enters_function(&draft) || entry_counts_calls(adder, code))
+        return;
+    draft.weight = 0;
+    draft.calls = sum.weight;
+    draft.leaf = representative_of(adder->locator, draft.leaf);
+
+    Piece piece = {add_stack(adder->builder, &draft), .entries = 1};
+    if (adder->pieces)
+        add_piece(adder, &piece, false);
+}
+
 static void add_part(Adder *adder, const BlockPart *part, BlockSum sum)
 {
     const CaptureOutside *outside = adder->outside;
@@ -111,6 +133,8 @@ static void add_part(Adder *adder, const BlockPart *part, BlockSum sum)
         if (adder->pieces)
             add_piece(adder, &piece, i > part->first);
     }
+    if (adder->builder->profile->unit->is_exact && part->length == block.block->length)
+        add_tail_call(adder, &block, sum, draft);
 }
 
 /* What --from and --to leave of a TimedSum, and the time at which that begins. */
