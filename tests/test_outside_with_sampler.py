@@ -1,7 +1,8 @@
-"""Recording from outside a program that has the sampler linked in."""
+"""Where recording from outside meets the sampler on the target."""
 import pytest
 
 from harness import compile_program, pcsamp, report
+from long_mode import build_long_mode
 
 FUNCTIONS = """#include <pcsampler.h>
     void before(void) {} void after(void) {}
@@ -31,3 +32,8 @@ def test_calls_that_only_the_target_obeys_draw_a_warning(tmp_path):
         int main(void) { before(); PCsamp_reset(); PCsamp_code_load("f", code, 4); after(); }""")
     assert names == {"before", "after"}
     assert "before PCsamp_reset" in said and "generated" in said
+
+
+def test_an_x86_64_kernel_is_not_advised_to_link_the_sampler(tmp_path):
+    said = pcsamp("record", "--clock", "pit", build_long_mode(tmp_path), cwd=tmp_path, status=1)
+    assert "i386 only" in said.stderr

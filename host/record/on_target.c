@@ -37,6 +37,10 @@ static Boot prepare(const Image *image, const RecordSettings *settings)
     bool has_sampler = image_defines(image, "pcsamp_image");
     Boot boot = {.image = image, .session = &session};
 
+    if (image_architecture(image)->bits == 64)
+        fail("%s is x86-64, and the sampler on the target is i386 only; leave out --clock to "
+             "record it from outside",
+             image->path);
     if (!has_sampler && !image_is_sapc(image))
         fail(
             "%s has no sampler in it, so there is no choice of clock; link libpcsampler.a for that",
