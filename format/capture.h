@@ -176,6 +176,11 @@ typedef struct pcsamp_cycles {
     pcsamp_word low, high;
 } pcsamp_cycles;
 
+static inline unsigned long long pcsamp_cycles_value(pcsamp_cycles cycles)
+{
+    return (unsigned long long)cycles.high << 32 | cycles.low;
+}
+
 struct pcsamp_run {
     pcsamp_word clock;
     pcsamp_word flags;

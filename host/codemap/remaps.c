@@ -95,21 +95,19 @@ bool remaps_resolve(const Remaps *remaps, guint32 address, guint32 windows, Code
     return shows_data;
 }
 
-static guint64 wide(pcsamp_cycles words)
-{
-    return (guint64)words.high << 32 | words.low;
-}
-
 RemapCost remaps_cost(const Remaps *remaps, const struct pcsamp_remaps *tally)
 {
     const struct pcsamp_remap_status *status = &remaps->status;
-    const double count = (double)wide(tally->count);
+    const double count = (double)pcsamp_cycles_value(tally->count);
     const double hertz = status->cycle_khz ? 1000.0 * status->cycle_khz : NAN;
 
     return (RemapCost){
-        .count = wide(tally->count),
-        .seconds = fmax((double)wide(tally->cycles) - count * status->empty_cycles, 0) / hertz,
-        .measuring = ((double)wide(tally->bookkeeping) + count * status->call_cycles) / hertz,
+        .count = pcsamp_cycles_value(tally->count),
+        .seconds =
+            fmax((double)pcsamp_cycles_value(tally->cycles) - count * status->empty_cycles, 0) /
+            hertz,
+        .measuring =
+            ((double)pcsamp_cycles_value(tally->bookkeeping) + count * status->call_cycles) / hertz,
     };
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 static double cycles_of(pcsamp_cycles cycles)
 {
-    return ldexp(cycles.high, 32) + cycles.low;
+    return (double)pcsamp_cycles_value(cycles);
 }
 
 /* Returns how many samples the CPU took. */

@@ -27,7 +27,7 @@ static struct pcsamp_remaps *calibrating[PCSAMP_CPU_MAX];
 
 static void add(pcsamp_cycles *sum, unsigned long long more)
 {
-    more += (unsigned long long)sum->high << 32 | sum->low;
+    more += pcsamp_cycles_value(*sum);
     sum->low = (pcsamp_word)more;
     sum->high = (pcsamp_word)(more >> 32);
 }

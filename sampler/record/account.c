@@ -23,11 +23,6 @@ static pcsamp_word least_tick, least_recording, shortening;
 
 static const struct pcsamp_plan *const plan = &pcsamp_state.choice.plan;
 
-static unsigned long long whole(pcsamp_cycles cycles)
-{
-    return (unsigned long long)cycles.high << 32 | cycles.low;
-}
-
 void pcsamp_account_reset(void)
 {
     elapsed_before = scheduled_before = 0;
@@ -88,7 +83,7 @@ static unsigned long long own_cycles(void)
 {
     const struct pcsamp_cpu_account *account = &pcsamp_image.logs[0].account;
 
-    return whole(account->recording) + whole(account->sending) +
+    return pcsamp_cycles_value(account->recording) + pcsamp_cycles_value(account->sending) +
            (unsigned long long)account->taken * least_tick;
 }
 
