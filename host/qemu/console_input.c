@@ -142,9 +142,8 @@ static bool has_receive_interrupt(const ConsoleInput *input, int com)
 
 bool console_input_is_at_wrong_port(const ConsoleInput *input)
 {
-    int console = input->qemu->console;
-
-    return has_receive_interrupt(input, 3 - console) && !has_receive_interrupt(input, console);
+    return has_receive_interrupt(input, qemu_other_port(input->qemu)) &&
+           !has_receive_interrupt(input, input->qemu->console);
 }
 
 static bool is_listening(ConsoleInput *input)

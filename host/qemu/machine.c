@@ -73,7 +73,7 @@ static void take_event(Run *run, const struct tutor_event *event)
     if (event->kind == TUTOR_WANTS_INPUT)
         console_input_saw_request(run->input);
     else if (event->kind == TUTOR_READS_OTHER_PORT)
-        run->outcome.other_port_read = 3 - run->qemu.console;
+        run->outcome.other_port_read = qemu_other_port(&run->qemu);
     else if (event->kind == TUTOR_CODE_CHANGED)
         run->outcome.changed_shared_page = true;
     else if (event->kind == TUTOR_LACKED_MEMORY)
@@ -129,7 +129,7 @@ static bool read_lines(Run *run)
     if (run->console.has_output)
         console_input_saw_output(run->input);
     if (read(run->qemu.lines[LINE_OTHER_PORT], dropped, sizeof dropped) > 0)
-        run->outcome.other_port_written = 3 - run->qemu.console;
+        run->outcome.other_port_written = qemu_other_port(&run->qemu);
     read_events(run);
     return read_samples(run) || console_is_busy;
 }
@@ -148,7 +148,7 @@ static bool may_read_keys(const Run *run)
     const Debugger *debugger = run->boot->debugger;
 
     if (machine_options.user_qemu || !console_input_wants_keys(run->input) ||
-        (isatty(STDIN_FILENO) && !terminal_is_ours()))
+        (isatty(STDIN_FILENO) && !terminal_is_ours(STDIN_FILENO)))
         return false;
     return !debugger || debugger_yields_input(debugger, console_input_is_awaited(run->input));
 }
@@ -286,7 +286,7 @@ static void read_final_state(Run *run)
     }
     run->outcome.is_halted = strstr(registers, "HLT=1") != NULL;
     if (console_input_is_at_wrong_port(run->input))
-        run->outcome.other_port_read = 3 - run->qemu.console;
+        run->outcome.other_port_read = qemu_other_port(&run->qemu);
     read_lines(run);
     if (!run->console.has_output && *registers && !run->boot->debugger &&
         !machine_options.user_qemu)
@@ -307,10 +307,8 @@ static int end_qemu(Run *run)
             monitor_receive(run->monitor);
         }
     }
-    if (!run->monitor->is_closed) {
-        kill(-run->qemu.process, SIGKILL); /* its group, in case a script stands before it */
-        kill(run->qemu.process, SIGKILL);
-    }
+    if (!run->monitor->is_closed)
+        process_signal(run->qemu.process, SIGKILL);
     return process_wait(run->qemu.process);
 }
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "support/messages.h"
+#include "support/process.h"
 
 /* ACPI's timer runs on the machine's clock, and reading it changes nothing. */
 enum {
@@ -33,13 +34,6 @@ Pacer pacer_start(Monitor *monitor, GPid qemu, bool skips_halts)
                         "object_add filter-buffer,id=pcsamp-pacer,netdev=pcsamp-pacer,interval=%d",
                         MAX_SKIP));
     return (Pacer){monitor, qemu, .last_reading = -1, .last_time = g_get_monotonic_time()};
-}
-
-/* Its group too, in case a script stands before it. */
-static void signal_qemu(const Pacer *pacer, int signal_number)
-{
-    if (kill(-pacer->qemu, signal_number) != 0)
-        kill(pacer->qemu, signal_number);
 }
 
 /* The timer is not there until the firmware has set it up. */
@@ -74,8 +68,8 @@ void pacer_hold(Pacer *pacer)
     pacer->last_reading = reading;
     pacer->last_time = now;
     if (pacer->lead >= MIN_PAUSE) {
-        signal_qemu(pacer, SIGSTOP);
+        process_signal(pacer->qemu, SIGSTOP);
         g_usleep((gulong)pacer->lead);
-        signal_qemu(pacer, SIGCONT);
+        process_signal(pacer->qemu, SIGCONT);
     }
 }

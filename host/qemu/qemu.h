@@ -34,6 +34,12 @@ typedef struct {
     int console; /* 1 or 2 */
 } Qemu;
 
+/* 1 or 2: the serial port that is not the console. */
+static inline int qemu_other_port(const Qemu *qemu)
+{
+    return qemu->console == 1 ? 2 : 1;
+}
+
 /* Fails, naming the package, if there is no QEMU. */
 char *qemu_find(const Architecture *architecture);
 /* The text as one value in an option of QEMU's. Free it. */

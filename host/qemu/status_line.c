@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "qemu/terminal.h"
+
 #define ERASE_LINE "\r\033[K"
 /* Down a line and up again scrolls if it must, so that there is a line below the cursor. */
 #define MAKE_ROOM      "\033D\033M"
@@ -65,13 +67,6 @@ static bool may_share_terminal(void)
            S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode);
 }
 
-static bool is_in_foreground(void)
-{
-    pid_t foreground = tcgetpgrp(STDERR_FILENO); /* fails if it is not our controlling terminal */
-
-    return isatty(STDERR_FILENO) && (foreground < 0 || foreground == getpgrp());
-}
-
 static size_t terminal_width(void)
 {
     struct winsize size;
@@ -81,7 +76,7 @@ static size_t terminal_width(void)
 
 void status_line_hide(StatusLine *status)
 {
-    if (status->is_shown && is_in_foreground())
+    if (status->is_shown && terminal_is_ours(STDERR_FILENO))
         fputs(status->is_below_cursor ? SAVE_AND_DOWN ERASE_LINE RESTORE_CURSOR : ERASE_LINE,
               stderr);
     status->is_shown = false;
@@ -95,7 +90,7 @@ void status_line_show(StatusLine *status, const char *text)
     bool is_at_edge = status->column > 0 && status->column % width == 0;
 
     status_line_hide(status);
-    if (!is_in_foreground() || g_strcmp0(g_getenv("TERM"), "dumb") == 0 ||
+    if (!terminal_is_ours(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0 ||
         (is_shared && (status->may_have_text_below || status->escape || is_at_edge)))
         return;
     status->is_shown = true;

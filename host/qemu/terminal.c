@@ -7,18 +7,18 @@
 static struct termios original;
 static bool is_raw;
 
-bool terminal_is_ours(void)
+bool terminal_is_ours(int descriptor)
 {
-    pid_t foreground = tcgetpgrp(STDIN_FILENO); /* fails if it is not our controlling terminal */
+    pid_t foreground = tcgetpgrp(descriptor); /* fails if it is not our controlling terminal */
 
-    return isatty(STDIN_FILENO) && (foreground < 0 || foreground == getpgrp());
+    return isatty(descriptor) && (foreground < 0 || foreground == getpgrp());
 }
 
 void terminal_make_raw(void)
 {
     static bool restores_at_exit;
 
-    if (is_raw || !terminal_is_ours() || tcgetattr(STDIN_FILENO, &original) != 0)
+    if (is_raw || !terminal_is_ours(STDIN_FILENO) || tcgetattr(STDIN_FILENO, &original) != 0)
         return;
 
     struct termios raw = original;

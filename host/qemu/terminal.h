@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-/* Whether standard input is a terminal that we can read without being stopped. */
-bool terminal_is_ours(void);
+/* Whether it is a terminal, and we are not a background job on it. */
+bool terminal_is_ours(int descriptor);
 /* The terminal is put back by terminal_restore, or at exit. */
 void terminal_make_raw(void);
 void terminal_restore(void);

@@ -75,6 +75,12 @@ GPid process_start_in(const char *folder, const Words *command, ProcessPlace pla
     return process;
 }
 
+void process_signal(GPid process, int signal_number)
+{
+    if (kill(-process, signal_number) != 0)
+        kill(process, signal_number);
+}
+
 int process_wait(GPid process)
 {
     int status = 0;

@@ -23,6 +23,8 @@ typedef enum {
 /* Fails with the cause. */
 GPid process_start(const Words *command, ProcessPlace place);
 GPid process_start_in(const char *folder, const Words *command, ProcessPlace place);
+/* To its whole group if it leads one, in case it is a script around the real program. */
+void process_signal(GPid process, int signal_number);
 /* Returns the status as waitpid gives it. */
 int process_wait(GPid process);
 /* Runs a tool that explains its own failures, and exits 1 if it fails. */
