@@ -9,15 +9,14 @@
 #include "profile/edited_sources.h"
 #include "profile/remap_summary.h"
 #include "views/account.h"
+#include "views/presentation.h"
 #include "views/view.h"
 
 static json_t *warnings_of(const Profile *profile, GHashTable *edited)
 {
     g_autofree char *of_edits = edited_sources_warning(profile, edited);
-    json_t *warnings = json_array();
+    json_t *warnings = warnings_to_json(profile);
 
-    for (guint i = 0; i < profile->warnings->len; i++)
-        json_array_append_new(warnings, json_string(profile->warnings->pdata[i]));
     if (of_edits)
         json_array_append_new(warnings, json_string(of_edits));
     return warnings;

@@ -5,6 +5,7 @@
 #include "format/machine.h"
 #include "format/plugin.h"
 #include "profile/program_file.h"
+#include "program/clones.h"
 #include "program/demangle.h"
 #include "program/references.h"
 #include "support/messages.h"
@@ -74,7 +75,7 @@ static bool is_entry_of(const Program *program, const Symbol *symbol, const char
     const char *name = symbol_c_name(program, symbol);
     gsize length = strlen(function);
 
-    if (!symbol->is_code || strstr(name, ".cold") || strstr(name, ".part"))
+    if (!symbol->is_code || hot_part_length(name) || is_split_part(name))
         return false;
     if (strncmp(name, function, length) == 0)
         return name[length] == '\0' || name[length] == '.';

@@ -15,14 +15,19 @@ Format format_named(const char *name)
     fail_usage("there is no format '%s'; choose text, json or csv", name);
 }
 
-json_t *profile_to_json(const Profile *profile)
+json_t *warnings_to_json(const Profile *profile)
 {
     json_t *warnings = json_array();
 
     for (guint i = 0; i < profile->warnings->len; i++)
         json_array_append_new(warnings, json_string(profile->warnings->pdata[i]));
+    return warnings;
+}
+
+json_t *profile_to_json(const Profile *profile)
+{
     return json_pack("{s:o, s:I, s:o}", "account", account_to_json(profile), "samples",
-                     (json_int_t)profile->weight, "warnings", warnings);
+                     (json_int_t)profile->weight, "warnings", warnings_to_json(profile));
 }
 
 void print_json_document(const json_t *head, Table *table)

@@ -21,6 +21,8 @@ Format format_named(const char *name);
         "format", 0, 0, G_OPTION_ARG_FILENAME, name, "Default text", "text|json|csv"               \
     }
 
+/* An array of texts. */
+json_t *warnings_to_json(const Profile *profile);
 /* An object with the account, the number of samples and the warnings. */
 json_t *profile_to_json(const Profile *profile);
 /* To standard output: the members of `head`, and then the table as "rows". */
