@@ -340,8 +340,7 @@ static void fast_hpet(void)
     PCsamp_dump();
 }
 
-/* ---- Interrupts off for three quarters of the time, in stretches far shorter than a period ----
- */
+/* ---- Interrupts off for 3/4 of the time, in stretches far shorter than a period ---- */
 
 __attribute__((naked)) DISTINCT static void enable(void)
 {

@@ -1,5 +1,4 @@
-/* Calls whose numbers are known, in shapes that are hard to follow. With -DIDLE it mostly sleeps.
- */
+/* Known numbers of calls, in shapes that are hard to follow. With -DIDLE it mostly sleeps. */
 #include <cpu.h>
 #include <pic.h>
 #include <stdio.h>
