@@ -12,8 +12,8 @@ from bench import runs
 from bench.tables import Row, print_table
 from harness import PCSAMP, compile_program, report, run
 from long_mode import TOOLS
-from walkers import (SOURCES, STYLES, build_walkers, folded, judge_stacks, oracle_counts, record,
-                     recorded_counts, watching_oracle)
+from walkers import (LOW_BITS, SOURCES, STYLES, build_walkers, folded, judge_stacks, oracle_counts,
+                     record, recorded_counts, watching_oracle)
 
 ARCHITECTURES = ["i386", "x86-64"]
 WALKS = 5000
@@ -57,7 +57,7 @@ def exactness(folder: Path, style: str) -> Row:
 
 def by_function(counts: Counter[int], *programs: Path) -> Counter[int]:
     """By each function's address. The two user programs differ only in a constant."""
-    starts = sorted({0} | {int(line.split()[0], 16) & 0xffffffff for program in programs
+    starts = sorted({0} | {int(line.split()[0], 16) & LOW_BITS for program in programs
                            for line in run(TOOLS + "nm", program).stdout.splitlines()
                            if line.split()[1] in "tT"})
     sums: Counter[int] = Counter()

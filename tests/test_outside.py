@@ -86,7 +86,7 @@ def test_a_32_bit_kernel_under_the_64_bit_qemu(kernels, tmp_path, monkeypatch):
 def test_code_that_is_mapped_twice_counts_where_it_ran(kernels, tmp_path):
     kernel = kernels("i386")
     record(kernel, tmp_path / "capture", "--exact", "--stop-at", "switch_stack")
-    counts = recorded_counts(kernel, tmp_path / "capture")
+    counts = recorded_counts(kernel, tmp_path / "capture", mask=0xffffffff)
     loop = [address for address, count in counts.items() if count == 3000]
     assert loop and all(counts[address - 0xc0000000] == 1000 for address in loop)
 

@@ -9,6 +9,8 @@ from long_mode import GCC as GCC_64, TOOLS as TOOLS_64, link_long_mode
 
 SOURCES = PROGRAMS / "outside"
 GCC_32 = [CROSS + "gcc", "-m32", *GCC_64[1:]]
+# The oracle has 32 bits, and in newer QEMUs cannot tell a higher-half address from its lower twin.
+LOW_BITS = 0x3fffffff
 STYLES = {"i386": [], "i386, swapped frames": ["-DSWAP_FRAMES"],
           "i386, copied frames": ["-DCOPY_FRAMES"], "x86-64": []}
 
@@ -79,17 +81,17 @@ def watching_oracle(kernel, counts):
 
 
 def oracle_counts(counts):
-    """By the low 32 bits of the address."""
+    """By the low bits of the address."""
     result = Counter()
     for address, count in map(str.split, counts.read_text().splitlines()):
-        result[int(address, 16)] += int(count)
+        result[int(address, 16) & LOW_BITS] += int(count)
     return result
 
 
-def recorded_counts(kernel, capture):
+def recorded_counts(kernel, capture, mask=LOW_BITS):
     """Likewise, without idle time."""
     result = Counter()
     for row in report(kernel, capture, "--by", "address", "--top", 0)["rows"]:
         if row["self"] and row["function"] != "[idle]":
-            result[int(row["name"], 16) & 0xffffffff] += row["self"]
+            result[int(row["name"], 16) & mask] += row["self"]
     return result
