@@ -50,9 +50,9 @@ COPY_IN := pcsampler.h pcsampler.c irq0.s sampler/core.h \
     $(wildcard sampler/*/*.[ch] sampler/platform/standalone/*.[ch] format/*.c)
 $(RUNTIME)/src/pcsampler.c: $(COPY_IN) $(wildcard format/*.h)
 	$(call step,COPY)
-	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D) && cp --parents format/*.h $(@D)
-	$(Q)sed -Ei '/^#include "format\//!s|^(#include ")[a-z0-9]+/|\1|' $(@D)/*.[ch]
-	$(Q)sed -i 's|^#include "format/|#include "|' $(@D)/format/*.h
+	$(Q)rm -rf $(@D)/* && cp $(COPY_IN) $(@D)
+	$(Q)for header in format/*.h; do cp $$header $(@D)/format_$${header#*/}; done
+	$(Q)sed -Ei 's|^(#include "format)/|\1_|; s|^(#include ")[a-z0-9]+/|\1|' $(@D)/*.[ch]
 
 $(RUNTIME)/include/pcsampler.h: pcsampler.h
 $(RUNTIME)/include/opagent.h: sampler/code/opagent.h

@@ -45,7 +45,8 @@ def test_three_calls_are_enough(compiler, flags, tmp_path, log):
 @pytest.mark.parametrize("compiler, flags", [(GCC, ["-O0"]), (CLANG, ["-O2", "-mregparm=3"])],
                          ids=["gcc-O0", "clang-regparm"])
 def test_the_sources_can_be_copied_in(compiler, flags, tmp_path, log):
-    copied = sorted((RUNTIME / "src").glob("*.[cs]"))
+    run("cp", *(RUNTIME / "src").iterdir(), tmp_path)
+    copied = sorted(tmp_path.glob("*.[cs]"))
     objects = compile_kernel(tmp_path, "base.c", "three_calls.c", *copied, compiler=compiler,
                              flags=[*flags, "-march=i386"])
     assert_three_calls_work(link_kernel(tmp_path / "kernel.elf", *objects), log)
