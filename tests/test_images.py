@@ -30,6 +30,12 @@ def test_the_loader_samples_a_program_that_takes_the_whole_machine(tmp_path, con
     assert found["most"] / (found["most"] + found["some"]) == pytest.approx(0.75, abs=0.04)
 
 
+def test_the_loaders_services_have_names_from_outside(lab_program, tmp_path):
+    pcsamp("record", "--exact", "-o", tmp_path / "capture", lab_program, input="2\n")
+    found = shares(report(lab_program, tmp_path / "capture", "--by", "program"))
+    assert set(found) == {lab_program.name, "loader.elf"}
+
+
 @pytest.mark.parametrize("variant, options, status", [
     ("PLAIN", [], 0xc0),
     ("PLAIN", ["--no-split"], 0),

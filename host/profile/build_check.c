@@ -83,7 +83,7 @@ static bool has_any_code(const GPtrArray *files, const CodeMatch *match)
 {
     for (guint i = 0; i < files->len; i++) {
         FileEvidence evidence = code_match_evidence(match, i);
-        if (evidence.owned > evidence.unproven)
+        if (evidence.owned > evidence.unproven && !((ProgramFile *)files->pdata[i])->is_loader)
             return true;
     }
     return false;

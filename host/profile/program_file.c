@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "support/command.h"
+#include "support/installed.h"
 #include "support/messages.h"
 #include "support/order.h"
 
@@ -117,6 +118,17 @@ GPtrArray *program_files_open(const char *main_program, char *const *others, boo
             fail("%s: the folder holds no linked ELF program with symbols", *text);
     }
     return files;
+}
+
+void program_files_add_loader(GPtrArray *files)
+{
+    g_autofree char *path = installed_path("loader.elf");
+    g_autoptr(Program) loader = program_open(path, NULL);
+
+    if (loader && !is_copy(files, loader)) {
+        ProgramFile file = {g_steal_pointer(&loader), .is_from_folder = true, .is_loader = true};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
 }
 
 static void find_code_range(Module *module)

@@ -8,13 +8,16 @@ typedef struct {
     Program *program;
     char *task;     /* NULL for any */
     Address offset; /* as in Module */
-    bool has_offset, is_from_folder;
-    Module *module; /* in the latest profile; NULL if that has no use for the file */
+    bool has_offset, is_loader;
+    bool is_from_folder; /* or the loader: nobody has said that it ran */
+    Module *module;      /* in the latest profile; NULL if that has no use for the file */
 } ProgramFile;
 
 /* The first operand, FILE[@OFFSET], and then each --elf: [TASK=]FILE[@OFFSET], or a folder.
  * Gives an array of ProgramFile, or fails with the cause. `force` accepts a stripped file. */
 GPtrArray *program_files_open(const char *main_program, char *const *others, bool force);
+/* Adds the loader, whose services a lab program calls, unless it is among them or is missing. */
+void program_files_add_loader(GPtrArray *files);
 
 /* Makes the file a module of the profile, unless it is one. */
 Module *program_file_module(ProgramFile *file, Profile *profile);

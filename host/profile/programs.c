@@ -47,8 +47,9 @@ bool programs_have_code_at(void *programs, Address address)
 static bool check_outside(Programs *programs, const Capture *capture, Profile *profile,
                           GError **error)
 {
-    CodeMatch *match = code_match_new(programs->files, capture->outside, profile->options->force);
+    program_files_add_loader(programs->files);
 
+    CodeMatch *match = code_match_new(programs->files, capture->outside, profile->options->force);
     g_ptr_array_add(programs->matches, match);
     for (guint i = 1; i < programs->files->len; i++) {
         const ProgramFile *file = programs->files->pdata[i];
