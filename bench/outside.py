@@ -51,7 +51,8 @@ def exactness(folder: Path, style: str) -> Row:
         right, marked, wrong = (part.total()
                                 for part in judge_stacks(folded(kernel, capture), style))
         share = 100 * right / (right + marked + wrong)
-        cells.append(judged(f"{int(1000 * share) / 1000:g}%; {marked} marked, {wrong} wrong", share >= 99.9))
+        cells.append(judged(f"{int(1000 * share) / 1000:g}%; {marked} marked, {wrong} wrong",
+                            share >= 99.9))
     return cells
 
 
