@@ -34,7 +34,7 @@ typedef struct {
     guint patched;  /* of those: their own bytes are not all the file's */
     guint unproven; /* of those: only the address speaks for them */
     guint foreign;  /* at the address of its code, and nobody's */
-    guint shifted;  /* there, but the file has their code a little way off, as another build would */
+    guint shifted;  /* there, but the file has their code a little way off, as after a rebuild */
 } FileEvidence;
 
 FileEvidence code_match_evidence(const CodeMatch *match, guint file);

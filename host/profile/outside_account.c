@@ -77,7 +77,8 @@ void account_for_outside(Profile *profile, const GPtrArray *captures)
     account->outside.knows_rings = !(flags & PCSAMP_OUTSIDE_NO_RINGS);
     account->why_unrepeatable = why_unrepeatable(flags, account->cpus);
     if (account->taken && running_cpus(account) < account->cpus)
-        profile_warn(profile, "only %u of the %u CPUs ran while recording was on", running_cpus(account), account->cpus);
+        profile_warn(profile, "only %u of the %u CPUs ran while recording was on",
+                     running_cpus(account), account->cpus);
     warn_about_flags(profile, flags);
 
     double cpu_seconds = account->duration * running_cpus(account);
