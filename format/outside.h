@@ -65,7 +65,8 @@ enum pcsamp_outside_flag {
     PCSAMP_OUTSIDE_DISK = 16,        /* may not repeat: the guest could wait for a disk */
     PCSAMP_OUTSIDE_INPUT = 32,       /* may not repeat: the guest could read the console */
     PCSAMP_OUTSIDE_NOT_STARTED = 64, /* so far, the code that starts the recording has not run */
-    PCSAMP_OUTSIDE_NOT_STOPPED = 128 /* likewise the code that was to stop it */
+    PCSAMP_OUTSIDE_NOT_STOPPED = 128, /* likewise the code that was to stop it */
+    PCSAMP_OUTSIDE_INTERRUPTED = 256  /* cannot repeat: the host ended it in mid-work */
 };
 
 /* Times are nanoseconds of the guest's clock, which count only while recording is on. */

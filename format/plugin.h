@@ -49,6 +49,8 @@ struct pcsamp_plugin_report {
     uint32_t missed; /* the kinds of trigger that were given and have not fired */
 };
 
+/* The file that "interrupted=" names comes to exist if the host, not the guest, ends the run. */
+
 /* Given the argument "probe", the plugin ends QEMU with this status as soon as it is loaded. */
 enum {
     PCSAMP_PROBE_STATUS = 86

@@ -39,12 +39,12 @@ static void translate(uint64_t id G_GNUC_UNUSED, QemuBlock *translation)
     watch_last_instruction(qemu_plugin_tb_get_insn(translation, block->length - 1U), block);
 }
 
-static void finish(uint64_t id G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+static void finish(uint64_t id G_GNUC_UNUSED, void *interrupted_path)
 {
     HOLD_LOCK();
 
     follow_last_blocks();
-    recording_close();
+    recording_close(interrupted_path && g_file_test(interrupted_path, G_FILE_TEST_EXISTS));
 }
 
 /* Of "name=value", or NULL. */
@@ -88,6 +88,6 @@ int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv
     recording_open(triggers_set((const void *)(contents + sizeof settings),
                                 (size - sizeof settings) / sizeof(struct pcsamp_trigger)));
     qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
-    qemu_plugin_register_atexit_cb(id, finish, NULL);
+    qemu_plugin_register_atexit_cb(id, finish, g_strdup(argument(argc, argv, "interrupted")));
     return 0;
 }

@@ -268,7 +268,7 @@ void recording_open(unsigned triggers)
     }
 }
 
-void recording_close(void)
+void recording_close(bool is_interrupted)
 {
     HOLD_LOCK();
 
@@ -278,6 +278,8 @@ void recording_close(void)
         is_any_awake |= cpu->block && cpu->block->flow != FLOW_HALT;
     if (is_any_awake)
         time_now();
+    if (is_interrupted && is_any_awake && is_recording)
+        settings.outside.flags |= PCSAMP_OUTSIDE_INTERRUPTED;
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
         if (cpu->is_halted && qemu_has_clock())
             count_idle_time(cpu, elapsed);

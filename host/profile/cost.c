@@ -18,12 +18,17 @@ double seconds_per_weight(const Profile *profile)
     return own_period > 0 ? own_period / share_of(account->kept, account->taken) : NAN;
 }
 
-/* A recorder outside the guest counts the whole run's instructions, even while it samples. */
-static bool knows_instructions(const Profile *profile)
+static bool is_filtered(const Profile *profile)
 {
     g_autofree char *filters = filters_describe(profile->options);
 
-    return profile->unit->is_exact || (profile->account.outside.is_used && !*filters);
+    return *filters;
+}
+
+/* A recorder outside the guest counts the whole run's instructions, even while it samples. */
+static bool knows_instructions(const Profile *profile)
+{
+    return profile->unit->is_exact || (profile->account.outside.is_used && !is_filtered(profile));
 }
 
 static Cost instructions_of(const Profile *profile)
@@ -48,6 +53,9 @@ static const char *why_no_cost(const Profile *profile, Cost cost)
 {
     if (!profile->account.complete || profile->account.lost)
         return "is incomplete";
+    /* A filter may leave only work that was over by then. */
+    if (profile->account.outside.was_interrupted && !is_filtered(profile))
+        return "was ended by a timeout or a signal, not by the program or --stop-at";
     if (profile->weight == 0 && cost.value == 0)
         return "is empty";
     return isfinite(cost.value) ? NULL : "does not give its rate";

@@ -10,6 +10,8 @@ static const char *why_unrepeatable(guint64 flags, guint cpus)
         return cpus > 1 ? "several CPUs ran on the wall clock" : "QEMU ran on the wall clock";
     if (cpus > 1)
         return "several CPUs ran";
+    if (flags & PCSAMP_OUTSIDE_INTERRUPTED)
+        return "a timeout or a signal ended one of them";
     if (flags & PCSAMP_OUTSIDE_DISK)
         return "the guest could wait for a disk";
     return flags & PCSAMP_OUTSIDE_INPUT ? "the guest could read the console" : NULL;
@@ -75,6 +77,7 @@ void account_for_outside(Profile *profile, const GPtrArray *captures)
     account->outside.is_used = true;
     account->outside.knows_idle = !(flags & PCSAMP_OUTSIDE_NO_CLOCK);
     account->outside.knows_rings = !(flags & PCSAMP_OUTSIDE_NO_RINGS);
+    account->outside.was_interrupted = flags & PCSAMP_OUTSIDE_INTERRUPTED;
     account->why_unrepeatable = why_unrepeatable(flags, account->cpus);
     if (account->taken && running_cpus(account) < account->cpus)
         profile_warn(profile, "only %u of the %u CPUs ran while recording was on",

@@ -137,6 +137,7 @@ typedef struct {
 typedef struct {
     bool is_used;
     bool knows_idle, knows_rings;
+    bool was_interrupted; /* by a timeout or a signal, with a CPU at work */
     guint64 instructions;
     double idle; /* in seconds */
     struct {

@@ -364,6 +364,9 @@ Outcome machine_run(const Boot *boot, const Observers *observers)
         terminal_make_raw();
 
     watch(&run);
+    if (observers->before_interrupting &&
+        (run.outcome.ending == ENDED_BY_TIMEOUT || run.outcome.ending == ENDED_BY_SIGNAL))
+        observers->before_interrupting();
     run.outcome.qemu_status = end_qemu(&run);
     if (boot->debugger)
         debugger_end(boot->debugger);

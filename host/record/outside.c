@@ -161,6 +161,11 @@ static const char *write_settings(const struct pcsamp_plugin_settings *plugin)
     return workspace_write("plugin-settings", file->data, file->len);
 }
 
+static void tell_plugin_of_interruption(void)
+{
+    workspace_write("interrupted", "", 0);
+}
+
 static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *capture)
 {
     struct pcsamp_plugin_settings plugin = describe_run(boot->image, settings);
@@ -169,7 +174,8 @@ static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *captu
     plugin.capture = dup(fileno(capture)); /* which QEMU inherits */
 
     g_autofree char *arguments =
-        g_strdup_printf("settings=%s,report=%s", write_settings(&plugin), report_path);
+        g_strdup_printf("settings=%s,report=%s,interrupted=%s", write_settings(&plugin),
+                        report_path, workspace_path("interrupted"));
     g_autofree char *option = plugin_option(arguments);
     words_add(machine_options.qemu_arguments, "-plugin", option, NULL);
 
@@ -177,9 +183,11 @@ static Outcome run(const Boot *boot, const RecordSettings *settings, FILE *captu
         note("on the wall clock, runs differ, and the time spent waiting or in timer interrupts "
              "follows the host's speed");
 
-    Outcome outcome = machine_run(
-        boot,
-        &(Observers){.shows_progress = true, .counts_instructions = true, .capture = capture});
+    Outcome outcome =
+        machine_run(boot, &(Observers){.shows_progress = true,
+                                       .counts_instructions = true,
+                                       .capture = capture,
+                                       .before_interrupting = tell_plugin_of_interruption});
     struct pcsamp_plugin_report report = read_report(report_path);
 
     close(plugin.capture);
