@@ -8,6 +8,7 @@
 #include "program/clones.h"
 #include "program/demangle.h"
 #include "program/references.h"
+#include "program/source_functions.h"
 #include "support/messages.h"
 
 /* Where the code may run, and how many quarters of its bytes may have changed. */
@@ -85,6 +86,33 @@ static bool is_entry_of(const Program *program, const Symbol *symbol, const char
            (readable[length] == '\0' || readable[length] == '(');
 }
 
+static bool path_ends_in(const char *path, const char *ending)
+{
+    if (!path || !g_str_has_suffix(path, ending))
+        return false;
+
+    gsize start = strlen(path) - strlen(ending);
+    return start == 0 || path[start - 1] == '/';
+}
+
+/* As reports tell namesakes apart: "name (file)", "name (program)" or "name (program: file)". */
+static bool is_entry_of_namesake(const Program *program, const Symbol *symbol, const char *function)
+{
+    const char *bracket = g_str_has_suffix(function, ")") ? g_strrstr(function, " (") : NULL;
+    g_autofree char *name = bracket ? g_strndup(function, (gsize)(bracket - function)) : NULL;
+
+    if (!name || !is_entry_of(program, symbol, name))
+        return false;
+
+    g_autofree char *inside = g_strndup(bracket + 2, strlen(bracket) - 3);
+    g_auto(GStrv) places = g_strsplit(inside, ": ", 2);
+    const char *file = program_function_of(program, symbol)->definition.file;
+    for (char **place = places; *place; place++)
+        if (!path_ends_in(program->path, *place) && !path_ends_in(file, *place))
+            return false;
+    return true;
+}
+
 static guint add_function(GArray *triggers, const Program *program, const char *function,
                           guint kind, Match match)
 {
@@ -93,7 +121,8 @@ static guint add_function(GArray *triggers, const Program *program, const char *
     for (guint i = 0; i < program->symbols->len; i++) {
         const Symbol *symbol = &g_array_index(program->symbols, Symbol, i);
 
-        if (is_entry_of(program, symbol, function))
+        if (is_entry_of(program, symbol, function) ||
+            is_entry_of_namesake(program, symbol, function))
             add_trigger(triggers, program, symbol->address, kind, match);
     }
     return triggers->len - before;
