@@ -8,8 +8,8 @@ SECTIONS
     . = 0x100000;
     .boot : { KEEP(*(.tutor.boot)) }
 
-    . = 0x100100;
-    .text : {
+    /* Given here, the address holds even if some function asks for more alignment. */
+    .text 0x100100 : {
         KEEP(*sapc-start.o(.text))
         *(.text .text.*)
         _etext = .; /* gprof needs a symbol after the last function */

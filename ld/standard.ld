@@ -8,8 +8,8 @@ SECTIONS
     . = 0x100000;
     .boot : { KEEP(*(.tutor.boot)) }
 
-    . = 0x100100;
-    .text : {
+    /* Given here, the address holds even if some function asks for more alignment. */
+    .text 0x100100 : {
         KEEP(*standard-start.o(.text.entry))
         *(.text .text.*)
         _etext = .;

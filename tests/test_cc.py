@@ -118,3 +118,12 @@ def test_gdb_has_an_old_binarys_names(tmp_path):
     program = as_aout(link_as_lab(tmp_path, "greedy"))
     output = pcsamp("debug", "--batch", "--ex", "break some", "--ex", "continue", program).stdout
     assert re.search(r"in main \(\).*in some \(\)", output, re.S)
+
+
+@pytest.mark.parametrize("library", ["sapc", "standard"])
+def test_a_function_with_a_page_of_alignment_leaves_the_entry_in_place(library, tmp_path):
+    (tmp_path / "aligned.c").write_text("""
+        __attribute__((aligned(4096))) void work(void) { for (volatile int i = 0; i < 99999; i++); }
+        int main(void) { work(); return 0; }""")
+    shown = pcsamp("record", f"--libc={library}", "--clock", "nmi", "aligned.c", cwd=tmp_path)
+    assert "work" in shown.stdout
