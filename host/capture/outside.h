@@ -8,6 +8,8 @@
 #include "format/outside.h"
 #include "support/address.h"
 
+#define NANOSECOND 1e-9 /* the unit of its times */
+
 /* A page as it was when code first ran from it, with any data that shares it. Other code at the
  * same address is another page, so a page's blocks were all in memory together. */
 typedef struct {

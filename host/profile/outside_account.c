@@ -2,8 +2,6 @@
 
 #include "capture/capture.h"
 
-#define NANOSECOND 1e-9
-
 static const char *why_unrepeatable(guint64 flags, guint cpus)
 {
     if (flags & PCSAMP_OUTSIDE_WALL_CLOCK)

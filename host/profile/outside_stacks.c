@@ -9,8 +9,6 @@
 #include "profile/labels.h"
 #include "profile/tally.h"
 
-#define NANOSECOND 1e-9
-
 enum {
     IDLE_PIECES_MAX = 1000 /* that one halt has in the timeline */
 };
