@@ -1,5 +1,8 @@
 """Calls that were made into jumps, and those that start a recording."""
-from harness import compile_program, pcsamp, report
+import re
+
+from harness import CROSS, compile_program, pcsamp, report, run
+from test_exports import pprof
 
 PROGRAM = r"""
     __asm__(".text; .globl count_down, to_loop, common, to_label\n"
@@ -38,3 +41,21 @@ def test_a_recording_can_start_at_one_of_several_namesakes(tmp_path):
         said = pcsamp("record", "--timeout", 60, "--exact", "--start-at", name, program,
                       cwd=tmp_path, status=status)
         assert ("helper (b.c)" in said.stdout) == (status == 0) and "a.c" not in said.stdout
+
+
+def test_a_static_function_that_begins_with_inlined_code(tmp_path):
+    (tmp_path / "p.c").write_text("""volatile int sum;
+        static inline void add(void) { sum++; }
+        __attribute__((noipa)) static void called(void) { add(); }
+        __attribute__((noipa)) void jumps(void) { called(); }
+        int main(void) { for (int i = 0; i < 7; i++) jumps(); }""")
+    program, capture = compile_program(tmp_path, "-O2", tmp_path / "p.c"), tmp_path / "p.pcs"
+    pcsamp("record", "--timeout", 60, "--exact", "-o", capture, program)
+
+    pcsamp("export", "-o", tmp_path / "p.pb.gz", capture)
+    top = pprof("-top", "-sample_index=calls", tmp_path / "p.pb.gz")
+    assert re.search(r"^ +7 .* called$", top, re.M) and " add" not in top
+
+    (tmp_path / "syms").write_text(run(CROSS + "nm", "-n", program).stdout)
+    rows = report(tmp_path / "syms", capture)["rows"]
+    assert [row["calls"] for row in rows if row["name"] == "called"] == [7]

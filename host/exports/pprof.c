@@ -93,7 +93,8 @@ static void put_label(Encoder *encoder, GByteArray *sample, const char *key, con
     put_part(sample, SAMPLE_LABEL, label);
 }
 
-static void put_sample(Encoder *encoder, const Profile *profile, const Stack *stack, guint64 period)
+static void put_sample(Encoder *encoder, const Profile *profile, const Stack *stack, guint leaf_id,
+                       guint64 period)
 {
     GByteArray *sample = g_byte_array_new();
     GByteArray *locations = g_byte_array_new();
@@ -101,7 +102,7 @@ static void put_sample(Encoder *encoder, const Profile *profile, const Stack *st
     /* As text, since pprof drops a label whose number is 0. */
     g_autofree char *cpu = g_strdup_printf("%u", stack->cpu);
 
-    put_varint(locations, stack->leaf->index + 1);
+    put_varint(locations, leaf_id);
     for (const Caller *caller = stack->caller; caller; caller = caller->caller)
         put_varint(locations, caller->location->index + 1);
     put_part(sample, SAMPLE_LOCATIONS, locations);
@@ -144,20 +145,44 @@ static void put_mapping(Encoder *encoder, const Module *module)
     put_part(encoder->profile, PROFILE_MAPPING, mapping);
 }
 
-static void put_location(Encoder *encoder, const Location *location)
+static void put_location(Encoder *encoder, const Location *location, guint id, guint first_frame)
 {
     GByteArray *message = g_byte_array_new();
 
-    put_number(message, LOCATION_ID, location->index + 1);
+    put_number(message, LOCATION_ID, id);
     put_number(message, LOCATION_MAPPING, location->module ? location->module->index + 1 : 0);
     put_number(message, LOCATION_ADDRESS, location->address);
-    for (guint i = 0; i < location->frame_count; i++) {
+    for (guint i = first_frame; i < location->frame_count; i++) {
         GByteArray *line = g_byte_array_new();
         put_number(line, LINE_FUNCTION, location->frames[i].function->index + 1);
         put_number(line, LINE_NUMBER, location->frames[i].line);
         put_part(message, LOCATION_LINE, line);
     }
     put_part(encoder->profile, PROFILE_LOCATION, message);
+}
+
+/* A function may begin with inlined code, which was not called. Its calls then go in a sample of
+ * their own, at a second location that lacks the inlined frames. */
+static void put_samples(Encoder *encoder, const Profile *profile, guint64 period)
+{
+    g_autofree bool *has_second = g_new0(bool, profile->locations->len);
+
+    for (guint i = 0; i < profile->stacks->len; i++) {
+        Stack stack = *(const Stack *)profile->stacks->pdata[i];
+        const Location *leaf = stack.leaf;
+
+        if (stack.calls && leaf->frame_count > 1) {
+            guint second_id = profile->locations->len + leaf->index + 1;
+            Stack calls = stack;
+
+            if (!has_second[leaf->index])
+                put_location(encoder, leaf, second_id, leaf->frame_count - 1);
+            has_second[leaf->index] = true;
+            calls.weight = stack.calls = 0;
+            put_sample(encoder, profile, &calls, second_id, period);
+        }
+        put_sample(encoder, profile, &stack, leaf->index + 1, period);
+    }
 }
 
 static void put_function(Encoder *encoder, const Function *function)
@@ -224,9 +249,8 @@ static void write_pprof(const Profile *profile, FILE *stream)
     for (guint i = 0; i < profile->functions->len; i++)
         put_function(&encoder, profile->functions->pdata[i]);
     for (guint i = 0; i < profile->locations->len; i++)
-        put_location(&encoder, profile->locations->pdata[i]);
-    for (guint i = 0; i < profile->stacks->len; i++)
-        put_sample(&encoder, profile, profile->stacks->pdata[i], period);
+        put_location(&encoder, profile->locations->pdata[i], i + 1, 0);
+    put_samples(&encoder, profile, period);
     write_gzipped(message, stream);
 }
 

@@ -33,7 +33,8 @@ bool jumps_count_calls(const Code *code)
 {
     const Symbol *symbol = code->origin;
 
-    return code->module && (!symbol->is_label || symbol->is_global);
+    /* A list of symbols does not tell a static function from a label. */
+    return code->module && (!symbol->is_label || symbol->is_global || !code->bytes);
 }
 
 static bool ends_in_jump(const CaptureBlock *block, Address *target)

@@ -130,9 +130,9 @@ static void add_part(Adder *adder, const BlockPart *part, BlockSum sum)
         piece.stack = add_stack(adder->builder, &draft);
         if (adder->pieces)
             add_piece(adder, &piece, i > part->first);
+        if (adder->builder->profile->unit->is_exact && i + 1 == block.block->length)
+            add_tail_call(adder, &block, sum, draft);
     }
-    if (adder->builder->profile->unit->is_exact && part->length == block.block->length)
-        add_tail_call(adder, &block, sum, draft);
 }
 
 /* What --from and --to leave of a TimedSum, and the time at which that begins. */
