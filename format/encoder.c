@@ -43,12 +43,13 @@ void pcsamp_packet_words(struct pcsamp_encoder *encoder, pcsamp_word kind, const
 static char *copy(char *to, const char *from, const char *from_end)
 {
     typedef pcsamp_word __attribute__((may_alias, aligned(1))) any_word;
+    unsigned length = (unsigned)(from_end - from), done = 0;
 
-    for (; from_end - from >= 4; from += 4, to += 4)
-        *(any_word *)to = *(const any_word *)from;
-    while (from < from_end)
-        *to++ = *from++;
-    return to;
+    for (; done != (length & ~3U); done += 4)
+        *(any_word *)(to + done) = *(const any_word *)(from + done);
+    for (; done != length; done++)
+        to[done] = from[done];
+    return to + length;
 }
 
 unsigned pcsamp_packet_next_line(struct pcsamp_encoder *encoder, char line[PCSAMP_LINE_BYTES])

@@ -56,14 +56,16 @@ OUT_OF_LINE static void put_fields(struct pcsamp_samples *packet,
 }
 
 /* Counts from the outermost, which lie just below both pointers. */
-OUT_OF_LINE static pcsamp_word count_shared(const pcsamp_word *ours, const pcsamp_word *theirs,
-                                            pcsamp_word most)
+static pcsamp_word count_shared(const pcsamp_word *ours, const pcsamp_word *theirs,
+                                pcsamp_word most)
 {
-    const pcsamp_word *outside = ours;
+    pcsamp_word left = most;
 
-    for (const pcsamp_word *last = ours - most; ours != last && ours[-1] == theirs[-1]; theirs--)
-        ours--;
-    return (pcsamp_word)(outside - ours);
+    ours -= most;
+    theirs -= most;
+    while (left > 0 && ours[left - 1] == theirs[left - 1])
+        left--;
+    return most - left;
 }
 
 OUT_OF_LINE static char *put_new_callers(char *end, const pcsamp_word *outside, pcsamp_word shared,

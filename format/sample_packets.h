@@ -10,7 +10,7 @@ struct pcsamp_samples {
     const char *limit;
     char *end;
     pcsamp_word first_index, index, pc;
-    unsigned short flags, task, mark; /* as in a record */
+    unsigned short task, mark, flags; /* as in a record */
     pcsamp_word stamp[2], time;
     const pcsamp_word *outside; /* just past the outermost caller */
     pcsamp_word depth;

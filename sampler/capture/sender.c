@@ -29,10 +29,12 @@ static volatile pcsamp_word busy;
 static pcsamp_word captures;
 static struct {
     int open, dumped;
-    pcsamp_word rate, ticks, seconds;
-    pcsamp_word rest,
-        next_look; /* in ticks: with nothing to send, looking costs more than sending */
+    pcsamp_word rate, seconds;
+    pcsamp_word rest; /* in ticks: with nothing to send, looking costs more than sending */
 } stream;
+
+struct pcsamp_stream_pace pcsamp_stream_pace;
+static struct pcsamp_stream_pace *const pace = &pcsamp_stream_pace;
 
 void pcsamp_sender_use(pcsamp_outlet *chosen)
 {
@@ -117,18 +119,18 @@ void pcsamp_stream_open(pcsamp_word rate, pcsamp_word capacity)
     if (stream.open)
         return;
     stream.rate = rate ? rate : GUESSED_RATE;
-    stream.ticks = stream.seconds = stream.next_look = 0;
+    pace->ticks = pace->next_look = stream.seconds = 0;
     stream.dumped = 0;
 
     pcsamp_word batch = least(stream.rate / BATCHES_PER_SECOND, LARGEST_BATCH);
-    stream.rest = least(batch, capacity) / 8;
+    stream.rest = least(batch / 8, capacity / 4);
     begin_capture(1, batch);
     stream.open = 1;
 }
 
 static void repeat_totals(void)
 {
-    stream.ticks = stream.next_look = 0;
+    pace->ticks = pace->next_look = 0;
     pcsamp_send_queue_add(HEADING | TOTALS);
     if (++stream.seconds % SECONDS_BETWEEN_LABELS == 0)
         pcsamp_send_queue_add(PCSAMP_SEND_ALL_LABELS);
@@ -159,16 +161,16 @@ static int offer_lines(void)
     return 1;
 }
 
-int pcsamp_stream_tick(void)
+int pcsamp_stream_send(void)
 {
-    if (!stream.open || ++stream.ticks < stream.next_look || exchange(&busy, 1))
+    if (!stream.open || exchange(&busy, 1))
         return 0;
 
-    int totals_are_due = stream.ticks >= stream.rate;
+    int totals_are_due = pace->ticks >= stream.rate;
     if (totals_are_due)
         repeat_totals();
     else
-        stream.next_look = stream.ticks + (offer_lines() ? 0 : stream.rest);
+        pace->next_look = pace->ticks + (offer_lines() ? 0 : stream.rest);
     release();
     return totals_are_due;
 }

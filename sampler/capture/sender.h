@@ -15,10 +15,21 @@ void pcsamp_send_dump(void);
 /* Begins a capture, unless one is open. The rate may be 0. A log holds `capacity` records. */
 void pcsamp_stream_open(pcsamp_word rate, pcsamp_word capacity);
 
+extern struct pcsamp_stream_pace {
+    pcsamp_word ticks, next_look; /* since the totals were last sent */
+} pcsamp_stream_pace;
+
+/* Counts one of the first CPU's ticks. True if it is time to look for something to send. */
+static inline int pcsamp_stream_tick(void)
+{
+    return ++pcsamp_stream_pace.ticks >= pcsamp_stream_pace.next_look;
+}
+
 /* The rest do nothing unless a stream is open. */
 
-/* In the first CPU's tick. Never waits. True if the account is to go out after this tick. */
-int pcsamp_stream_tick(void);
+/* In the first CPU's tick, when pcsamp_stream_tick asks for it. Never waits. True if the account
+ * is to go out after this tick. */
+int pcsamp_stream_send(void);
 /* Finishes the line in hand, which the program might print into. */
 void pcsamp_stream_finish_line(void);
 /* Sends all that waits, and the totals. */

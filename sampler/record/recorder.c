@@ -165,52 +165,38 @@ RARE_PATH static void note_user_mode(pcsamp_word place, int is_user)
 }
 
 /* Counts the sample. The first CPU's PCs also go to the core's ring, which the histogram prints. */
-static pcsamp_word take_index(struct pcsamp_cpu_account *account, pcsamp_word pc, int is_user)
+ALWAYS_INLINE pcsamp_word take_index(unsigned cpu, const struct pcsamp_interrupted *interrupted)
 {
-    if (account->cpu == 0) {
-        if (RARELY(is_user | expects_user_mode))
-            note_user_mode(pcsamp_ring.next, is_user);
-        account->taken = pcsamp_ring_taken(&pcsamp_ring);
-        pcsamp_ring_add(pc);
+    struct pcsamp_cpu_account *account = &pcsamp_image.logs[cpu].account;
+    pcsamp_word index = account->taken;
+
+    if (cpu == 0) {
+        if (RARELY(interrupted->cs & CS_RING) || RARELY(expects_user_mode))
+            note_user_mode(pcsamp_ring.next, interrupted->cs & CS_RING);
+        index = pcsamp_ring_taken(&pcsamp_ring);
+        pcsamp_ring_add(interrupted->eip);
     }
-    return account->taken++;
+    account->taken = index + 1;
+    return index;
 }
 
 /* A ring gives up its oldest records. A stream must not, so it gives up the new one. */
-static int make_room(struct pcsamp_log *log, pcsamp_word index)
+ALWAYS_INLINE int make_room(struct pcsamp_log *log, pcsamp_word index)
 {
     if (config->stream) {
-        int has_room = pcsamp_log_has_room(log, longest_record);
-        log->account.dropped += !has_room;
-        return has_room;
+        if (pcsamp_log_has_room(log, longest_record))
+            return 1;
+        log->account.dropped++;
+        return 0;
     }
     if (RARELY(index - pcsamp_record_at(log->oldest)->index >= most_records) &&
         log->oldest != log->next)
         pcsamp_log_overwrite_oldest(log);
-    while (!pcsamp_log_has_room(log, longest_record))
+    while (!pcsamp_log_has_room(log, longest_record)) {
         pcsamp_log_overwrite_oldest(log);
+        compiler_barrier(); /* or the loop's preparations would cost more than its one round */
+    }
     return 1;
-}
-
-/* Null if this sample gets no record. */
-static inline struct pcsamp_record *begin_record(struct pcsamp_log *log,
-                                                 const struct pcsamp_interrupted *interrupted)
-{
-    int is_user = (interrupted->cs & CS_RING) != 0;
-    pcsamp_word index = take_index(&log->account, interrupted->eip, is_user);
-
-    if (!keeps_records || !make_room(log, index))
-        return 0;
-
-    struct pcsamp_record *record = pcsamp_record_at(log->next);
-    record->index = index;
-    record->pc = interrupted->eip;
-    record->task = sampled_task ? *sampled_task : find_sampled_task();
-    record->mark = pcsamp_mark;
-    record->flags = (unsigned short)((is_user ? PCSAMP_SAMPLE_USER : 0) |
-                                     (pcsamp_code_hooks ? PCSAMP_RECORD_HAS_CODE : 0) | time_flag);
-    record->depth = (unsigned short)config->depth;
-    return record;
 }
 
 RARE_PATH IN_REGISTERS static void add_stamps(struct pcsamp_record *record)
@@ -221,15 +207,30 @@ RARE_PATH IN_REGISTERS static void add_stamps(struct pcsamp_record *record)
         ((pcsamp_word *)record)[pcsamp_record_bytes(record) / 4 - 1] = pcsamp_account_millisecond();
 }
 
-static inline void take_sample(struct pcsamp_log *log, const struct pcsamp_interrupted *interrupted)
+ALWAYS_INLINE void take_sample(unsigned cpu, const struct pcsamp_interrupted *interrupted)
 {
-    struct pcsamp_record *record = begin_record(log, interrupted);
+    struct pcsamp_log *log = &pcsamp_image.logs[cpu];
+    pcsamp_word index = take_index(cpu, interrupted);
 
-    if (!record)
+    if (!keeps_records || !make_room(log, index))
         return;
+
+    struct pcsamp_record *record = pcsamp_record_at(log->next);
+    pcsamp_word *callers = record->rest;
+    record->index = index;
+    record->pc = interrupted->eip;
+    record->task = RARELY(!sampled_task) ? find_sampled_task() : *sampled_task;
+    record->mark = pcsamp_mark;
+    record->flags = time_flag;
+    record->depth = (unsigned short)config->depth;
+    if (RARELY(interrupted->cs & CS_RING))
+        record->flags |= PCSAMP_SAMPLE_USER;
+    if (RARELY(pcsamp_code_hooks)) {
+        record->flags |= PCSAMP_RECORD_HAS_CODE;
+        callers += STAMP_WORDS;
+    }
     if (record->depth)
-        pcsamp_unwind(interrupted, record,
-                      record->rest + (record->flags & PCSAMP_RECORD_HAS_CODE ? STAMP_WORDS : 0));
+        pcsamp_unwind(interrupted, record, callers);
     if (RARELY(record->flags & (PCSAMP_RECORD_HAS_CODE | PCSAMP_RECORD_HAS_TIME)))
         add_stamps(record);
     compiler_barrier();
@@ -254,7 +255,7 @@ __attribute__((noinline)) static void call_on_spare_stack(void (*work)(void))
 /* Ends the first CPU's tick. Out of line, so that it does not stand on the recorder's frame. */
 __attribute__((noinline)) IN_REGISTERS static void send(pcsamp_word began)
 {
-    if (pcsamp_stream_tick())
+    if (pcsamp_stream_send())
         pcsamp_account_update();
     if (pcsamp_running_clock.loss && pcsamp_state.session)
         call_on_spare_stack(report_loss);
@@ -262,24 +263,32 @@ __attribute__((noinline)) IN_REGISTERS static void send(pcsamp_word began)
     recording[0] = 0;
 }
 
+ALWAYS_INLINE void record_on(unsigned cpu, const struct pcsamp_interrupted *interrupted,
+                             pcsamp_word began)
+{
+    if (RARELY(exchange(&recording[cpu], 1)))
+        return;
+    if (!RARELY(held)) {
+        take_sample(cpu, interrupted);
+
+        pcsamp_word recorded = pcsamp_charge(&pcsamp_image.logs[cpu].account.recording, began);
+        if (cpu == 0 && config->stream &&
+            RARELY(pcsamp_stream_tick() || pcsamp_running_clock.loss)) {
+            send(recorded);
+            return;
+        }
+    }
+    recording[cpu] = 0;
+}
+
+/* The first CPU has a copy of its own, in which every address is a constant. */
 IN_REGISTERS void pcsamp_record(const struct pcsamp_interrupted *interrupted)
 {
     pcsamp_word began = pcsamp_now();
     unsigned cpu = pcsamp_this_cpu();
 
-    if (cpu == PCSAMP_CPU_MAX || exchange(&recording[cpu], 1))
-        return;
-
-    struct pcsamp_log *log = &pcsamp_image.logs[cpu];
-    OPAQUE(log);
-    if (!held) {
-        take_sample(log, interrupted);
-
-        pcsamp_word recorded = pcsamp_charge(&log->account.recording, began);
-        if (config->stream && log->account.cpu == 0) {
-            send(recorded);
-            return;
-        }
-    }
-    recording[log->account.cpu] = 0;
+    if (!RARELY(cpu != 0))
+        record_on(0, interrupted, began);
+    else if (cpu != PCSAMP_CPU_MAX)
+        record_on(cpu, interrupted, began);
 }

@@ -151,23 +151,23 @@ static inline int leave_realigned(const struct pcsamp_unwind_rule *rule, pcsamp_
 {
     pcsamp_word slot = plus(*ebp, rule->offset);
 
-    if (RARELY(slot < *esp) || RARELY(slot > *ebp) || RARELY(*ebp > highest))
+    if (RARELY(slot < *esp) || RARELY(*ebp > highest))
+        return 0;
+    OPAQUE(slot);
+    if (RARELY(slot > *ebp))
         return 0;
 
     pcsamp_word cfa = word_at(slot);
-    if (RARELY(cfa - 8 - *ebp > highest - *ebp))
+    if (RARELY(cfa - 8 < *ebp) || RARELY(cfa - 8 > highest))
         return 0;
     *esp = cfa;
     *ebp = word_at(*ebp);
     return 1;
 }
 
-static inline int leave_other(pcsamp_word caller, pcsamp_word *esp, pcsamp_word *ebp,
+static inline int leave_other(pcsamp_word number, pcsamp_word *esp, pcsamp_word *ebp,
                               pcsamp_word highest)
 {
-    OPAQUE(caller);
-
-    pcsamp_word number = cached_rule(caller);
     if (RARELY(number >= UNWIND_CACHE_ENTRIES))
         return 0;
 
@@ -177,22 +177,38 @@ static inline int leave_other(pcsamp_word caller, pcsamp_word *esp, pcsamp_word 
     return rule->flags & PCSAMP_UNWIND_REALIGNED && leave_realigned(rule, esp, ebp, highest);
 }
 
-/* Takes frames of those kinds for as long as the cache has their rules, and they lie in what can be
- * read. The last caller that it stores is yet to be checked. */
-OUT_OF_LINE static void follow_rules(struct walk *walk)
+/* Takes frames of those kinds, from one with the rule of that number, for as long as the cache has
+ * their rules and they lie in what can be read. Returns whether it has come to the outermost. If
+ * not, the last caller that it stores is yet to be checked. */
+OUT_OF_LINE static int follow_rules(struct walk *walk, pcsamp_word number)
 {
-    pcsamp_word caller = walk->caller, esp = walk->esp, ebp = walk->ebp, *next = walk->next;
-    const pcsamp_word highest = walk->last - 4, *const end = walk->end;
+    pcsamp_word esp = walk->esp, ebp = walk->ebp, *const end = walk->end;
+    const pcsamp_word highest = walk->last - 4;
+    int place = (int)(walk->next - end); /* counts up to 0, which spares a comparison */
 
-    while (cached_rule(caller) == PCSAMP_RULE_FRAME ? leave_frame(&esp, &ebp, highest)
-                                                    : leave_other(caller, &esp, &ebp, highest)) {
-        *next++ = caller = word_at(esp - 4);
-        if (RARELY(next == end))
+    for (;;) {
+        if (!RARELY(number != PCSAMP_RULE_FRAME)) {
+            if (!leave_frame(&esp, &ebp, highest))
+                break;
+        } else if (number == PCSAMP_RULE_OUTERMOST) {
+            walk->next = end + place;
+            return 1;
+        } else if (!leave_other(number, &esp, &ebp, highest)) {
             break;
+        }
+
+        pcsamp_word caller = word_at(esp - 4);
+
+        OPAQUE(place);
+        end[place] = caller;
+        if (RARELY(++place == 0))
+            break;
+        number = cached_rule(caller);
     }
-    walk->next = next;
+    walk->next = end + place;
     walk->esp = esp;
     walk->ebp = ebp;
+    return 0;
 }
 
 /* Follows EBP upwards through code that has no rules, and leaves the last frame to step(). */
@@ -269,20 +285,34 @@ static inline int check_last_frame(struct walk *walk)
     return walk->esp % 4 ? stop(walk, PCSAMP_SAMPLE_CORRUPT) : stop_at_no_address(walk);
 }
 
+static inline int can_follow_rules(const struct walk *walk)
+{
+    return !RARELY(walk->next == walk->end) && !RARELY(walk->esp < walk->first) &&
+           !RARELY(walk->esp > walk->last);
+}
+
+/* After follow_rules has stored some callers: the number of the rule there, if the cache has it. */
+static inline pcsamp_word rule_after_following(struct walk *walk)
+{
+    pcsamp_word number = cached_rule(walk->next[-1]);
+
+    return number == PCSAMP_RULE_OUTERMOST || !check_last_frame(walk) ? PCSAMP_RULE_OUTERMOST
+                                                                      : number;
+}
+
 /* Goes as far as it can quickly, and returns the number of the rule there. */
 static inline pcsamp_word skip_common_frames(struct walk *walk)
 {
     pcsamp_word number = rule_number(walk->caller);
 
-    while (walk->next != walk->end && walk->esp >= walk->first && walk->esp <= walk->last) {
+    while (can_follow_rules(walk)) {
         const pcsamp_word *next = walk->next;
 
-        follow_rules(walk);
+        if (follow_rules(walk, number))
+            return PCSAMP_RULE_OUTERMOST;
         if (walk->next == next)
             break;
-        number = cached_rule(walk->next[-1]);
-        if (number == PCSAMP_RULE_OUTERMOST || !check_last_frame(walk))
-            return PCSAMP_RULE_OUTERMOST;
+        number = rule_after_following(walk);
         if (number < UNWIND_CACHE_ENTRIES)
             break;
         number = pcsamp_unwind_table_search(walk->caller);
@@ -290,16 +320,17 @@ static inline pcsamp_word skip_common_frames(struct walk *walk)
     return number;
 }
 
-/* The rule for the walk's frame, or null if it has no caller. */
-static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, int has_table,
-                                                           const pcsamp_word *callers)
+/* The rule for the walk's frame, or null if it has no caller. Its number may be known already. */
+static inline const struct pcsamp_unwind_rule *
+choose_rule(struct walk *walk, pcsamp_word number, int has_table, const pcsamp_word *callers)
 {
     if (has_table) {
-        pcsamp_word number = skip_common_frames(walk);
-        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
-
+        if (number >= UNWIND_CACHE_ENTRIES)
+            number = skip_common_frames(walk);
         if (number == PCSAMP_RULE_OUTERMOST)
             return 0;
+
+        const struct pcsamp_unwind_rule *rule = &pcsamp_unwind_rules[number];
         if (number != PCSAMP_RULE_NONE &&
             (rule->base >= PCSAMP_BASE_ESP || rule->base < walk->scratch_count))
             return rule;
@@ -307,28 +338,47 @@ static inline const struct pcsamp_unwind_rule *choose_rule(struct walk *walk, in
     return guess_rule(walk, has_table, walk->next == callers);
 }
 
+static inline int has_table_for(const struct pcsamp_interrupted *interrupted)
+{
+    return !RARELY(!pcsamp_unwind_rules) && !RARELY(interrupted->cs & SELECTOR_RING);
+}
+
+/* Goes on from wherever follow_rules has left the walk. Returns the record's flags. */
+static inline unsigned short finish_walk(struct walk *walk,
+                                         const struct pcsamp_interrupted *interrupted,
+                                         unsigned short flags, const pcsamp_word *callers)
+{
+    compiler_barrier(); /* nothing for here is to be worked out beforehand */
+
+    int has_table = has_table_for(interrupted);
+    const struct pcsamp_unwind_rule *rule;
+
+    walk->caller = interrupted->eip + 1;
+    walk->scratch = interrupted->scratch;
+    walk->scratch_count = interrupted->scratch ? SCRATCH_REGISTERS : 0;
+    walk->flags = flags;
+
+    pcsamp_word number = walk->next == callers ? UNWIND_CACHE_ENTRIES : rule_after_following(walk);
+    while ((rule = choose_rule(walk, number, has_table, callers)) && step(walk, rule))
+        number = UNWIND_CACHE_ENTRIES;
+    return walk->flags;
+}
+
+/* Many stacks are common frames from end to end, so only what those need is set up at first. */
 IN_REGISTERS void pcsamp_unwind(const struct pcsamp_interrupted *interrupted,
                                 struct pcsamp_record *record, pcsamp_word *callers)
 {
-    int has_table = pcsamp_unwind_rules && !(interrupted->cs & SELECTOR_RING);
-    const struct pcsamp_unwind_rule *rule;
-    struct walk walk = {
-        .caller = interrupted->eip + 1,
-        .esp = interrupted->esp,
-        .ebp = interrupted->ebp,
-        .first = 0,
-        .last = 0,
-        .next = callers,
-        .end = callers + record->depth,
-        .scratch = interrupted->scratch,
-        .flags = record->flags,
-        .scratch_count = interrupted->scratch ? SCRATCH_REGISTERS : 0,
-    };
+    struct walk walk;
 
+    walk.esp = interrupted->esp;
+    walk.ebp = interrupted->ebp;
+    walk.next = callers;
+    walk.end = callers + record->depth;
+    walk.first = walk.last = 0;
     /* The page that holds these registers, on the stack as a rule, must be there. */
     trust_page(&walk, (pcsamp_word)interrupted);
-    while ((rule = choose_rule(&walk, has_table, callers)) && step(&walk, rule))
-        ;
+    if (!has_table_for(interrupted) || !can_follow_rules(&walk) ||
+        !follow_rules(&walk, rule_number(interrupted->eip + 1)))
+        record->flags = finish_walk(&walk, interrupted, record->flags, callers);
     record->depth = (unsigned short)(walk.next - callers);
-    record->flags = walk.flags;
 }

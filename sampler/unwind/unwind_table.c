@@ -42,15 +42,18 @@ static pcsamp_word find_rule(pcsamp_word address)
         return PCSAMP_RULE_NONE;
 
     const struct pcsamp_unwind_row *row = &rows[block->first_row];
-    pcsamp_word offset = address - block->start;
+    pcsamp_word distance = address - block->start;
+    unsigned short offset = distance > 0xffff ? 0xffff : (unsigned short)distance;
     pcsamp_word stride = 1U << (31 - __builtin_clz(block->row_count));
 
     /* The row is among the first or the last `stride`, a power of two, which then halves evenly. */
     if (row[block->row_count - stride].offset <= offset)
         row += block->row_count - stride;
-    while ((stride /= 2) != 0)
+    for (stride /= 2; stride != 0; stride /= 2) {
         if (row[stride].offset <= offset)
             row += stride;
+        OPAQUE(stride);
+    }
     return row->rule;
 }
 

@@ -17,6 +17,8 @@ enum {
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 /* Keeps what a tick seldom runs from taking its registers. */
 #define RARE_PATH __attribute__((noinline, cold))
+/* For a part of the tick that is worth a copy in each of its callers. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 /* Makes the compiler keep a value as it is, and not work it out again or count beside it. */
 #define OPAQUE(value) __asm__("" : "+r"(value))
 
