@@ -201,7 +201,7 @@ ALWAYS_INLINE int make_room(struct pcsamp_log *log, pcsamp_word index)
 
 RARE_PATH IN_REGISTERS static void add_stamps(struct pcsamp_record *record)
 {
-    if (record->flags & PCSAMP_RECORD_HAS_CODE)
+    if (pcsamp_code_hooks && record->flags & PCSAMP_RECORD_HAS_CODE)
         pcsamp_code_hooks->stamp(record, record->rest + STAMP_WORDS, record->rest);
     if (record->flags & PCSAMP_RECORD_HAS_TIME)
         ((pcsamp_word *)record)[pcsamp_record_bytes(record) / 4 - 1] = pcsamp_account_millisecond();
