@@ -33,7 +33,7 @@ lint-layers: all $(patsubst %.c,build/%.o,$(wildcard plugin/*.c))
 
 # A file is target code unless it lies in one of these. `make tidy/FILE` checks one file.
 HOST_SIDE := host/% plugin/% tests/unit/% tests/fuzz/% bench/host/%
-TIDY_TARGET = --target=i386-elf -std=gnu11 -ffreestanding -I. -Isampler -Isapc/include -Istartup
+TIDY_TARGET = --target=i386-elf -std=gnu11 -ffreestanding -I. -Isampler -Isampler/code -Isapc/include -Istartup
 TIDY_HOST = $(HOST_CPPFLAGS) -I.
 
 lint-tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
