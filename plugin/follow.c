@@ -312,12 +312,12 @@ static inline void follow_block(unsigned index, Block *to, bool exactly)
 
 void follow_sampled_block(unsigned cpu, void *block)
 {
-    follow_block(cpu, block, false);
+    follow_block(qemu_running_cpu(cpu), block, false);
 }
 
 void follow_exact_block(unsigned cpu, void *block)
 {
-    follow_block(cpu, block, true);
+    follow_block(qemu_running_cpu(cpu), block, true);
 }
 
 /* QEMU 7.2 goes on calling an instruction's callback for later accesses that are not its own. */
@@ -331,6 +331,7 @@ static bool is_awaited(unsigned index, const Block *block)
 
 void follow_push(unsigned cpu, uint32_t access, uint64_t address, void *block)
 {
+    cpu = qemu_running_cpu(cpu);
     if (is_awaited(cpu, block))
         stack_see_push(&cpus[cpu].stack, access, address);
 }
@@ -343,13 +344,14 @@ void follow_indirect_push(unsigned cpu, uint32_t access, uint64_t address, void 
 
 void follow_pop(unsigned cpu, uint32_t access, uint64_t address, void *block)
 {
+    cpu = qemu_running_cpu(cpu);
     if (is_awaited(cpu, block))
         stack_see_pop(&cpus[cpu].stack, access, address);
 }
 
 void follow_halt(unsigned cpu, void *block G_GNUC_UNUSED)
 {
-    recording_halt(&cpus[cpu]);
+    recording_halt(&cpus[qemu_running_cpu(cpu)]);
 }
 
 void follow_last_blocks(void)

@@ -61,6 +61,7 @@ static const struct {
 
 EXPORTED int qemu_plugin_version = 1;
 uint64_t *qemu_counters[PCSAMP_CPU_MAX];
+bool qemu_cpus_take_turns;
 
 static int version;
 static bool is_x86_64, is_parallel;
@@ -68,6 +69,7 @@ static struct qemu_plugin_scoreboard *scoreboard;
 static struct {
     _Alignas(CACHE_LINE) uint64_t counter;
     bool has_started;
+    const struct CPUState *state;
 } cpus[PCSAMP_CPU_MAX];
 static struct qemu_plugin_register *handles[REGISTER_COUNT];
 
@@ -91,11 +93,22 @@ static void find_register_handles(void)
     }
 }
 
+static bool has_gdb_registers(void)
+{
+    return x86_cpu_gdb_read_register != NULL;
+}
+
 static void start_cpu(uint64_t id G_GNUC_UNUSED, unsigned cpu)
 {
+    static __thread unsigned started_on_this_thread;
+
     cpus[cpu].has_started = true;
     if (!scoreboard)
         return;
+    if (has_gdb_registers()) {
+        cpus[cpu].state = current_cpu;
+        qemu_cpus_take_turns |= ++started_on_this_thread > 1;
+    }
     /* A scoreboard moves when it grows. */
     for (unsigned i = 0; i < PCSAMP_CPU_MAX; i++)
         if (cpus[i].has_started)
@@ -130,14 +143,23 @@ uint64_t qemu_physical_address(uint32_t access, uint64_t address)
     return found ? qemu_plugin_hwaddr_phys_addr(found) : address;
 }
 
+unsigned qemu_find_running_cpu(void)
+{
+    unsigned cpu = 0;
+
+    while (cpu < PCSAMP_CPU_MAX - 1 && cpus[cpu].state != current_cpu)
+        cpu++;
+    return cpu;
+}
+
 static void add_to_counter(unsigned cpu, void *amount)
 {
-    cpus[cpu].counter += GPOINTER_TO_UINT(amount);
+    *qemu_counters[qemu_running_cpu(cpu)] += GPOINTER_TO_UINT(amount);
 }
 
 void qemu_count_before(QemuInstruction *instruction, unsigned amount)
 {
-    if (scoreboard)
+    if (scoreboard && !qemu_cpus_take_turns)
         qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
             instruction, INLINE_ADD, (ScoreboardEntry){scoreboard, 0}, amount);
     else if (is_parallel) /* inline, all CPUs would share one counter */
@@ -146,11 +168,6 @@ void qemu_count_before(QemuInstruction *instruction, unsigned amount)
     else
         qemu_plugin_register_vcpu_insn_exec_inline(instruction, INLINE_ADD, &cpus[0].counter,
                                                    amount);
-}
-
-static bool has_gdb_registers(void)
-{
-    return x86_cpu_gdb_read_register != NULL;
 }
 
 bool qemu_has_registers(void)

@@ -80,4 +80,14 @@ bool qemu_counts_instructions(void);
 /* The guest's time in ns. Under -icount, QEMU aborts if a CPU's thread asks inside a block. */
 uint64_t qemu_clock(void);
 
+/* Where several CPUs take turns on one thread, as under -icount, QEMU 10 tells a callback which CPU
+ * translated the block, not which one runs it; and its inline counters crash. */
+extern bool qemu_cpus_take_turns;
+unsigned qemu_find_running_cpu(void);
+
+static inline unsigned qemu_running_cpu(unsigned as_told)
+{
+    return __builtin_expect(qemu_cpus_take_turns, false) ? qemu_find_running_cpu() : as_told;
+}
+
 #endif
