@@ -122,10 +122,16 @@ static void put_sample(Encoder *encoder, const Profile *profile, const Stack *st
     put_part(encoder->profile, PROFILE_SAMPLE, sample);
 }
 
-/* Where the code lies in memory and in the file, which `pprof -disasm` needs. */
+/* Where the code lies in memory and in the file, which `pprof -disasm` needs.
+ * Versions of Go differ on a start within a page; with no range, all take the file's addresses. */
 static void put_code_range(GByteArray *mapping, const Module *module)
 {
-    if (!module->code_start && !module->code_end)
+    enum {
+        PAGE_BYTES = 4096
+    };
+
+    if ((!module->code_start && !module->code_end) ||
+        (module->code_start % PAGE_BYTES && !module->offset))
         return;
     put_number(mapping, MAPPING_START, module->code_start);
     put_number(mapping, MAPPING_LIMIT, module->code_end);
