@@ -136,6 +136,7 @@ def bochs(folder, image):
     (folder / "bochsrc").write_text("""
         display_library: term
         megs: 32
+        vgaromimage: file=/usr/share/vgabios/vgabios.bin
         cpu: ips=20000000
         clock: sync=none
         ata0-master: type=cdrom, path=bochs.iso, status=inserted

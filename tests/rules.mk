@@ -27,4 +27,6 @@ build/tests/unit/ring_test: UNIT_FLAGS := -Itests/unit/ring -Wno-attributes
 tidy/tests/unit/ring_test.c: TIDY_FLAGS := -Itests/unit/ring
 
 # These take their cases from -D options.
+tidy/tests/programs/outside/%: TIDY_FLAGS := -DSEED=1 -Wno-unknown-attributes
+tidy/tests/programs/long_mode/%: TIDY_TARGET := --target=x86_64-elf -ffreestanding
 tidy/tests/programs/sampler/%: TIDY_FLAGS := -DEARLY_MS=1 -DSPLIT_MS=1 -DCOUNT=1 -DMODE=0 -DHANDLER=2

@@ -56,7 +56,7 @@ static void out(uint16_t port, uint8_t value)
 
 static void write_msr(uint32_t number, uint64_t value)
 {
-    __asm__ volatile("wrmsr" ::"c"(number), "a"((uint32_t)value), "d"(value >> 32));
+    __asm__ volatile("wrmsr" ::"c"(number), "a"((uint32_t)value), "d"((uint32_t)(value >> 32)));
 }
 
 static void copy(uint64_t to, const char *start, const char *end)

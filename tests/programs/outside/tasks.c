@@ -80,6 +80,7 @@ FUNCTION static void shut_down(void)
     print_number(low);
     print_number(sum);
     out(0xf4, 0);
+    __asm__ volatile("cli; hlt"); /* QEMU 10 goes on for a moment */
 }
 
 /* Returns the frame to go on with. */
