@@ -11,7 +11,7 @@ from typing import Any
 
 from bench.runs import PCSAMP, ROOT, output_of
 
-JIT_RATE = 34000  # for 100,000 samples in the methods
+JIT_RATE = 41000  # for 100,000 samples in the methods
 LOADS, SAMPLES = 100_000, 1_000_000
 ROUNDS = 3
 WORST_ERROR = 0.65

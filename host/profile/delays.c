@@ -138,12 +138,12 @@ static void find_entries(Finder *finder, const Module *module)
     }
 }
 
-/* NULL if the code is not known. */
+/* NULL if the code is not known, or is generated: there can be too much of that to disassemble. */
 static const guint8 *bytes_of(const Location *location)
 {
     const Code *code = location->code;
 
-    return code && code->bytes && !location->idle &&
+    return code && code->module && code->bytes && !location->idle &&
                    location->file_address - code->address < code->size
                ? bytes_at(code, location->file_address)
                : NULL;
