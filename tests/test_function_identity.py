@@ -99,12 +99,12 @@ def test_a_deleting_destructor_is_no_recursion(tmp_path):
 @pytest.fixture
 def namesakes(tmp_path):
     """Two files called util.c, each with its own `helper` and a copy of a header's `shared`."""
-    (tmp_path / "shared.h").write_text("static CHOSEN void shared(int n) { WORK(n); }\n")
+    (tmp_path / "common.h").write_text("static CHOSEN void shared(int n) { WORK(n); }\n")
     for number, folder in enumerate(["disk", "net"], 1):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "util.c").write_text(f"""
             #include "work.h"
-            #include "../shared.h"
+            #include "../common.h"
             static CHOSEN void helper(void) {{ WORK({number}); }}
             CALLED void {folder}(void) {{ helper(); shared(sink); }}""")
     (tmp_path / "main.c").write_text(

@@ -120,7 +120,8 @@ def test_a_run_that_is_cut_off_leaves_the_profile_so_far(endings, tmp_path, vict
 
 def test_a_terminal_shows_progress(endings, tmp_path):
     screen, terminal = pty.openpty()
-    with started("record", endings, stderr=terminal, cwd=tmp_path) as process:
+    with started("record", endings, stderr=terminal, cwd=tmp_path,
+                 env={**os.environ, "TERM": "xterm"}) as process:
         read_until(screen, b"recording for")
         process.terminate()
         process.wait(WAIT_SECONDS)
