@@ -67,10 +67,13 @@ def read_pprof(path):
 def read_callgrind(path, *options):
     result = run("callgrind_annotate", "--auto=no", "--threshold=100", *options, path, cwd="/")
     assert result.stderr == ""
-    rows = re.findall(r"^ *([\d,]+) \( *[\d.]+%\)  [^:\n]+:(.*?)(?: \[[/?][^\]]*\])?$",
+    rows = re.findall(r"^ *([\d,]+) \( *[\d.]+%\)  ([^:\n]+):(.*?)(?: \[[/?][^\]]*\])?$",
                       result.stdout, re.M)
-    assert len(rows) == len({name for _, name in rows})
-    return without_zeros({name: int(count.replace(",", "")) for count, name in rows})
+    assert len(rows) == len({(file, name) for _, file, name in rows})
+    counts = Counter()
+    for count, _, name in rows:  # a function has a row for each file that its lines are in
+        counts[name] += int(count.replace(",", ""))
+    return without_zeros(counts)
 
 
 def read_gprof(program, path, *options):
