@@ -141,7 +141,7 @@ static bool can_be_caller(const Backtracer *tracer, Address address)
 {
     const Section *section = program_section_at(tracer->program, address - tracer->offset);
 
-    if (address != address_from_32_bits(tracer->cpu->architecture, (guint32)address))
+    if (!address_fits_32_bits(tracer->cpu->architecture, address))
         return false; /* a sample has no room for it */
     return tracer->cpu->is_in_user_mode || (section && section->is_code);
 }

@@ -56,11 +56,6 @@ static guint32 task_of(Poller *poller, const GuestCpu *cpu)
     return label;
 }
 
-static bool fits_sample(const Architecture *architecture, Address address)
-{
-    return address == address_from_32_bits(architecture, (guint32)address);
-}
-
 static void sample_cpu(Poller *poller, guint number)
 {
     GuestCpu cpu;
@@ -69,7 +64,7 @@ static void sample_cpu(Poller *poller, guint number)
         return;
 
     CaptureSample sample = {.cpu = number, .index = poller->taken[number]++};
-    sample.pc = fits_sample(cpu.architecture, cpu.pc) ? (guint32)cpu.pc : UNKNOWN_PC;
+    sample.pc = address_fits_32_bits(cpu.architecture, cpu.pc) ? (guint32)cpu.pc : UNKNOWN_PC;
     sample.fields[PCSAMP_FIELD_FLAGS] = cpu.is_in_user_mode ? PCSAMP_SAMPLE_USER : 0;
     sample.fields[PCSAMP_FIELD_TASK] = task_of(poller, &cpu);
     if (poller->run.depth)
@@ -200,7 +195,8 @@ static Boot prepare(const Image *image, const RecordSettings *settings)
     for (guint i = 0; i < image->program->sections->len; i++) {
         const Section *section = &g_array_index(image->program->sections, Section, i);
 
-        if (section->is_code && !fits_sample(image->program->architecture, section->address))
+        if (section->is_code &&
+            !address_fits_32_bits(image->program->architecture, section->address))
             fail("the gdb stub's samples hold only the lowest and the top 2 GiB, and %s has code "
                  "between; record it with the plugin",
                  image->program->path);

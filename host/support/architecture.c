@@ -35,3 +35,8 @@ Address address_from_32_bits(const Architecture *architecture, guint32 address)
 {
     return (Address)(gint32)address & architecture->last_address;
 }
+
+bool address_fits_32_bits(const Architecture *architecture, Address address)
+{
+    return address == address_from_32_bits(architecture, (guint32)address);
+}

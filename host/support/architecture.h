@@ -2,6 +2,8 @@
 #ifndef SUPPORT_ARCHITECTURE_H
 #define SUPPORT_ARCHITECTURE_H
 
+#include <stdbool.h>
+
 #include "support/address.h"
 
 typedef struct {
@@ -17,6 +19,8 @@ extern const Architecture architecture_i386, architecture_x86_64;
 
 /* An address that was cut to 32 bits, as it was before: on x86-64, in the lowest or top 2 GiB. */
 Address address_from_32_bits(const Architecture *architecture, guint32 address);
+/* Whether cutting it so loses nothing. */
+bool address_fits_32_bits(const Architecture *architecture, Address address);
 
 /* NULL for any other machine. */
 const Architecture *architecture_of_elf_machine(guint elf_machine);
