@@ -164,3 +164,16 @@ def test_a_histogram_says_what_does_not_add_up(program):
     assert warned(program.report(text.replace("1200", "1290")), "histogram-totals")
     assert warned(program.report("".join(lines[:7])), "incomplete", lines[6].split()[0])
     assert program.report("".join(lines[:7] + lines[5:])) == program.report(text)
+
+
+@pytest.mark.parametrize("repeated", range(1, 11))
+def test_a_histograms_last_lines_may_come_again(program, repeated):
+    text = histogram_of(program)
+    again = "".join(text.splitlines(keepends=True)[-repeated:])
+    assert program.report(text + again) == program.report(text)
+
+
+def test_the_end_of_another_run_is_no_repetition(program):
+    text = histogram_of(program)
+    other = "".join(text.replace(" 250", " 251").splitlines(keepends=True)[5:])
+    assert column(program.report(text + other))["beta"] == 251

@@ -25,7 +25,8 @@ struct HistogramReader {
     Capture *histogram;                   /* NULL until something has come */
     HistogramLine lines[HISTOGRAM_KINDS]; /* the latest # line of each kind, without its text */
     HistogramLineKind last;               /* of those */
-    GTree *pairs; /* its keys are Pair; a line that the log repeats is there once */
+    GTree *pairs;         /* its keys are Pair; a line that the log repeats is there once */
+    GTree *earlier_pairs; /* of the last histogram that came to its end */
     Pair last_pair;
     GHashTable *late; /* by address */
 };
@@ -56,11 +57,15 @@ static int compare_pairs(gconstpointer left, gconstpointer right, void *data G_G
                                     : compare_numbers(a->stamp, b->stamp);
 }
 
+static GTree *pairs_new(void)
+{
+    return g_tree_new_full(compare_pairs, NULL, g_free, NULL);
+}
+
 HistogramReader *histogram_reader_new(GPtrArray *captures, const CaptureListener *listener)
 {
-    HistogramReader reader = {captures, listener,
-                              .pairs = g_tree_new_full(compare_pairs, NULL, g_free, NULL),
-                              .late = g_hash_table_new(NULL, NULL)};
+    HistogramReader reader = {captures, listener, .pairs = pairs_new(),
+                              .earlier_pairs = pairs_new(), .late = g_hash_table_new(NULL, NULL)};
 
     return g_memdup2(&reader, sizeof reader);
 }
@@ -69,6 +74,7 @@ void histogram_reader_free(HistogramReader *reader)
 {
     g_clear_pointer(&reader->histogram, capture_free);
     g_tree_unref(reader->pairs);
+    g_tree_unref(reader->earlier_pairs);
     g_hash_table_unref(reader->late);
     g_free(reader);
 }
@@ -178,15 +184,34 @@ static void take_pairs(HistogramReader *reader)
     warn_of_missing(reader, kept, lowest, highest);
 }
 
+/* As when a terminal has drawn the end of a histogram again. */
+static bool repeats_earlier_pairs(const HistogramReader *reader)
+{
+    for (GTreeNode *node = g_tree_node_first(reader->pairs); node; node = g_tree_node_next(node)) {
+        const Pair *pair = g_tree_node_key(node);
+        GTreeNode *earlier = g_tree_lookup_node(reader->earlier_pairs, pair);
+
+        if (!earlier || ((const Pair *)g_tree_node_key(earlier))->count != pair->count)
+            return false;
+    }
+    return true;
+}
+
 void histogram_reader_finish(HistogramReader *reader)
 {
     bool has_head = has(reader, HISTOGRAM_HEADING) || has(reader, HISTOGRAM_RATE) ||
                     has(reader, HISTOGRAM_OVERWRITTEN);
 
     if (has(reader, HISTOGRAM_HEADING) ||
-        ((has_head || reader->last > HISTOGRAM_PAIR) && sum_of_pairs(reader, true))) {
+        ((has_head || reader->last > HISTOGRAM_PAIR) && sum_of_pairs(reader, true) &&
+         !repeats_earlier_pairs(reader))) {
         reader->histogram->lacks_head = !has_head;
         take_pairs(reader);
+        if (reader->histogram->ended) {
+            g_tree_unref(reader->earlier_pairs);
+            reader->earlier_pairs = reader->pairs;
+            reader->pairs = pairs_new();
+        }
         g_ptr_array_add(reader->captures, g_steal_pointer(&reader->histogram));
     }
     g_clear_pointer(&reader->histogram, capture_free);
