@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 from captures import Sample, build_of, capture
 from harness import BUILD, PCSAMP, PROGRAMS, ROOT, compile_program, pcsamp, run
+from kernels import build_example
 from known_profile import (HOSTILE_TASK, MARKUP, PUNCTUATION, KnownProfile, build_known_profile,
                            build_program)
 
@@ -299,3 +300,18 @@ def test_a_binary_format_is_kept_off_a_terminal(known):
     os.close(near)
     os.close(far)
     assert (result.returncode, "give -o FILE" in result.stderr) == (2, True)
+
+
+def test_what_is_passed_on_names_no_folder_above_the_project(tmp_path):
+    kernel = build_example(tmp_path)
+    files = [tmp_path / "one/user.elf", tmp_path / "two/user.elf", tmp_path / "unused.elf"]
+    for name, file in zip(["primes.elf", "sort.elf"], files):
+        file.parent.mkdir()
+        (tmp_path / name).rename(file)
+    pcsamp("cc", PROGRAMS / "coverage/paths.c", "-o", files[2])
+    others = [word for file in files for word in ("--elf", file)]
+    pcsamp("record", "--timeout", 100, "--trace", "-o", tmp_path / "p.pcs", kernel, *others)
+    for kind in "svg", "trace", "html", "speedscope", "folded":
+        result = pcsamp("export", "--format", kind, kernel, tmp_path / "p.pcs", *others)
+        assert str(files[2]) in result.stderr and str(tmp_path) not in result.stdout, kind
+        assert "(one/user.elf)" in result.stdout, kind

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "exports/export.h"
+#include "exports/project_paths.h"
 #include "profile/call_tree.h"
 #include "profile/statistics.h"
 #include "views/style.h"
@@ -127,7 +128,8 @@ static void draw_heading(const Profile *profile, FILE *stream)
     fprintf(stream, ". Width is %s; callers are below.</text>\n", profile->event->name);
 
     for (guint i = 0; i < profile->warnings->len; i++) {
-        const char *warning = warning_at(profile->warnings, i)->text;
+        g_autofree char *warning =
+            with_project_paths(profile, warning_at(profile->warnings, i)->text);
         g_autofree char *label = fitted(warning, WIDTH - 2 * MARGIN);
         print_escaped(stream, "<text class='warning' x='%d' y='%u'>%s<title>%s</title></text>\n",
                       MARGIN, HEADING + i * ROW + 6, label, warning);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "exports/export.h"
+#include "exports/project_paths.h"
 #include "support/messages.h"
 #include "support/word_set.h"
 
@@ -119,9 +120,12 @@ static void write_trace(const Profile *profile, FILE *stream)
         fail("the capture has no trace; record it with `pcsamp record --trace`");
     fprintf(stream, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"profile\":%s",
             quoted(&writer, title));
-    for (guint i = 0; i < profile->warnings->len; i++)
-        fprintf(stream, ",\"%s\":%s", warning_at(profile->warnings, i)->id,
-                quoted(&writer, warning_at(profile->warnings, i)->text));
+    for (guint i = 0; i < profile->warnings->len; i++) {
+        const Warning *warning = warning_at(profile->warnings, i);
+        g_autofree char *text = with_project_paths(profile, warning->text);
+
+        fprintf(stream, ",\"%s\":%s", warning->id, quoted(&writer, text));
+    }
     fputs("},\"traceEvents\":[\n", stream);
     write_name(&writer, "process", GROUP_CPUS, 0, "CPUs");
     fputs(",\n", stream);

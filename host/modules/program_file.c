@@ -167,6 +167,17 @@ static void find_code_range(Module *module)
     module->code_file_offset = first->bytes ? (guint64)(first->bytes - file) : 0;
 }
 
+/* Names go into pages, so of an absolute path only as much is taken as the other lacks. */
+static void tell_apart(Profile *profile, Module *module, const Module *other)
+{
+    const char *path = module->path, *slash = *path == '/' ? strrchr(path, '/') : NULL;
+
+    while (slash && g_str_has_suffix(other->path, slash))
+        slash = memrchr(path, '/', (gsize)(slash - path));
+    if (strlen(slash ? slash + 1 : path) > strlen(module->name))
+        module->name = profile_text(profile, slash ? slash + 1 : path);
+}
+
 /* Files of one name, in different folders, go by their paths. */
 static void name_module(Profile *profile, Module *module)
 {
@@ -178,8 +189,8 @@ static void name_module(Profile *profile, Module *module)
         g_autofree char *other_name = g_path_get_basename(other->path);
 
         if (other->path != module->path && g_str_equal(name, other_name)) {
-            other->name = other->path;
-            module->name = module->path;
+            tell_apart(profile, other, module);
+            tell_apart(profile, module, other);
         }
     }
 }
