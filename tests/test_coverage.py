@@ -107,3 +107,11 @@ def test_a_path_cannot_add_lines_to_the_file(tmp_path):
     shutil.copy(SOURCE, folder)
     pcsamp("record", "--timeout", 100, "--exact", "-o", "p.pcs", SOURCE.name, cwd=folder)
     assert "line break" in pcsamp("export", "-o", "p.info", "p.pcs", cwd=folder, status=1).stderr
+
+
+def test_code_that_may_be_of_either_program_is_mentioned(tmp_path):
+    kernel = build_example(tmp_path)
+    (tmp_path / "twin.elf").write_bytes((tmp_path / "sort.elf").read_bytes())
+    pcsamp("record", "--timeout", 100, "--exact", "-o", "p.pcs", kernel, "--elf", "sort.elf",
+           "--elf", "twin.elf", cwd=tmp_path)
+    assert "sort.elf or twin.elf" in pcsamp("export", "-o", "p.info", "p.pcs", cwd=tmp_path).stderr

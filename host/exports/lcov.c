@@ -35,21 +35,36 @@ static void write_lines(GTree *lines, FILE *stream)
     fprintf(stream, "LF:%d\nLH:%u\n", g_tree_nnodes(lines), hit);
 }
 
+/* One that ran, or NULL. */
+static const Function *function_of_several_programs(const Profile *profile)
+{
+    for (guint i = 0; i < profile->locations->len; i++) {
+        const Location *location = profile->locations->pdata[i];
+
+        if (location->in_unknown_program && !location_function(location)->is_user_code)
+            return location_function(location);
+    }
+    return NULL;
+}
+
 static void warn_of_gaps(const Profile *profile, const Coverage *coverage)
 {
     g_autoptr(GHashTable) edited = edited_sources(profile);
     g_autofree char *of_edits = edited_sources_warning(profile, edited);
     GTreeNode *missing = g_tree_node_first(coverage->missing);
+    const Function *shared = function_of_several_programs(profile);
     const OutsideAccount *run = &profile->account.outside;
 
-    if (run->is_of_one_function || run->was_stopped ||
-        (run->part && strstr(run->part, "--start-at")) || *profile->filters)
+    if ((run->part && *run->part && !run->is_from_reset) || run->is_of_one_function ||
+        run->was_stopped || *profile->filters)
         warn("only a part of the run is counted, so what ran outside it shows as never run");
     for (guint i = 0; i < profile->modules->len; i++) {
         const Module *module = profile->modules->pdata[i];
         if (!module->has_lines)
             warn("%s has no lines, so it is left out; build it with -g", module->name);
     }
+    if (shared)
+        warn("code that several programs hold shows as never run, such as %s", shared->name);
     if (missing)
         warn("sources that cannot be read are left out, since genhtml would stop at them: %d, such "
              "as %s",
