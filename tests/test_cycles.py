@@ -88,6 +88,9 @@ def test_two_runs_are_equal_and_the_gate_sees_a_smaller_cache(patterns, tmp_path
     record_cycles(program, tmp_path / "small.pcs", "--cache", "32K,64K,128K")
     pcsamp("diff", "--fail-above", 1, capture, tmp_path / "small.pcs", status=3)
     pcsamp("diff", "--fail-above", 0, "--event", "instructions", capture, tmp_path / "small.pcs")
+    (tmp_path / "both").write_bytes(capture.read_bytes() + (tmp_path / "small.pcs").read_bytes())
+    assert "32K,64K,128K" in pcsamp("report", "--merge", program, tmp_path / "both",
+                                    status=1).stderr
 
 
 def test_the_table_is_called_an_estimate_and_annotate_shows_the_misses(patterns):

@@ -95,8 +95,13 @@ static void drop_repeats(GPtrArray *chosen, GPtrArray *candidates, Profile *prof
 /* For the caller to free. */
 static char *kind_of(const Capture *capture)
 {
-    return g_strdup_printf("%s %s", capture_event(capture, 0)->name,
-                           capture->outside ? "from outside" : "from the target");
+    const char *event = capture_event(capture, 0)->name;
+    const guint32 *caches = capture->outside ? capture->outside->cache_bytes : NULL;
+
+    if (caches && caches[0])
+        return g_strdup_printf("cycles with --cache %uK,%uK,%uK", caches[0] >> 10, caches[1] >> 10,
+                               caches[2] >> 10);
+    return g_strdup_printf("%s %s", event, capture->outside ? "from outside" : "from the target");
 }
 
 static bool are_of_one_kind(const GPtrArray *chosen, GPtrArray *candidates, GError **error)
