@@ -92,7 +92,8 @@ def test_link_options_work_as_in_gcc(library, tmp_path):
     assert (tmp_path / "p.d").read_text().startswith("p.lnx: a.c")
 
 
-@pytest.mark.parametrize("option", ["-Wl,-b,{}", "-Wl,--format={}", "-Wl,-b -Wl,{}"])
+@pytest.mark.parametrize("option", ["-Wl,-b,{}", "-Wl,--format={}", "-Wl,-b -Wl,{}",
+                                    "-Xlinker -b -Xlinker {}"])
 def test_a_data_file_is_linked_in_as_binary(option, tmp_path):
     write(tmp_path, b_txt="*", a_c="extern char _binary_b_txt_start[];\n"
                                    "int main(void) { return *_binary_b_txt_start; }")

@@ -63,7 +63,7 @@ static bool governs_later_inputs(const char *option, const char *previous)
 GccArguments *gcc_arguments_parse(int count, char *const *words)
 {
     GccArguments *arguments = g_new(GccArguments, 1);
-    const char *language = "none";
+    const char *language = "none", *previous = NULL;
 
     *arguments = (GccArguments){words_new(), words_new(), words_new(), NULL, LIBC_UNCHOSEN};
     for (int i = 0; i < count; i++) {
@@ -74,6 +74,11 @@ GccArguments *gcc_arguments_parse(int count, char *const *words)
             if (++i == count)
                 fail_usage("%s needs a value", word);
             value = words[i];
+        }
+        if (value && g_str_equal(word, "-Xlinker") && !strchr(value, ',')) {
+            g_autofree char *joined = g_strconcat("-Wl,", g_steal_pointer(&value), NULL);
+
+            word = g_intern_string(joined);
         }
         if (g_str_has_prefix(word, "-o")) {
             g_free(arguments->output);
@@ -86,12 +91,13 @@ GccArguments *gcc_arguments_parse(int count, char *const *words)
             words_add_printf(arguments->inputs, "-l%s", value ? value : word + 2);
             words_add(arguments->languages, "none", NULL);
         } else if (!gcc_input_is_option(word) ||
-                   (arguments->inputs->len && governs_later_inputs(word, words[i - 1]))) {
+                   (arguments->inputs->len && governs_later_inputs(word, previous))) {
             words_add(arguments->inputs, word, NULL);
             words_add(arguments->languages, gcc_input_is_option(word) ? "none" : language, NULL);
         } else {
             words_add(arguments->options, word, value, NULL);
         }
+        previous = word;
     }
     return arguments;
 }
