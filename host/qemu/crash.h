@@ -7,8 +7,6 @@
 #include "object/program.h"
 #include "qemu/cpu_state.h"
 
-/* Whether the CPU is in a loop that has no way out, such as `for (;;);`. */
-bool cpu_spins_for_ever(const CpuState *cpu, const Program *program);
 /* A panic, an exception's handler, or else a plain halt. The program may be NULL. */
 Ending crash_examine(Monitor *monitor, const CpuState *cpu, const Program *program);
 /* Likewise of a machine that has switched itself off; or ENDED_NOT_YET. */

@@ -1,6 +1,7 @@
 #include "qemu/halt.h"
 
 #include "qemu/crash.h"
+#include "qemu/stack_scan.h"
 
 enum {
     POLL_MICROSECONDS = 100000,

@@ -141,6 +141,9 @@ Instruction decode_instruction(const guint8 *bytes, guint32 size, Address addres
         return instruction;
     instruction.operation = operation_of(decoded);
     instruction.flow = flow_of(decoder, bits);
+    for (guint i = x86->op_count; i-- > 0;)
+        if (x86->operands[i].type == X86_OP_IMM)
+            instruction.constant = (guint64)x86->operands[i].imm;
     if (instruction.flow != FLOW_GOES_ON && instruction.flow <= FLOW_JUMPS_FAR &&
         x86->operands->type == X86_OP_IMM) {
         /* A far one has the segment first. */

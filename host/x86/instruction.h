@@ -40,8 +40,9 @@ typedef struct {
     Address address;
     const guint8 *bytes;
     guint8 size, bits;
-    bool has_target; /* it is a direct near call, branch or jump */
-    Address target;  /* of that, or the offset of a direct far one; otherwise 0 */
+    bool has_target;  /* it is a direct near call, branch or jump */
+    Address target;   /* of that, or the offset of a direct far one; otherwise 0 */
+    guint64 constant; /* its first operand that is one, or 0 */
     Flow flow;
     Operation operation;
     StackEffect stack;
