@@ -19,7 +19,7 @@ typedef enum {
     WITHIN_MANGLED,
     SAME_AS_ALIAS,
     SAME_NAME
-} Likeness;
+} NameFit;
 
 /* libdw passes over a section that it cannot unpack in silence. */
 static bool unpack_sections(const Program *program, Elf *elf)
@@ -145,7 +145,7 @@ static bool have_one_original(const char *one, const char *other)
     return length == original_length(other) && strncmp(one, other, length) == 0;
 }
 
-static Likeness likeness(const Symbol *symbol, Dwarf_Die *function)
+static NameFit name_fit(const Symbol *symbol, Dwarf_Die *function)
 {
     const char *name = entry_name(function), *bare = dwarf_diename(function);
 
@@ -180,7 +180,7 @@ static void choose_entry(const DebugInfo *info, const Symbol *symbol, const GPtr
 
         for (guint j = 0; functions && j < functions->len; j++) {
             Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, j);
-            Likeness fit = likeness(symbol, function);
+            NameFit fit = name_fit(symbol, function);
             guint score = 1 + 2 * fit + is_from_unit(symbol, unit);
 
             if (score > best && (fit != UNLIKE || !needs_name)) {

@@ -66,13 +66,14 @@ static json_t *functions_of(const Profile *profile)
 
         json_array_append_new(
             functions,
-            json_pack("{s:s, s:s*, s:s*, s:s*, s:s*, s:b, s:b}", "name", function->name, "file",
-                      profile_short_path(profile, function->file), "note", note_on(function), "why",
-                      why_no_source(function), "program",
+            json_pack("{s:s, s:s*, s:s*, s:s*, s:s*, s:b, s:b, s:b, s:b}", "name", function->name,
+                      "file", profile_short_path(profile, function->file), "note",
+                      note_on(function), "why", why_no_source(function), "program",
                       module && module->index > 0 ? module->name : function->stage, "isCode",
                       function->kind == FUNCTION_COMPILED || function->kind == FUNCTION_GENERATED ||
                           function->stage,
-                      "isUserCode", function->is_user_code));
+                      "isUserCode", function->is_user_code, "isMarker",
+                      function->kind == FUNCTION_MARKER, "isIdle", function->is_idle));
         if (profile->cycles)
             add_slowness(json_array_get(functions, i), profile, function->values);
     }

@@ -18,7 +18,7 @@ static bool is_in_all(const GPtrArray *captures, const char *name)
 static const char *how_to_count(const Profile *profile, const char *event)
 {
     if (g_str_equal(event, "waiting"))
-        return "; `pcsamp record --clock outside` now measures waiting, if QEMU shows its "
+        return "; `pcsamp record --clock outside` measures waiting, if QEMU shows its "
                "registers";
     if (!profile->cycles &&
         (strstr(event, CYCLES_EVENT) || strstr(event, "misses") || g_str_equal(event, "io")))

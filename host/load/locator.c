@@ -65,9 +65,12 @@ static void add_frame(Locator *locator, const Function *function, const char *fi
         (Frame){function, profile_text(locator->profile, file), line};
 }
 
-static void add_named_frame(Locator *locator, FunctionKind kind, const char *name, const char *why)
+static Function *add_marker_frame(Locator *locator, const char *name)
 {
-    add_frame(locator, function_named(locator->functions, kind, name, why), NULL, 0);
+    Function *function = function_named(locator->functions, FUNCTION_MARKER, name, NULL);
+
+    add_frame(locator, function, NULL, 0);
+    return function;
 }
 
 typedef struct {
@@ -250,13 +253,13 @@ static void add_location(Locator *locator, const Place *place)
 
     locator->draft->frame_count = 0;
     if (head.idle)
-        add_named_frame(locator, FUNCTION_MARKER, "[idle]", NULL);
+        add_marker_frame(locator, "[idle]")->is_idle = true;
     if (symbol)
         head.code = add_symbol_frames(locator, place, symbol, address);
     else if (place->kind == PLACE_METHOD)
         head.code = add_method_frame(locator, place->method, address);
     else if (place->kind == PLACE_MARKER)
-        add_named_frame(locator, FUNCTION_MARKER, place->name, NULL);
+        add_marker_frame(locator, place->name);
     else
         add_unknown_frame(locator, place);
     head.continues_function = symbol && continues_function(locator, place);

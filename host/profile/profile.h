@@ -50,10 +50,11 @@ typedef struct Function {
     const char *file;       /* or NULL; equal paths are one pointer */
     guint line;             /* of its definition, or 0 */
     bool only_inlined;      /* it was never seen as a function of its own */
-    bool is_user_code;      /* it stands for user programs whose files were not given */
-    guint64 self, total;    /* weights; a stack counts once in `total`, however it recurses */
-    guint64 *values;        /* its own of each event; the first is `self` */
-    const void *origin;     /* its SourceFunction or NULL, for the model's own files */
+    bool is_idle;
+    bool is_user_code;   /* it stands for user programs whose files were not given */
+    guint64 self, total; /* weights; a stack counts once in `total`, however it recurses */
+    guint64 *values;     /* its own of each event; the first is `self` */
+    const void *origin;  /* its SourceFunction or NULL, for the model's own files */
     /* If it stands for time with interrupts off: the function in which they came back on. */
     const struct Function *masked_until;
 } Function;

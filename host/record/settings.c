@@ -9,8 +9,7 @@
 enum {
     HIGHEST_RATE = 1000000,
     KIB = 1 << 10,
-    LARGEST_CACHE = 256 << 20,
-    CLOCK_GDB_STUB = 8 /* only stored captures have it */
+    LARGEST_CACHE = 256 << 20
 };
 
 RecordSettings record_settings = {.depth = DEFAULT_DEPTH};
@@ -18,7 +17,7 @@ RecordSettings record_settings = {.depth = DEFAULT_DEPTH};
 guint32 clock_number(const char *name)
 {
     for (guint32 clock = 0; clock_names[clock]; clock++)
-        if (g_str_equal(name, clock_names[clock]) && clock != CLOCK_GDB_STUB)
+        if (g_str_equal(name, clock_names[clock]) && clock != PCSAMP_CLOCK_POLLED)
             return clock;
     fail_usage("there is no clock '%s'; the clocks are outside, nmi, hpet-nmi, pit-nmi, rtc-nmi, "
                "pit, rtc and external",

@@ -18,7 +18,7 @@ typedef struct {
     const Instruction *instructions;
     Span *spans;
     guint count;
-} Code;
+} Assembly;
 
 static const Span no_rule = {.kind = SPAN_UNKNOWN};
 
@@ -100,7 +100,7 @@ static bool undo(UnwindRule *rule, const StackEffect *effect)
 }
 
 /* A jump to a function elsewhere is a tail call. */
-static Span at_target(const Code *code, guint32 target)
+static Span at_target(const Assembly *code, guint32 target)
 {
     const Span *span = bsearch(&target, code->spans, code->count, sizeof *span, compare_keys);
 
@@ -109,7 +109,7 @@ static Span at_target(const Code *code, guint32 target)
     return target && calls_start_function(code->calls, target) ? before_return(false) : no_rule;
 }
 
-static Span at_next(const Code *code, guint index)
+static Span at_next(const Assembly *code, guint index)
 {
     const Instruction *instruction = &code->instructions[index];
     bool has_next = index + 1 < code->count &&
@@ -119,7 +119,7 @@ static Span at_next(const Code *code, guint index)
 }
 
 /* Then it most likely calls something that does not return. */
-static bool is_last_of_routine(const Code *code, guint index)
+static bool is_last_of_routine(const Assembly *code, guint index)
 {
     guint next = index + 1;
 
@@ -129,7 +129,7 @@ static bool is_last_of_routine(const Code *code, guint index)
                                       section_symbol_at(code->section, code->spans[index].start);
 }
 
-static Span before_call(const Code *code, guint index)
+static Span before_call(const Assembly *code, guint index)
 {
     Span span = at_next(code, index);
     guint32 target = (guint32)code->instructions[index].target;
@@ -143,7 +143,7 @@ static Span before_call(const Code *code, guint index)
     return undo_move(&span.rule, amount) ? span : no_rule;
 }
 
-static Span before_instruction(const Code *code, guint index)
+static Span before_instruction(const Assembly *code, guint index)
 {
     const Instruction *instruction = &code->instructions[index];
     Span span = at_next(code, index);
@@ -173,7 +173,7 @@ static bool is_rule(const Span *span)
 }
 
 /* Returns whether it found any. A jump backwards needs another pass. */
-static bool carry_rules_back(Code *code)
+static bool carry_rules_back(Assembly *code)
 {
     bool has_found = false;
 
@@ -196,7 +196,7 @@ static bool disagree(Span a, Span b)
 }
 
 /* Both ways from a branch must find the same frame, and a function must start with none. */
-static bool is_contradicted(const Code *code, guint index)
+static bool is_contradicted(const Assembly *code, guint index)
 {
     const Instruction *instruction = &code->instructions[index];
     const Span *span = &code->spans[index];
@@ -213,7 +213,7 @@ static bool returns(Flow flow)
 }
 
 /* Takes the routine that starts at that instruction, and returns the next one's. */
-static guint review_routine(Code *code, guint first)
+static guint review_routine(Assembly *code, guint first)
 {
     const Symbol *routine = section_symbol_at(code->section, code->spans[first].start);
     guint end = first, set_up = code->count;
@@ -240,8 +240,8 @@ static guint review_routine(Code *code, guint first)
 GArray *assembly_spans(const Calls *calls, const Section *section, const GArray *instructions)
 {
     GArray *spans = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Span)), instructions->len);
-    Code code = {calls, section, (const Instruction *)instructions->data, (Span *)spans->data,
-                 spans->len};
+    Assembly code = {calls, section, (const Instruction *)instructions->data, (Span *)spans->data,
+                     spans->len};
 
     for (guint i = 0; i < code.count; i++)
         code.spans[i].start = (guint32)code.instructions[i].address;

@@ -64,59 +64,59 @@ static bool read_cfa(Dwarf_Frame *frame, UnwindRule *rule)
 }
 
 typedef enum {
-    PLACE_UNDEFINED,
-    PLACE_SAME,
-    PLACE_SLOT,
-    PLACE_IS_CFA,
-    PLACE_AT_EBP,
-    PLACE_OTHER
-} Place;
+    SAVED_UNDEFINED,
+    SAVED_SAME,
+    SAVED_SLOT,
+    SAVED_IS_CFA,
+    SAVED_AT_EBP,
+    SAVED_OTHER
+} Saved;
 
 /* Where the caller's value of a register is. */
-static Place read_place(Dwarf_Frame *frame, int number, short *slot)
+static Saved read_saved(Dwarf_Frame *frame, int number, short *slot)
 {
     Dwarf_Op room[3], *ops;
     size_t count;
 
     *slot = PCSAMP_NO_SLOT;
     if (dwarf_frame_register(frame, number, room, &ops, &count) != 0)
-        return PLACE_OTHER;
+        return SAVED_OTHER;
     if (count == 0)
-        return ops ? PLACE_UNDEFINED : PLACE_SAME;
+        return ops ? SAVED_UNDEFINED : SAVED_SAME;
     if (ops[0].atom != DW_OP_call_frame_cfa || count > 2)
-        return PLACE_OTHER;
+        return SAVED_OTHER;
 
     Dwarf_Op last = count == 2 ? ops[1] : (Dwarf_Op){.atom = DW_OP_plus_uconst};
     gint32 offset = (gint32)last.number;
     if (last.atom == DW_OP_stack_value)
-        return PLACE_IS_CFA;
+        return SAVED_IS_CFA;
     if (last.atom == DW_OP_breg0 + EBP && offset == 0)
-        return PLACE_AT_EBP;
+        return SAVED_AT_EBP;
     if (last.atom != DW_OP_plus_uconst || offset <= PCSAMP_NO_SLOT || offset > G_MAXSHORT)
-        return PLACE_OTHER;
+        return SAVED_OTHER;
     *slot = (short)offset;
-    return PLACE_SLOT;
+    return SAVED_SLOT;
 }
 
 static SpanKind read_rule(Dwarf_Frame *frame, UnwindRule *result)
 {
     UnwindRule rule = {.ecx_slot = PCSAMP_NO_SLOT};
     bool is_interrupt;
-    Place eip =
-        read_place(frame, dwarf_frame_info(frame, NULL, NULL, &is_interrupt), &rule.eip_slot);
-    Place ebp = read_place(frame, EBP, &rule.ebp_slot);
-    Place esp = read_place(frame, ESP, &rule.esp_slot);
+    Saved eip =
+        read_saved(frame, dwarf_frame_info(frame, NULL, NULL, &is_interrupt), &rule.eip_slot);
+    Saved ebp = read_saved(frame, EBP, &rule.ebp_slot);
+    Saved esp = read_saved(frame, ESP, &rule.esp_slot);
 
-    if (eip == PLACE_UNDEFINED)
+    if (eip == SAVED_UNDEFINED)
         return SPAN_OUTERMOST;
-    if (eip != PLACE_SLOT || ebp == PLACE_OTHER || ebp == PLACE_IS_CFA || esp == PLACE_OTHER ||
-        esp == PLACE_AT_EBP || !read_cfa(frame, &rule))
+    if (eip != SAVED_SLOT || ebp == SAVED_OTHER || ebp == SAVED_IS_CFA || esp == SAVED_OTHER ||
+        esp == SAVED_AT_EBP || !read_cfa(frame, &rule))
         return SPAN_UNKNOWN;
-    if (ebp == PLACE_AT_EBP)
+    if (ebp == SAVED_AT_EBP)
         rule.flags |= PCSAMP_UNWIND_EBP_AT_EBP;
     if (is_interrupt) {
         rule.flags |= PCSAMP_UNWIND_INTERRUPT;
-        read_place(frame, ECX, &rule.ecx_slot);
+        read_saved(frame, ECX, &rule.ecx_slot);
     }
     *result = rule;
     return SPAN_RULE;

@@ -12,7 +12,7 @@ typedef struct pcsamp_unwind_row Row;
 typedef struct {
     const Section *section;
     GArray *spans;
-} Code;
+} SectionSpans;
 
 typedef struct {
     UnwindRule rule; /* first, so that it is the key too */
@@ -20,7 +20,7 @@ typedef struct {
 } RuleUse;
 
 typedef struct {
-    GArray *codes;    /* of Code */
+    GArray *codes;    /* of SectionSpans */
     GHashTable *uses; /* a set of RuleUse */
     GArray *blocks, *rules, *rows;
 } Table;
@@ -56,7 +56,7 @@ static RuleUse *use_of(Table *table, const UnwindRule *rule)
 static bool is_taken(const Table *table, const Section *section)
 {
     for (guint i = 0; i < table->codes->len; i++) {
-        const Section *other = g_array_index(table->codes, Code, i).section;
+        const Section *other = g_array_index(table->codes, SectionSpans, i).section;
         if (section->address - other->address < other->size ||
             other->address - section->address < section->size)
             return true;
@@ -75,7 +75,7 @@ static void add_program(Table *table, const Program *program)
             is_taken(table, section))
             continue;
 
-        Code code = {section, rules_spans(rules, section)};
+        SectionSpans code = {section, rules_spans(rules, section)};
         g_array_append_val(table->codes, code);
         for (const Span *span = (Span *)code.spans->data;
              span < &g_array_index(code.spans, Span, code.spans->len); span++)
@@ -149,7 +149,7 @@ static const Span *add_block(Table *table, const Section *section, const Span *f
 
 static int by_address(gconstpointer left, gconstpointer right)
 {
-    const Code *a = left, *b = right;
+    const SectionSpans *a = left, *b = right;
 
     return compare_numbers(a->section->address, b->section->address);
 }
@@ -158,7 +158,7 @@ static bool add_blocks(Table *table, GError **error)
 {
     g_array_sort(table->codes, by_address);
     for (guint i = 0; i < table->codes->len; i++) {
-        const Code *code = &g_array_index(table->codes, Code, i);
+        const SectionSpans *code = &g_array_index(table->codes, SectionSpans, i);
         const Span *span = (Span *)code->spans->data, *end = span + code->spans->len;
 
         while (span < end)
@@ -190,14 +190,14 @@ static GBytes *serialize(const Table *table)
 
 static void clear_code(gpointer code)
 {
-    g_array_unref(((Code *)code)->spans);
+    g_array_unref(((SectionSpans *)code)->spans);
 }
 
 GBytes *unwind_table_for(const char *const *programs, GError **error)
 {
     g_autoslist(Program) opened = NULL;
     g_autoptr(GHashTable) uses = g_hash_table_new_full(hash_rule, rules_equal, g_free, NULL);
-    g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(Code));
+    g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(SectionSpans));
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
     g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(UnwindRule));
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));

@@ -350,7 +350,7 @@ char *functions_that_grew(const Profile *old, const Profile *new)
         const Change *change = &g_array_index(changes, Change, i);
         Cell growth = {.number = event->is_sampled ? change->changes[TIME] : growth_of(change)};
 
-        if (!(growth.number > LEAST_CAUSE * largest) || g_str_equal(change->name, "[idle]"))
+        if (!(growth.number > LEAST_CAUSE * largest) || change->function->is_idle)
             continue;
         largest = MAX(largest, growth.number);
         if (count++ < CAUSES_NAMED) {

@@ -1,7 +1,8 @@
 // What html_data.c wrote into the page. Things refer to each other by index.
 //
-// functions     each {name, file, note, why, program, isCode, isUserCode, cyclesEach, slowBecause};
-//               `why` says why it has no source, and `program` is left out for the main one
+// functions     each {name, file, note, why, program, isCode, isUserCode, isMarker, isIdle,
+//               cyclesEach, slowBecause}; `why` says why it has no source, and `program` is left
+//               out for the main one. A marker, such as "[idle]", is a program of its own
 // files         each {path, name, text, isEdited}; `text` has lines by number
 // lines         each [function, file, number]; the number is 0 if it is unknown
 // instructions  each [address, the function that holds it, place, text, ...those inlined there];

@@ -113,7 +113,7 @@ const FIRST_HUES = { task: 210, program: 30, mode: 150, mark: 265, cpu: 180 };
 const hueOf = (label, value) => FIRST_HUES[label] + (value - 1) * GOLDEN_ANGLE;
 
 function labelColour(label, value) {
-  if (label === "program" && profile.labels.program[value] === "[idle]") return NO_CODE_COLOUR;
+  if (label === "program" && value === idleProgram) return NO_CODE_COLOUR;
   const isColoured = value > 0 && labelValues[label].indexOf(value) < MOST_COLOURED;
   return isColoured ? `hsl(${hueOf(label, value)} 48% 64%)` : OTHER_COLOUR;
 }

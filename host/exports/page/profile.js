@@ -91,3 +91,6 @@ function rangeNear(from, to) {
 const rangeOfRun = (run) => ({ start: run, end: run + 1 });
 const wholeRun = () => (comparison ? rangeOfRun(NEW) : { start: 0, end: SLICES });
 const isNarrowed = ({ start, end }) => !comparison && end - start < SLICES;
+
+const idleFunction = functions.findIndex(({ isIdle }) => isIdle);
+const idleProgram = profile.labels.program.indexOf(functions[idleFunction]?.name);

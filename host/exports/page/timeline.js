@@ -10,7 +10,7 @@ const otherPrograms = new Set(
   functions.filter(isOfUserProgram).map(({ program, name }) => program ?? name),
 );
 const commandOf = ({ program, programs }) =>
-  profile.labels.program[program] === "[idle]" || profile.account.from_reset
+  program === idleProgram || profile.account.from_reset
     ? program
     : (programs.find((value) => otherPrograms.has(profile.labels.program[value])) ?? program);
 
@@ -24,10 +24,9 @@ class Timeline {
     byId("timeline").hidden = !profile.edges;
     if (!profile.edges) return;
 
-    const idle = functions.findIndex(({ name }) => name === "[idle]");
     const byLeaf = {
       keyOf: (id) => id,
-      groups: [...hottest, idle]
+      groups: [...hottest, idleFunction]
         .filter((id) => id !== NONE)
         .map((id) => ({
           key: id,
@@ -84,8 +83,8 @@ class Timeline {
       for (const program of contexts[context].programs.toReversed())
         if (labelValues.program.includes(program)) programs.add(program);
     });
-    for (const marker of ["[idle]", "[unknown callers]", "[cut stack]", "[recursion]"])
-      programs.delete(profile.labels.program.indexOf(marker));
+    for (const { name } of functions.filter(({ isMarker }) => isMarker))
+      programs.delete(profile.labels.program.indexOf(name));
     for (const program of [...programs].slice(0, Timeline.MOST_PROGRAM_LANES))
       this.addLane(profile.labels.program[program], byLeaf, { program });
   }
