@@ -33,7 +33,8 @@ typedef void Handler(void);
 #define ONE_SHOT      0x30 /* a mode: interrupt at 0, and count on from 0xffff */
 #define STATUS_MODE   0x3f
 #define STATUS_FIRED  0x80
-#define JITTER        2 /* counts: a tick that is no later than that is on time */
+#define PROMPT        2 /* delays, in counts: up to 2.5 us, */
+#define SHORT         8 /* and up to 7.5 */
 
 /* What irq0.s leaves on the interrupted stack, from the lowest address up. */
 typedef struct StackLayout {
@@ -99,30 +100,29 @@ static unsigned char timer_status(void)
     return inpt(TIMER_COUNT) & (STATUS_MODE | STATUS_FIRED);
 }
 
-/* Any tick takes a moment to arrive, and finds the count that far below 0. This is the highest
- * count so far. It starts at 5 us, since a slower machine is too uneven to measure from. */
-static short quickest = -6;
+static unsigned prompt_ticks[PROMPT + 1]; /* by their delay */
 
-__attribute__((noinline)) static unsigned delay_if_late(short count)
-{
-    if (count > quickest && count <= 0)
-        quickest = count;
-    if (count == quickest || timer_status() != (ONE_SHOT | STATUS_FIRED))
-        return 0;
-    pcsamp_ring.late_ticks++;
-    return (unsigned short)(quickest - count);
-}
-
-/* How many counts this tick has waited for interrupts to come on, or 0. */
+/* How many counts this tick has waited for interrupts to come on, or 0. Any tick takes a moment
+ * to arrive, and an uneven one: the CPU first finishes what it is doing. So a short delay tells
+ * nothing, unless the machine is so exact that its prompt ticks nearly all find the count at 0. */
 __inline__ unsigned pcsamp_tick_delay(void)
 {
-    short count;
+    unsigned short delay; /* how far the count is below 0 */
 
     outpt(TIMER_CONTROL, LATCH_COUNT);
-    count = inpt(TIMER_COUNT);
-    count = (short)(count + 256 * inpt(TIMER_COUNT));
+    delay = inpt(TIMER_COUNT);
+    delay = (unsigned short)-(delay + 256 * inpt(TIMER_COUNT));
     pcsamp_ring.ticks++;
-    return (unsigned short)(quickest - count) <= JITTER ? 0 : delay_if_late(count);
+    if (delay <= PROMPT) {
+        prompt_ticks[delay]++;
+        return 0;
+    }
+    if (delay <= SHORT && prompt_ticks[0] / 4 <= prompt_ticks[1])
+        return 0;
+    if (timer_status() != (ONE_SHOT | STATUS_FIRED)) /* the program has set the timer */
+        return 0;
+    pcsamp_ring.late_ticks++;
+    return delay;
 }
 
 /* ---- The tick ---- */

@@ -28,6 +28,13 @@ def test_a_stretch_of_any_length_has_its_true_weight(tmp_path, way, stretch):
     assert profile["account"]["taken"] == approx(5650, rel=0.05) and profile["warnings"] == []
 
 
+def test_on_the_instruction_clock_a_wait_of_3_us_is_late(tmp_path):
+    """Each part takes 8 us. This is all that tells of a handler, or without the program's file."""
+    boot = Run(tmp_path, "masked.c", "-O2", STRETCH=1000, ROUNDS=75_000)
+    late = sum(map(int, re.findall(r"^# late at \w+: (\d+)", boot.text, re.M)))
+    assert 100 * late / boot.number("# kept") == approx(100 * (8 - 2.5) / 24, abs=1.7)  # 4 sigma
+
+
 @pytest.mark.parametrize("way", [{}, {"OWN_TICK": 1, "config": {"depth": 4}}])
 def test_a_stretch_that_sampling_ends_in_counts_too(tmp_path, way):
     profile = Run(tmp_path, "masked.c", STRETCH=10_000_000, ROUNDS=1, ENDS_MASKED=1, **way).report()

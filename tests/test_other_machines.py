@@ -1,4 +1,4 @@
-"""Second esp_add_bytes: Bochs, whose timers are not QEMU's, and a PC with no TSC or APIC."""
+"""Second witnesses: Bochs, whose timers are not QEMU's, and a PC with no TSC or APIC."""
 import pytest
 
 from harness import BUILD, ROOT, pcsamp, report, shares

@@ -180,6 +180,28 @@ static void draws_periods_evenly_around_the_mean(void **state)
     assert_float_equal(sum / DRAWS, 217, 0.25);
 }
 
+/* Of 1000 ticks that have these delays in turn, on a machine that is new to the sampler. */
+static unsigned late_ticks_among(const unsigned *delays, unsigned count)
+{
+    memset(prompt_ticks, 0, sizeof prompt_ticks);
+    PCsamp_reset();
+    for (unsigned i = 0; i < 1000; i++)
+        tick_at(0x10, delays[i % count]);
+    return pcsamp_ring.late_ticks;
+}
+
+#define LATE_TICKS_AMONG(...)                                                                      \
+    late_ticks_among((unsigned[]){__VA_ARGS__}, G_N_ELEMENTS(((unsigned[]){__VA_ARGS__})))
+
+static void a_short_delay_is_late_only_on_an_exact_machine(void **state)
+{
+    (void)state;
+    assert_int_equal(LATE_TICKS_AMONG(0, 0, 0, 0, 0, 0, 0, 0, 1, 3), 100);
+    assert_int_equal(LATE_TICKS_AMONG(1, 0, 1, 2, 1, 3, 1, 2, 1, 4), 0); /* as Bochs 3.0 has them */
+    assert_int_equal(LATE_TICKS_AMONG(6, 5, 6, 4, 6, 5, 6, 7, 6, 6), 0); /* and a slow Bochs 2.7 */
+    assert_int_equal(LATE_TICKS_AMONG(1, 0, 1, 2, 1, 3, 1, 2, 8, 9), 100);
+}
+
 static void a_late_tick_stands_for_every_period_of_its_delay(void **state)
 {
     unsigned late, all;
@@ -187,8 +209,8 @@ static void a_late_tick_stands_for_every_period_of_its_delay(void **state)
     (void)state;
     PCsamp_reset();
     tick_at(0x10, 0);
-    tick_at(0x20, JITTER);
-    tick_at(0x30, JITTER + 1);
+    tick_at(0x20, PROMPT);
+    tick_at(0x30, SHORT + 1);
     tick_at(0x40, 300 * 217);
     tick_at(0x40, 0);
     g_string_truncate(console, 0);
@@ -209,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prints_nothing_but_totals_before_the_first_on),
         cmocka_unit_test(prints_exactly_the_latest_samples_in_address_order),
+        cmocka_unit_test(a_short_delay_is_late_only_on_an_exact_machine),
         cmocka_unit_test(a_late_tick_stands_for_every_period_of_its_delay),
         cmocka_unit_test(draws_periods_evenly_around_the_mean)};
 
