@@ -5,6 +5,7 @@ import re
 import pytest
 from pytest import approx
 
+import made_up
 from harness import PROGRAMS, compile_program, pcsamp, report, run
 from kernels import build_kernel
 from test_exports import pprof, read_callgrind
@@ -65,6 +66,21 @@ def test_only_random_branches_are_mispredicted(patterns):
     assert rows["at_random"]["branch_misses"] == approx(TURNS / 2, rel=0.03)
     assert rows["in_a_pattern"]["branch_misses"] < 50
     assert rows["at_random"]["slow_because"] == "mispredicted branches"
+
+
+@pytest.mark.parametrize("parts, reason", [
+    ({"memory": 18, "branch": 22, "dependency": 20}, "mispredicted branches"),
+    ({"memory": 3}, None), ({"polling": 20}, None), ({"polling": 40, "io": 20}, "polling")])
+def test_the_largest_of_several_reasons_is_given(parts, reason):
+    program, recording = made_up.kernel(), made_up.Recording(made_up.EXACT)
+    leaf = recording.block(program, "leaf")
+    recording.runs(leaf, 1)
+    values = {"cycles": 100} | {f"{name}_cycles": part for name, part in parts.items()}
+    for event, (name, value) in enumerate(values.items(), 2):
+        recording.events.append((event, made_up.ESTIMATED, name.encode()))
+        recording.packets.append(
+            made_up.rows(made_up.COUNTS, made_up.count_row(leaf, 0, value, event=event)))
+    assert functions(program.path, recording.save())["leaf"]["slow_because"] == reason
 
 
 def test_misses_equal_cachegrinds(patterns, tmp_path):

@@ -2,17 +2,21 @@
 
 #include <math.h>
 
-#define SLOW        0.5 /* cycles for each instruction: twice the least */
-#define MAIN_REASON 0.3 /* of the cycles, at least */
+#define SLOW 0.5 /* cycles for each instruction: twice the least */
+
+/* Parts of the cycles. Slow code stalls for half of them or more, often for three reasons. */
+#define LEAST_STALL   0.15
+#define LEAST_POLLING 0.3
 
 static const struct {
     const char *event, *words;
-} reasons[] = {{"polling_cycles", POLLING},
-               {"memory_cycles", "memory"},
-               {"branch_cycles", "mispredicted branches"},
-               {"dependency_cycles", "dependent instructions"},
-               {"io_cycles", "I/O"},
-               {"serial_cycles", "serialising"}};
+    double least;
+} reasons[] = {{"polling_cycles", POLLING, LEAST_POLLING},
+               {"memory_cycles", "memory", LEAST_STALL},
+               {"branch_cycles", "mispredicted branches", LEAST_STALL},
+               {"dependency_cycles", "dependent instructions", LEAST_STALL},
+               {"io_cycles", "I/O", LEAST_STALL},
+               {"serial_cycles", "serialising", LEAST_STALL}};
 
 double cycles_per_instruction(const Profile *profile, const guint64 *values)
 {
@@ -30,12 +34,13 @@ const char *why_slow(const Profile *profile, const guint64 *values)
     if (!profile->cycles)
         return NULL;
 
-    double most = MAIN_REASON * (double)values[profile->cycles->index];
+    double cycles = (double)values[profile->cycles->index], most = 0;
     for (gsize i = 0; i < count; i++) {
         const Event *event = profile_event_named(profile, reasons[i].event);
+        double own = event ? (double)values[event->index] : 0;
 
-        if (event && (double)values[event->index] > most) {
-            most = (double)values[event->index];
+        if (own > most && own > reasons[i].least * cycles) {
+            most = own;
             words = reasons[i].words;
         }
     }
