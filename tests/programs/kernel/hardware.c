@@ -369,7 +369,7 @@ DISTINCT static void by_call(void)
 
 static void mask_in_turns(void)
 {
-    for (int i = 0; i < 30000; i++) {
+    for (int i = 0; i < 160000; i++) { /* for 8600 samples */
         by_sti();
         open_work();
         by_popf();
