@@ -1,6 +1,7 @@
 /* A sample stands for time with interrupts off in two cases.
  *
- * 1. The sampler flagged it as late. That catches any wait of over 2.5 us, also for a handler.
+ * 1. The sampler flagged it as late. That catches any wait of over 2.5 us, or 7.5 on an uneven
+ *    machine, also for a handler.
  * 2. It lies on a landing, such as just after a sti, and is in excess there. The next instruction
  *    runs as often, so its samples tell how many of the landing's were on time. That catches
  *    shorter waits, and those of clocks that time none. */
@@ -79,7 +80,7 @@ static void weigh_instructions(Separator *separator)
     }
 }
 
-/* The share of the location's samples that is in excess, by two standard deviations or more.
+/* The share of the location's samples that is in excess, by three standard deviations or more.
  * An emulator on the wall clock interrupts only where a block starts, so there all of a loop's
  * samples lie at its head. */
 static double excess_at(const Separator *separator, Landings *landings, const Location *location)
@@ -93,7 +94,7 @@ static double excess_at(const Separator *separator, Landings *landings, const Lo
     const guint8 *bytes = sampled_bytes(location);
     double here = (double)weight_at(separator, bytes);
     double next = ends_flow(first) ? 0 : (double)weight_at(separator, bytes + first->size);
-    return here > next + 2 * sqrt(2 * next) ? 1 - next / here : 0;
+    return here > next + 3 * sqrt(2 * next) ? 1 - next / here : 0;
 }
 
 static void find_masked(Separator *separator)
