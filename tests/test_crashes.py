@@ -68,6 +68,7 @@ def test_a_triple_fault_has_the_exceptions_that_no_handler_saw(tmp_path, bits, c
 
 @pytest.mark.parametrize("function, first", [
     ("bad_opcode_here", (6, None, False)), ("divides", (0, None, False)),
+    ("divides_words", (0, None, False)),
     ("breaks", (3, None, False)), ("jumps_astray", (14, UNMAPPED, False)),
     ("takes_an_interrupt", (None, None, False)), ("reboots", None)])
 def test_the_cause_of_a_reset_is_told(tmp_path, function, first):

@@ -5,7 +5,9 @@
 enum {
     ESCAPE = 0x0f, /* two-byte opcodes are 0x0fXX here */
     OPERAND_SIZE = 0x66,
-    BREAKPOINT = 3, /* the vector of int3 */
+    DIVIDE_ERROR = 0, /* these three are vectors */
+    BREAKPOINT = 3,
+    INVALID_OPCODE = 6,
     SP = 4,
     BP = 5
 };
@@ -218,6 +220,15 @@ static Control control_of(const Parts *parts)
     }
 }
 
+static uint8_t fault_of(const Parts *parts)
+{
+    if (parts->opcode == 0x0f0b) /* ud2 */
+        return INVALID_OPCODE + 1;
+    if ((parts->opcode | 1) == 0xf7 && parts->rm_is_register && parts->reg >= 6 && !parts->has_lock)
+        return DIVIDE_ERROR + 1;
+    return 0;
+}
+
 static unsigned possible_modes(const Parts *parts)
 {
     unsigned opcode = parts->opcode;
@@ -247,7 +258,9 @@ Instruction decode(const uint8_t *bytes, unsigned size)
         .is_int = parts.opcode == 0xcc || parts.opcode == 0xcd,
         .is_breakpoint = parts.opcode == 0xcc,
         .vector = parts.opcode == 0xcd ? (uint8_t)signed_operand(&parts) : BREAKPOINT,
+        .fault = fault_of(&parts),
         .is_out = within(parts.opcode, 0xe6, 0xe7) || within(parts.opcode, 0xee, 0xef),
+        .is_pause = parts.opcode == 0x90 && parts.has_repeat,
         .port = within(parts.opcode, 0xe6, 0xe7) ? bytes[size - 1] : 0,
         .modes = possible_modes(&parts),
     };

@@ -56,8 +56,9 @@ typedef struct {
     bool cannot_fault; /* false if in doubt */
     SpLoad sp_load;
     uint16_t releases; /* bytes of arguments, by a return */
-    bool is_int, is_breakpoint, is_out;
+    bool is_int, is_breakpoint, is_out, is_pause;
     uint8_t vector; /* of an int */
+    uint8_t fault;  /* the vector of the only exception that it can raise, plus one; or 0 */
     uint8_t port;   /* of an out; 0 if DX has it */
     unsigned modes; /* in which it can have this size */
 } Instruction;

@@ -9,7 +9,6 @@
 #include "plugin/stacks/suspended.h"
 
 enum {
-    INVALID_OPCODE = 6,
     CALLERS_UNFOLDED = 64,
     EXCEPTIONS_SENT = 8,
     CALLS_SENT = 16
@@ -93,7 +92,7 @@ static void blame(const Cpu *cpu, enum pcsamp_deed deed, unsigned instruction)
     }
 }
 
-/* The CPU runs on for a moment after this, so its stack at the end would mislead. */
+/* Unless stops.c can work, the CPU runs on after this, and its stack at the end would mislead. */
 void last_steps_see_output(const Cpu *cpu)
 {
     if (is_power_off_port(cpu->block->port ?: (uint16_t)qemu_register(REGISTER_DX))) {
@@ -120,14 +119,19 @@ static TallyKey key_at(const Cpu *cpu, unsigned kind, Frame *top, Site site)
 }
 
 /* Of an instruction that faulted: plus one, or 0 unless it is certain. */
-static uint64_t vector_of_fault(const Cpu *cpu, const uint8_t *bytes)
+static uint64_t vector_of_fault(const Cpu *cpu, uint64_t address)
 {
-    if (cpu->block->ends_in_int && last_instruction(cpu) + 1 == cpu->block->length)
-        return cpu->block->int_vector + 1U;
-    if (bytes[0] == 0x0f && bytes[1] == 0x0b) /* ud2 */
-        return INVALID_OPCODE + 1;
-    if ((bytes[0] | 1) == 0xf7 && bytes[1] >= 0xf0) /* a division by a register */
-        return 1;
+    const uint16_t *offsets = cpu->block->offsets + last_instruction(cpu);
+    unsigned size = (unsigned)(offsets[1] - offsets[0]);
+    uint8_t bytes[PCSAMP_INSTRUCTION_MAX] = {0};
+
+    qemu_read_memory(address, bytes, size);
+
+    Instruction instruction = decode(bytes, size);
+    if (instruction.is_int)
+        return instruction.vector + 1U;
+    if (instruction.fault)
+        return instruction.fault;
     return qemu_register(REGISTER_CR2) != fault_addresses[cpu->stack.cpu] ? PCSAMP_PAGE_FAULT + 1
                                                                           : 0;
 }
@@ -137,16 +141,14 @@ static struct pcsamp_interval find_undelivered(const Cpu *cpu)
 {
     const Block *block = cpu->block;
     struct pcsamp_interval row = {.kind = PCSAMP_INTERVAL_UNDELIVERED};
-    uint8_t bytes[2] = {0};
 
     if (!qemu_look_at(cpu->stack.cpu))
         return (struct pcsamp_interval){0};
 
     uint64_t last = block_instruction(block, last_instruction(cpu));
     uint64_t next = block->segment + qemu_register(REGISTER_IP);
-    qemu_read_memory(last, bytes, sizeof bytes);
     if (next == last && (next != block->target || (block->flow == FLOW_BRANCH && !is_parallel))) {
-        row.vector = vector_of_fault(cpu, bytes);
+        row.vector = vector_of_fault(cpu, last);
         row.address = qemu_register(REGISTER_CR2);
     } else if (!qemu_read_memory(next, &(uint8_t){0}, 1)) {
         row.vector = PCSAMP_PAGE_FAULT + 1;

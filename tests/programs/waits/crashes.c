@@ -88,6 +88,14 @@ ROUTINE void divides(void)
     __asm__ volatile("divl %2" : "+a"(dividend), "+d"(rest) : "c"(zero));
 }
 
+/* Its opcode follows a prefix. */
+ROUTINE void divides_words(void)
+{
+    int dividend = ten, rest = 0;
+
+    __asm__ volatile("divw %w2" : "+a"(dividend), "+d"(rest) : "c"(zero));
+}
+
 ROUTINE void breaks(void)
 {
     __asm__ volatile("int3");
