@@ -26,3 +26,11 @@ def test_its_dump_splits_by_task_and_by_mode(tmp_path):
     assert busiest("--task", "sort", "--user") == "insertion_sort"
     assert busiest("--kernel") == "fill_with_random"
     assert shares(report(kernel, log, "--kernel"), "total_percent")["trap"] > 95
+
+
+def test_from_outside_only_its_own_tasks_have_ids(tmp_path):
+    kernel, capture = build_example(tmp_path), tmp_path / "kernel.pcs"
+    pcsamp("record", "--clock", "outside", "--timeout", 60, "-o", capture, kernel)
+    assert shares(report(kernel, capture, "--by", "task"), "id") == {
+        "primes": 1, "sort": 2, "start #1": None}
+    assert list(shares(report(kernel, capture, "--by", "task", "--task", 1))) == ["primes"]

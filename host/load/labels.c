@@ -102,6 +102,24 @@ static LabelMap map_capture(LabelSet *tasks, LabelSet *marks, const Capture *cap
     return map;
 }
 
+/* If the program gives its tasks ids, the numbers by which the recorder names the rest are none. */
+static void keep_given_ids(Profile *profile)
+{
+    bool has_given = false;
+
+    for (guint i = 0; i < profile->tasks->len; i++) {
+        const Label *task = profile->tasks->pdata[i];
+
+        has_given |= task->name == task->plain_name && task->id != PCSAMP_UNKNOWN;
+    }
+    for (guint i = 0; has_given && i < profile->tasks->len; i++) {
+        Label *task = profile->tasks->pdata[i];
+
+        if (task->name != task->plain_name)
+            task->id = PCSAMP_UNKNOWN;
+    }
+}
+
 static void add_ids_to_equal_names(Profile *profile)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
@@ -146,6 +164,7 @@ GArray *map_labels(const GPtrArray *captures, const Programs *programs, Profile 
         LabelMap map = map_capture(&tasks, &marks, capture);
         g_array_append_val(maps, map);
     }
+    keep_given_ids(profile);
     add_ids_to_equal_names(profile);
     return maps;
 }
