@@ -158,6 +158,10 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *tra
         accounts_wake(cpu);
     if (begun == from->length && from->ends_in_out)
         last_steps_see_output(cpu);
+    if (from->loads_sp && from->flow == FLOW_ON && to->address == from->end) {
+        HOLD_LOCK();
+        block_follow_load(to);
+    }
     flow_follow(stack, to);
     if (from->controls & CONTROL_POPF || flow_is_far(from->flow))
         masking_follow(cpu, to);
@@ -447,9 +451,12 @@ void follow_forgone_turn(unsigned cpu, uint64_t instructions, bool has_run)
     accounts_forgo(&cpus[cpu], instructions, has_run);
 }
 
+/* Beside us, a CPU on a thread of its own may be in the middle of a block. */
 void follow_last_blocks(void)
 {
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
-        if (cpu->block && (!is_parallel || (cpu->is_halted && cpu->account.instructions)))
+        if (cpu->block && (!is_parallel || (cpu->block->flow == FLOW_HALT
+                                                ? cpu->is_halted && cpu->account.instructions
+                                                : settings.outside.instruction_time != 0)))
             count(cpu, cpu->block->always_begun + (unsigned)*qemu_counters[cpu - cpus]);
 }

@@ -29,7 +29,7 @@ def test_a_random_kernel_has_its_true_stacks_and_tasks(seed, tmp_path):
 
 
 @pytest.mark.parametrize("flags, mode", [
-    ([], ["--rate", 50000]), (["-DTANGLE"], ["--exact"]),
+    ([], ["--rate", 50000, "--fixed-period"]), (["-DTANGLE"], ["--exact"]),
     (["-mindirect-branch=thunk", "-fcf-protection=none"], ["--exact"])])
 def test_totals_survive_tail_calls_and_recursion(flags, mode, tmp_path):
     program = compile_program(tmp_path, "-O2", *flags, SOURCES / "totals.c")
@@ -38,12 +38,23 @@ def test_totals_survive_tail_calls_and_recursion(flags, mode, tmp_path):
     totals = shares(report(program, capture), "total_percent")
     truth = {"jumps_first": 40, "jumps_last": 50, "deep_phase": 20, "visit": 30}
     assert {name: 100 * totals[name] / totals["heavy"] for name in truth} == pytest.approx(
-        truth, abs=0.2 if "--exact" in mode else 0.5)
+        truth, abs=0.2)
     assert totals["main"] > 99.9
 
     stacks = folded(program, capture)
     assert any(stack.endswith(";main;jumps_first;jumps_last;heavy") for stack in stacks)
     assert any("[recursion]" in stack for stack in stacks) == ("-DTANGLE" in flags)
+
+
+@pytest.mark.parametrize("target, below, between", [
+    ("main", 0, ""), ("main", 1000, ""), (".Lagain", 1000, ""), (".Lagain", 0, "sti")])
+def test_a_jump_back_into_a_caller_ends_the_calls_inside_it(target, below, between, tmp_path):
+    kernel = link_bare(tmp_path / "k.elf", SOURCES / "jumps_back.S", f"-DTARGET={target}",
+                       f"-DBELOW={below}", f"-DBETWEEN={between}", address="100000")
+    pcsamp("record", "--timeout", 60, "--exact", "-o", tmp_path / "capture", kernel)
+    assert set(folded(kernel, tmp_path / "capture")) == {
+        "_start", "_start;main", "_start;main;work", "_start;main;outer",
+        *(f"_start;main;outer;{name}" for name in ("first", "second", "third"))}
 
 
 def test_a_function_that_jumps_stays_though_its_file_is_given_only_later(tmp_path):

@@ -373,6 +373,14 @@ void block_note_run(Block *block, unsigned begun)
     find_shortcuts(block);
 }
 
+/* A direct jump is otherwise taken to leave the stack as it is. */
+void block_follow_load(Block *block)
+{
+    block->loads_sp |=
+        block->flow == FLOW_JUMP && block->target != NOWHERE && block->target != block->address;
+    find_shortcuts(block);
+}
+
 const Block *block_call_before(const Block *block)
 {
     return g_hash_table_lookup(calls, &(Block){.page = block->page,

@@ -4,6 +4,7 @@
  *   slot are dead, and go.
  * - A jump to a function's entry adds a frame too: a tail call if the stack pointer is at the slot,
  *   and otherwise a call whose return address was pushed by hand.
+ * - A jump with the stack pointer above slots first ends those calls, as a longjmp does.
  * - A return or a jump that leads to the top's return address ends that call.
  * - A return from the top's slot that leads elsewhere ends the call, and is then a jump from where
  *   the call was made, as in a retpoline or a tracer's hook. One from just below is only a jump.

@@ -45,6 +45,7 @@ static Frame *allocate(FramePool *pool, FrameKind kind, Frame *parent, bool is_p
         pool->count--;
     } else {
         frame = g_new0(Frame, 1);
+        frame->serial = pool->made++;
     }
     frame->parent = is_private ? add_reference(parent) : frame_retain(parent);
     frame->base = is_base ? frame : parent->base;

@@ -34,6 +34,7 @@ typedef struct Frame {
     struct Suspension *suspension; /* of a trap or a switch; it is freed with the frame */
     uint32_t depth;                /* from 0 for a root, once a trace has seen it */
     uint32_t references;
+    uint32_t serial;      /* for hashing, since its address differs from run to run */
     uint32_t level;       /* how many frames lie between it and its base, itself included */
     uint16_t instruction; /* in the block */
     uint8_t kind;
@@ -47,7 +48,7 @@ enum {
 
 typedef struct {
     Frame *first; /* of those that this CPU has freed */
-    unsigned count;
+    unsigned count, made;
     Frame *spares[SPARE_FRAMES]; /* the latest at each level */
 } FramePool;
 

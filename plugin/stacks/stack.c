@@ -92,19 +92,33 @@ void stack_note_space(Stack *stack, const Block *block)
     stack->space = space;
 }
 
-G_GNUC_NO_INLINE bool stack_unwind(Stack *stack, uint64_t sp)
+/* Of the frame and those that have jumped on to it, the one whose function has the block; or NULL.
+ */
+static Frame *frame_running(Frame *frame, const Block *block)
 {
-    const Frame *dead = frame_below(stack->top, sp);
-
-    if (!dead || sp - dead->slot > ARGUMENT_BYTES)
-        return false;
-    stack->top = dead->parent;
-    return true;
+    while (!frame->callee || !block_is_in_function(block, frame->callee)) {
+        if (frame->kind != FRAME_TAIL_CALL)
+            return NULL;
+        frame = frame->parent;
+    }
+    return frame;
 }
 
+G_GNUC_NO_INLINE const Frame *stack_unwind(Stack *stack, uint64_t sp, const Block *block)
+{
+    const Frame *dead = frame_below(stack->top, sp);
+    Frame *running = dead && block ? frame_running(dead->parent, block) : NULL;
+
+    if (!dead || sp - dead->slot > (running ? LOCALS_BYTES_MAX : ARGUMENT_BYTES))
+        return NULL;
+    stack->top = running ?: dead->parent;
+    return dead;
+}
+
+/* What stays in the cache can decide a stack: see suspended_find_returned. */
 static Frame **cache_for(Stack *stack, const Frame *parent, const Block *site, const Block *callee)
 {
-    return &stack->cache[hash_pair((uintptr_t)parent + (uintptr_t)callee, (uintptr_t)site) %
+    return &stack->cache[hash_pair(((uint64_t)parent->serial << 16) + callee->address, site->end) %
                          FRAMES_CACHED];
 }
 
@@ -169,7 +183,7 @@ G_GNUC_NO_INLINE static void follow_odd_call(Stack *stack, const Block *from, co
     uint64_t slot = stack->step.slot;
 
     if (stack->top->call->slot <= slot)
-        stack_unwind(stack, slot + 1);
+        stack_unwind(stack, slot + 1, from);
     /* A call of the next instruction only fetches its address, unless a function begins there. */
     if (to->address != from->end || block_is_entry(to))
         push_call(stack, FRAME_CALL, from->site, to->start, slot);
@@ -223,14 +237,19 @@ static void push_tail_call(Stack *stack, const Block *site, const Block *to)
 
 void stack_jump(Stack *stack, const Block *from, const Block *to, uint64_t sp)
 {
-    if (sp > stack->top->call->slot)
-        stack_unwind(stack, sp);
+    const Frame *dead = sp > stack->top->call->slot ? stack_unwind(stack, sp, to) : NULL;
+
+    if (dead) { /* the function that jumped is gone, so the one that is left takes its place */
+        if (stack->top->callee == to->start)
+            return;
+        from = dead->block;
+    }
     if (!block_is_entry(to) || block_is_in_function(from, to))
         return;
     if (!sp || sp == stack->top->call->slot) {
         push_tail_call(stack, from->site, to->start);
     } else {
-        stack_unwind(stack, sp + 1);
+        stack_unwind(stack, sp + 1, NULL);
         push_call(stack, FRAME_PUSHED_CALL, from->site, to->start, sp);
     }
 }

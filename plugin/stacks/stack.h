@@ -98,8 +98,9 @@ bool stack_return_nearby(Stack *stack, const Block *to);
 /* After a jump, with the stack pointer at `sp`, or 0 if that is not known. */
 void stack_jump(Stack *stack, const Block *from, const Block *to, uint64_t sp);
 /* The stack has shrunk to `sp` with no return, as by longjmp. That is believed only if one of its
- * functions made a call from about there; otherwise this is another stack. */
-bool stack_unwind(Stack *stack, uint64_t sp);
+ * functions made a call from about there, or had that part of the stack and holds the block, which
+ * may be NULL. Returns the outermost call that has ended; or NULL, if this is another stack. */
+const Frame *stack_unwind(Stack *stack, uint64_t sp, const Block *block);
 
 /* Whether the step ends a routine that loaded the stack pointer. */
 bool stack_ends_switch(const Stack *stack);

@@ -178,7 +178,7 @@ static bool only_jumps(Stack *stack, const Destination *to)
         return stack_is_kept(stack, to) && !(call->base->kind == FRAME_TRAP &&
                                              step->slot - call->base->slot <= ERROR_CODE_BYTES);
     if (step->block->flow != FLOW_FAR_JUMP &&
-        (call->slot - to->sp <= ARGUMENT_BYTES || stack_unwind(stack, to->sp)))
+        (call->slot - to->sp <= ARGUMENT_BYTES || stack_unwind(stack, to->sp, NULL)))
         return true;
     return to->sp <= call->slot && stack_is_kept(stack, to);
 }
