@@ -142,7 +142,8 @@ enum pcsamp_context_flag {
     PCSAMP_CONTEXT_FOLDED = 8,  /* laps of a recursion are left out */
     PCSAMP_CONTEXT_JUMP = 16,   /* entered by a jump to a function */
     PCSAMP_CONTEXT_GAP = 32,    /* calls of a recursion are left out between its parent and it */
-    PCSAMP_CONTEXT_INT = 128    /* a trap that its instruction asked for: an int in 16-bit code */
+    PCSAMP_CONTEXT_INTERRUPT = 64, /* a trap that a device raised; it holds inside it, too */
+    PCSAMP_CONTEXT_INT = 128 /* a trap that its instruction asked for: an int in 16-bit code */
 };
 
 /* A task or a mark. The text is its name. May be repeated, and the latest holds. */
@@ -215,7 +216,7 @@ enum pcsamp_outside_flag {
     PCSAMP_OUTSIDE_NO_CLOCK = 1 << 1,    /* QEMU hid its clock: times count instructions; no idle */
     PCSAMP_OUTSIDE_NO_RINGS = 1 << 2,    /* QEMU hid its registers: no block is flagged a user's */
     PCSAMP_OUTSIDE_WALL_CLOCK = 1 << 3,  /* cannot repeat: QEMU ran on the wall clock */
-    PCSAMP_OUTSIDE_DISK = 1 << 4,        /* may not repeat: the guest could wait for a disk */
+    PCSAMP_OUTSIDE_DISK = 1 << 4,        /* may not repeat: a disk took the host's time */
     PCSAMP_OUTSIDE_INPUT = 1 << 5,       /* may not repeat: the guest could read the console */
     PCSAMP_OUTSIDE_NOT_STARTED = 1 << 6, /* the code that starts the recording has not run yet */
     PCSAMP_OUTSIDE_NOT_STOPPED = 1 << 7, /* likewise the code that was to stop it */

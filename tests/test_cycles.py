@@ -184,6 +184,15 @@ def test_a_timer_that_weighs_much_is_warned_of(patterns, tmp_path):
     assert not report(*patterns)["warning_ids"]
 
 
+@pytest.mark.parametrize("busy", ["timer", "calls"])
+def test_interrupts_are_told_from_system_calls_that_share_their_entry(busy, tmp_path):
+    kernel = build_kernel(tmp_path, SOURCES / "one_entry.c")
+    pcsamp("record", "--timeout", 60, "--cycles", "-o", tmp_path / "p.pcs", kernel, "--", "-append",
+           busy)
+    warnings = report(kernel, tmp_path / "p.pcs")["warning_ids"]
+    assert ("frequent-interrupts" in warnings) == (busy == "timer")
+
+
 def test_without_cycles_the_hint_and_the_error_name_the_option(patterns, tmp_path):
     said = pcsamp("record", "--timeout", 60, "-o", tmp_path / "p.pcs", patterns[0]).stderr
     assert "record --cycles" in said

@@ -1,7 +1,8 @@
 #include "capture/outside.h"
 
 enum {
-    INHERITED_FLAGS = PCSAMP_CONTEXT_CUT | PCSAMP_CONTEXT_UNKNOWN | PCSAMP_CONTEXT_FOLDED
+    INHERITED_FLAGS = PCSAMP_CONTEXT_CUT | PCSAMP_CONTEXT_UNKNOWN | PCSAMP_CONTEXT_FOLDED |
+                      PCSAMP_CONTEXT_INTERRUPT
 };
 
 static void page_free(gpointer data)

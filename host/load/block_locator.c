@@ -361,5 +361,6 @@ BlockInContext block_in_context(BlockLocator *locator, const CaptureContext *con
         (guint16)((runs_as_user(locator, context, block) ? PCSAMP_SAMPLE_USER : 0) |
                   (flags & PCSAMP_CONTEXT_CUT ? PCSAMP_SAMPLE_CUT : 0) |
                   (flags & PCSAMP_CONTEXT_UNKNOWN ? STACK_UNVOUCHED : 0) |
-                  (flags & PCSAMP_CONTEXT_FOLDED ? STACK_FOLDED : 0))};
+                  (flags & PCSAMP_CONTEXT_FOLDED ? STACK_FOLDED : 0) |
+                  (flags & PCSAMP_CONTEXT_INTERRUPT ? STACK_IN_INTERRUPT : 0))};
 }

@@ -113,9 +113,10 @@ void warn_about_recorder(Profile *profile, guint64 flags)
                      "the function of --stop-at did not run after the start, so the "
                      "profile goes on to the end of the run");
     if (flags & PCSAMP_OUTSIDE_DISK && profile->event == profile->waiting)
-        warnings_add(profile->warnings, "disk-waits",
-                     "a wait for QEMU's disk lasts as long as the host makes it, and differs from "
-                     "run to run; trust where the tasks wait, but not how long");
+        warnings_add(
+            profile->warnings, "disk-waits",
+            "in this run a wait for a disk lasts as long as the host makes it, and differs from "
+            "run to run; trust where the tasks wait, but not how long");
     if (flags & PCSAMP_OUTSIDE_NO_CLOCK)
         warnings_add(profile->warnings, "hidden-clock",
                      "this QEMU hid its clock, so idle time is unknown and left out, and "
@@ -197,46 +198,20 @@ void warn_about_clock(Profile *profile)
                      "blocks of code: time can be credited to the wrong function");
 }
 
-/* The code that interrupts enter, and no other trap does. */
-static GHashTable *interrupt_handlers(const Profile *profile)
-{
-    GHashTable *handlers = g_hash_table_new(NULL, NULL);
-    const TimedInterval *intervals = (const TimedInterval *)profile->intervals->data;
-
-    for (guint i = 0; i < profile->intervals->len; i++)
-        if (intervals[i].kind == PCSAMP_INTERVAL_INTERRUPT && intervals[i].stack->leaf->code)
-            g_hash_table_add(handlers, (gpointer)intervals[i].stack->leaf->code);
-    for (guint i = 0; i < profile->intervals->len; i++)
-        if (intervals[i].kind == PCSAMP_INTERVAL_EXCEPTION ||
-            intervals[i].kind == PCSAMP_INTERVAL_SYSTEM_CALL)
-            g_hash_table_remove(handlers, intervals[i].stack->leaf->code);
-    return handlers;
-}
-
 void warn_of_frequent_interrupts(Profile *profile)
 {
-    g_autoptr(GHashTable) handlers = interrupt_handlers(profile);
-    g_autofree bool *is_in_handler = g_new0(bool, profile->callers->len);
     guint64 cycles = 0;
 
-    for (guint i = 0; i < profile->callers->len; i++) {
-        const Caller *call = profile->callers->pdata[i];
-
-        is_in_handler[i] = (call->caller && is_in_handler[call->caller->index]) ||
-                           g_hash_table_contains(handlers, call->location->code);
-    }
     for (guint i = 0; i < profile->stacks->len; i++) {
         const Stack *stack = profile->stacks->pdata[i];
 
-        if ((stack->caller && is_in_handler[stack->caller->index]) ||
-            g_hash_table_contains(handlers, stack->leaf->code))
+        if (stack->flags & STACK_IN_INTERRUPT)
             cycles += stack_weight(stack);
     }
     if (share_of(cycles, profile->weight) >= NOTABLE_INTERRUPTS)
         warnings_add(profile->warnings, "frequent-interrupts",
                      "interrupt handlers have %.0f%% of the cycles, but QEMU's clock is that of a "
                      "slow CPU, so a timer strikes far more often for the same work than on a real "
-                     "one; `record --speed 1000` comes nearer, and --ignore leaves out a handler "
-                     "of `--by trap`",
+                     "one; `record --speed 1000` comes nearer, and --ignore leaves out a handler",
                      100 * share_of(cycles, profile->weight));
 }

@@ -120,9 +120,10 @@ typedef struct Caller {
 
 /* Beside enum pcsamp_sample_flag. */
 enum {
-    STACK_UNVOUCHED = 1 << 8, /* it may have further callers, which the recorder did not see */
-    STACK_FOLDED = 1 << 9,    /* laps of a recursion are left out */
-    STACK_PREEMPTED = 1 << 10 /* it waited, and an interrupt had taken the CPU from it */
+    STACK_UNVOUCHED = 1 << 8,    /* it may have further callers, which the recorder did not see */
+    STACK_FOLDED = 1 << 9,       /* laps of a recursion are left out */
+    STACK_PREEMPTED = 1 << 10,   /* it waited, and an interrupt had taken the CPU from it */
+    STACK_IN_INTERRUPT = 1 << 11 /* only a recorder outside the guest tells */
 };
 
 /* Only in an exact profile can two stacks be alike in all but their values. One that has calls

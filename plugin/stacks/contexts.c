@@ -103,15 +103,19 @@ static inline Context describe(const Frame *frame)
                                      [FRAME_UNKNOWN] = PCSAMP_CONTEXT_UNKNOWN};
     unsigned gap = follows_gap(frame) ? PCSAMP_CONTEXT_GAP | PCSAMP_CONTEXT_FOLDED : 0;
     unsigned asked = is_16_bit_int(frame) ? PCSAMP_CONTEXT_INT : 0;
+    unsigned raised =
+        frame->kind == FRAME_TRAP && frame->suspension->kind == PCSAMP_INTERVAL_INTERRUPT
+            ? PCSAMP_CONTEXT_INTERRUPT
+            : 0;
     /* The function may have jumped to code that has no entries. */
     bool is_only = frame->block && (frame->block->only ||
                                     (frame->callee && frame->callee->only & PCSAMP_TRIGGER_ONLY));
 
-    return (Context){
-        .block = frame->block,
-        .callee = frame->block ? frame->callee : NULL,
-        .instruction = frame->instruction,
-        .flags = (uint16_t)(flags[frame->kind] | gap | asked | (is_only ? CONTEXT_CHOSEN : 0))};
+    return (Context){.block = frame->block,
+                     .callee = frame->block ? frame->callee : NULL,
+                     .instruction = frame->instruction,
+                     .flags = (uint16_t)(flags[frame->kind] | gap | asked | raised |
+                                         (is_only ? CONTEXT_CHOSEN : 0))};
 }
 
 static Context *keep_innermost(const Context *context, unsigned depth)
