@@ -117,12 +117,13 @@ struct pcsamp_plugin_report {
     struct pcsamp_culprit culprit;
 };
 
-/* "turns=on" has the CPUs take short turns. It may stand alone. */
+/* "turns=on" has the CPUs take short turns, and "disks=on" gives disks a fixed speed. These need no
+ * recording. */
 
 /* Given the argument "probe", the plugin ends QEMU with one of these as soon as it is loaded. */
 enum {
     PCSAMP_PROBE_LOADED = 86,
-    PCSAMP_PROBE_GIVES_TURNS = 87
+    PCSAMP_PROBE_STEADIES = 87 /* it can do both of those */
 };
 
 /* While this variable is set, the plugin claims the interface of QEMU 11.1, which takes no other.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "plugin/code/triggers.h"
+#include "plugin/disks.h"
 #include "plugin/follow.h"
 #include "plugin/model/classify.h"
 #include "plugin/record/masking.h"
@@ -11,9 +12,32 @@
 #include "plugin/record/recording.h"
 #include "plugin/record/slices.h"
 #include "plugin/record/timing.h"
+#include "plugin/stops.h"
 #include "plugin/turns.h"
 
 static bool gives_turns;
+
+static Instruction decode_translated(const QemuInstruction *instruction)
+{
+    unsigned size = (unsigned)MIN(qemu_plugin_insn_size(instruction), PCSAMP_INSTRUCTION_MAX);
+    uint8_t bytes[PCSAMP_INSTRUCTION_MAX] = {0};
+
+    qemu_copy_instruction(instruction, bytes, size);
+    return decode(bytes, MAX(size, 1));
+}
+
+/* What makes a run repeat, whether or not it is recorded. */
+static void steady_machine(QemuBlock *translation)
+{
+    QemuInstruction *last =
+        qemu_plugin_tb_get_insn(translation, qemu_plugin_tb_n_insns(translation) - 1);
+    Instruction decoded = decode_translated(last);
+
+    if (gives_turns)
+        turns_count_block(translation, decoded.flow == FLOW_HALT || decoded.is_pause);
+    stops_watch(last, &decoded);
+    disks_watch_block(translation);
+}
 
 static void watch_last_instruction(QemuInstruction *last, Block *block)
 {
@@ -44,12 +68,8 @@ static void watch_controls(QemuBlock *translation, unsigned first, Block *block)
 {
     for (unsigned i = 0; block->controls && i < block->length; i++) {
         QemuInstruction *instruction = qemu_plugin_tb_get_insn(translation, first + i);
-        unsigned size = block->offsets[i + 1] - block->offsets[i];
-        uint8_t bytes[PCSAMP_INSTRUCTION_MAX];
+        Control control = decode_translated(instruction).control;
 
-        qemu_copy_instruction(instruction, bytes, size);
-
-        Control control = decode(bytes, size).control;
         if (control == CONTROL_LIDT)
             qemu_plugin_register_vcpu_mem_cb(instruction, follow_lidt, QEMU_NO_REGISTERS,
                                              QEMU_ANY_ACCESS, block);
@@ -78,8 +98,7 @@ static void translate(QemuBlock *translation)
             timing_watch_block(blocks[i], translation, done);
     }
     watch_last_instruction(qemu_plugin_tb_get_insn(translation, done - 1), blocks[count - 1]);
-    if (gives_turns)
-        turns_count_block(translation);
+    steady_machine(translation);
 }
 
 static void finish(void)
@@ -141,12 +160,15 @@ int qemu_plugin_install(uint64_t id, const QemuInfo *info, int argc, char **argv
     if (!qemu_is_known(info))
         return refuse("this QEMU is newer than the plugin");
     if (argument(argc, argv, "probe"))
-        _exit(qemu_can_end_turns() ? PCSAMP_PROBE_GIVES_TURNS : PCSAMP_PROBE_LOADED);
+        _exit(qemu_can_end_turns() && disks_can_be_timed() ? PCSAMP_PROBE_STEADIES
+                                                           : PCSAMP_PROBE_LOADED);
     gives_turns = argument(argc, argv, "turns");
     if (info->most_cpus > PCSAMP_CPU_MAX)
         return refuse("at most 32 CPUs can be recorded, or take turns; give -smp fewer");
-    if (!gives_turns || argc > 1)
+    if (argument(argc, argv, "disks"))
+        disks_open();
+    if (argument(argc, argv, "settings") || argc == 0)
         return start_recording(id, info, argc, argv);
-    qemu_open(id, info, (QemuEvents){.translate = turns_count_block});
+    qemu_open(id, info, (QemuEvents){.translate = steady_machine});
     return 0;
 }

@@ -9,8 +9,6 @@
 
 #include "format/plugin.h"
 
-#define WEAK __attribute__((weak))
-
 enum {
     FIRST_WITH_SCOREBOARDS = 2,
     FIRST_TO_COPY_INSTRUCTIONS = 3,
@@ -20,7 +18,6 @@ enum {
     INLINE_ADD = 0,
     INTERRUPT_DELIVERED = 1, /* a kind of discontinuity */
     READS_REGISTERS = 1,
-    VIRTUAL_CLOCK = 1,
     CACHE_LINE = 64
 };
 
@@ -65,6 +62,11 @@ WEAK extern int use_icount;
 WEAK int64_t icount_to_ns(int64_t instructions);
 WEAK extern __thread struct CPUState *current_cpu __attribute__((tls_model("initial-exec")));
 WEAK struct CPUState *qemu_get_cpu(int index);
+WEAK void async_run_on_cpu(struct CPUState *cpu, void (*work)(struct CPUState *, AnyCallback),
+                           AnyCallback data);
+WEAK void icount_update(struct CPUState *cpu);
+WEAK int qemu_shutdown_requested_get(void);
+WEAK void cpu_stop_current(void);
 WEAK void cpu_exit(struct CPUState *cpu);
 WEAK int cpu_memory_rw_debug(struct CPUState *cpu, uint64_t address, void *bytes, size_t size,
                              bool is_write);
@@ -214,6 +216,44 @@ void qemu_copy_instruction(const QemuInstruction *instruction, uint8_t *bytes, s
         memcpy(bytes, result, size);
 }
 
+bool qemu_can_run_between_blocks(void)
+{
+    return async_run_on_cpu && qemu_get_cpu;
+}
+
+static void run_work(struct CPUState *cpu G_GNUC_UNUSED, AnyCallback work)
+{
+    work();
+}
+
+void qemu_run_between_blocks(void (*work)(void))
+{
+    async_run_on_cpu(qemu_get_cpu(0), run_work, work);
+}
+
+bool qemu_can_stop_exactly(void)
+{
+    return qemu_has_clock() && use_icount && has_gdb_registers() && icount_update &&
+           qemu_can_run_between_blocks() && qemu_shutdown_requested_get && cpu_stop_current;
+}
+
+void qemu_update_clock(void)
+{
+    icount_update(current_cpu);
+}
+
+/* If the main thread has already taken the request, it has also told the CPUs to stop. */
+void qemu_stop_if_switched_off(void)
+{
+    struct CPUState *running = current_cpu;
+
+    if (!qemu_shutdown_requested_get())
+        return;
+    for (int i = 0; (current_cpu = qemu_get_cpu(i)); i++)
+        cpu_stop_current();
+    current_cpu = running;
+}
+
 bool qemu_can_end_turns(void)
 {
     return cpu_exit && has_gdb_registers();
@@ -356,5 +396,5 @@ uint64_t qemu_instruction_time(void)
 
 uint64_t qemu_clock(void)
 {
-    return (uint64_t)qemu_clock_get_ns(VIRTUAL_CLOCK);
+    return (uint64_t)qemu_clock_get_ns(QEMU_GUEST_CLOCK);
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define WEAK     __attribute__((weak))
 
 typedef struct qemu_plugin_tb QemuBlock;
 typedef struct qemu_plugin_insn QemuInstruction;
@@ -21,6 +22,11 @@ typedef struct {
 enum {
     QEMU_NO_REGISTERS = 0,
     QEMU_ANY_ACCESS = 3 /* 7.2 confuses loads with stores if it is asked for only one kind */
+};
+
+enum {
+    QEMU_HOST_CLOCK,
+    QEMU_GUEST_CLOCK
 };
 
 typedef void QemuCallback(unsigned cpu, void *data);
@@ -121,6 +127,18 @@ bool qemu_counts_instructions(void);
 uint64_t qemu_instruction_time(void);
 /* The guest's time in ns. Under -icount, QEMU aborts if a CPU's thread asks inside a block. */
 uint64_t qemu_clock(void);
+
+bool qemu_can_run_between_blocks(void);
+/* Under -icount: once the running block is over, and before any CPU begins another. It is called
+ * with QEMU's big lock, and may read the clock. */
+void qemu_run_between_blocks(void (*work)(void));
+
+/* Whether these two work, which they do only under -icount. */
+bool qemu_can_stop_exactly(void);
+/* Brings it up to the end of the calling CPU's block. */
+void qemu_update_clock(void);
+/* Between blocks: no CPU runs on if the guest has asked for that. */
+void qemu_stop_if_switched_off(void);
 
 bool qemu_can_end_turns(void);
 /* The calling CPU yields to the next once its block is over. */

@@ -73,20 +73,9 @@ static void count_last_block(unsigned as_told, void *instructions)
     running = NOBODY;
 }
 
-static bool gives_turn_up(const QemuInstruction *instruction)
+void turns_count_block(QemuBlock *translation, bool gives_turn_up)
 {
-    uint8_t bytes[2] = {0};
-
-    qemu_copy_instruction(instruction, bytes,
-                          MIN(qemu_plugin_insn_size(instruction), sizeof bytes));
-    return bytes[0] == 0xf4 || (bytes[0] == 0xf3 && bytes[1] == 0x90); /* hlt, pause */
-}
-
-void turns_count_block(QemuBlock *translation)
-{
-    size_t length = qemu_plugin_tb_n_insns(translation);
-    bool is_last = gives_turn_up(qemu_plugin_tb_get_insn(translation, length - 1));
-
-    qemu_plugin_register_vcpu_tb_exec_cb(translation, is_last ? count_last_block : count_block,
-                                         QEMU_NO_REGISTERS, GSIZE_TO_POINTER(length));
+    qemu_plugin_register_vcpu_tb_exec_cb(
+        translation, gives_turn_up ? count_last_block : count_block, QEMU_NO_REGISTERS,
+        GSIZE_TO_POINTER(qemu_plugin_tb_n_insns(translation)));
 }

@@ -8,6 +8,6 @@
 extern void (*turns_tell_forgone)(unsigned cpu, uint64_t instructions, bool has_run);
 
 /* For each block, as it is translated. */
-void turns_count_block(QemuBlock *translation);
+void turns_count_block(QemuBlock *translation, bool gives_turn_up);
 
 #endif

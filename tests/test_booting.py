@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from harness import CROSS, compile_program, pcsamp, report, run
+from harness import CROSS, compile_program, pcsamp, report, run, shares
 from kernels import make_iso
 from long_mode import build_long_mode
 from machines import SOURCES, link_bare
@@ -44,8 +44,17 @@ def test_a_kernel_is_entered_as_its_file_asks(way, bits, address, height, tmp_pa
     assert result.stdout.startswith("K\n")
     assert ("no Multiboot header" in result.stderr) == (way == "NO_HEADER")
     rows = report(tmp_path / "k.elf", tmp_path / "k.pcs")["rows"]
-    counts = {row["name"]: row["self"] for row in rows}
-    assert counts == pytest.approx({"busy": 100002, "begin": 7}, abs=1)
+    assert {row["name"]: row["self"] for row in rows} == {"busy": 100002, "begin": 7}
+
+
+@pytest.mark.parametrize("cpus", [1, 2])
+@pytest.mark.parametrize("port, value", [(0x604, 0x2000), (0xf4, 0), (0x501, 0)])
+def test_a_recording_ends_at_the_write_that_switches_off(port, value, cpus, tmp_path):
+    kernel = link_bare(tmp_path / "k.elf", SOURCES / "switch_off.S", f"-DPORT={port}",
+                       f"-DVALUE={value}", address="100000")
+    pcsamp("record", "--timeout", 60, "--exact", "-o", tmp_path / "k.pcs", kernel, "--", "-smp",
+           cpus, "-device", "isa-debug-exit")
+    assert shares(report(kernel, tmp_path / "k.pcs"), "self") == {"_start": 6}
 
 
 @pytest.mark.parametrize("address", ["7c00", "c0100000"])

@@ -125,8 +125,7 @@ def test_calls_are_counted_through_recursion_longjmp_and_tricks(shapes, tmp_path
     assert max(stack.count(";") for stack in stacks) < 8
 
     record_shapes(shapes, tmp_path / "again", "--exact")
-    assert report(shapes, tmp_path / "again", "--by", "address") == report(shapes, capture, "--by",
-                                                                           "address")
+    assert (tmp_path / "again").read_bytes() == capture.read_bytes()
 
 
 @pytest.mark.parametrize("mode", [["--exact"], ["--rate", 1000000]])

@@ -66,6 +66,14 @@ def test_there_several_cpus_run_on_the_wall_clock_and_are_not_judged(kernel, tmp
     assert "wall clock" in pcsamp("diff", "--fail-above", 1, capture, capture, status=1).stderr
 
 
+def test_there_a_disk_takes_the_time_of_the_host(kernel, tmp_path, without_modules):
+    record(kernel, tmp_path / "old.pcs")
+    record(kernel, tmp_path / "new.pcs", "-drive", "driver=null-co,read-zeroes=on", "-append",
+           "none")
+    shown = pcsamp("diff", tmp_path / "old.pcs", tmp_path / "new.pcs")
+    assert "wait for a disk" in shown.stdout + shown.stderr
+
+
 def test_there_turns_that_the_user_asks_for_work_or_are_refused(kernel, tmp_path, without_modules):
     shown = record(kernel, tmp_path / "p.pcs", "-smp", 2, "-icount", 3, status=None)
     assert shown.returncode == 0 or "leave out -icount" in shown.stderr

@@ -67,9 +67,8 @@ def test_runs_at_once_share_a_folder_and_only_the_seed_changes_them(tmp_path):
         pcsamp("record", "a.c", cwd=tmp_path)
         assert first.wait(WAIT_SECONDS) == 0
     pcsamp("record", "--seed", "7", "a.c", cwd=tmp_path)
-    one, two, seeded = (report(tmp_path / "a.lnx", tmp_path / f"a{name}.pcs", "--by", "address")
-                        for name in ("", "-2", "-3"))
-    assert one == two and one["rows"] != seeded["rows"]
+    one, two, seeded = ((tmp_path / f"a{name}.pcs").read_bytes() for name in ("", "-2", "-3"))
+    assert one == two != seeded
     found = rows(report(tmp_path / "a.lnx", tmp_path / "a.pcs"))
     assert {"first", "second"} <= set(found) and not {"before", "paused", "after"} & set(found)
 

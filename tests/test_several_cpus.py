@@ -34,10 +34,9 @@ def test_run_has_the_same_clock_unless_it_is_asked_for_threads(kernel):
 
 
 def test_runs_repeat(kernel, tmp_path):
-    first, second = (report(kernel, record(kernel, tmp_path / name, scenario="one-pauses"),
-                            "--ignore", "stop")["rows"]
+    first, second = (record(kernel, tmp_path / name, scenario="one-pauses").read_text()
                      for name in ("1.pcs", "2.pcs"))
-    assert first == second != []
+    assert first == second
 
 
 @pytest.mark.parametrize("scenario, cpus, waiting", [("two-work", 4, "[idle]"),

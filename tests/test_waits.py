@@ -131,8 +131,7 @@ def test_only_time_with_the_recording_on_counts(record):
 
 
 def test_an_exit_is_seen_with_no_callers_asked_for(record):
-    assert waits_by_task(record(32, 1, "--depth", "0")) == pytest.approx(waits_by_task(record()),
-                                                                         abs=100)
+    assert waits_by_task(record(32, 1, "--depth", "0")) == waits_by_task(record())
 
 
 def test_waiting_can_be_compared(record):
@@ -146,16 +145,6 @@ def test_a_flame_graph_of_waiting_is_in_time(record):
                    *record().files).stdout
     shown, = re.findall(r"<title>stuck \(([\d.]+) ms waiting", graph)
     assert float(shown) == pytest.approx(record().waited["stuck", "blocked"] / 1e6, abs=0.06)
-
-
-def test_waits_beside_a_disk_draw_a_warning(record, tmp_path):
-    kernel, capture = record().files[0], tmp_path / "capture"
-    (tmp_path / "disk").write_bytes(bytes(512))
-    pcsamp("record", "--timeout", 60, "-o", capture, kernel, "--", "-drive",
-           f"format=raw,file={tmp_path}/disk")
-    assert "disk-waits" in report(kernel, capture, "--event", "waiting")["warning_ids"]
-    assert "disk-waits" not in report(kernel, capture)["warning_ids"]
-    assert "disk-waits" not in report(*record().files, "--event", "waiting")["warning_ids"]
 
 
 def test_waiting_is_shown_as_a_time(record):

@@ -55,13 +55,32 @@ unsigned clock_instruction_nanoseconds(void)
     return machine_options.realtime ? 0 : 1u << chosen_shift();
 }
 
-bool clock_gives_turns(const char *qemu)
+static bool plugin_can_steady(const char *qemu)
 {
     bool are_too_many = qemu_was_given_with("-smp", "(^|=)(3[3-9]|[4-9]\\d|\\d\\d\\d)");
 
-    return qemu_has_several_cpus() && !are_too_many &&
-           (!machine_options.realtime || qemu_was_given("-icount")) &&
-           plugin_probe(qemu).gives_turns;
+    return !are_too_many && (!machine_options.realtime || qemu_was_given("-icount")) &&
+           plugin_probe(qemu).steadies;
+}
+
+bool clock_gives_turns(const char *qemu)
+{
+    return qemu_has_several_cpus() && plugin_can_steady(qemu);
+}
+
+/* A thread of a disk's own is beyond the plugin's reach, and QEMU's replay times requests itself.
+ */
+bool clock_times_disks(const char *qemu)
+{
+    return !qemu_was_given_with("-object", "iothread") &&
+           !qemu_was_given_with("-icount", "\\brr=") && plugin_can_steady(qemu);
+}
+
+/* Otherwise virtio leaves it to QEMU's main thread to begin a request, whenever that gets to it. */
+void clock_add_disk_arguments(Words *command)
+{
+    words_add(command, "-global", "virtio-blk-pci-base.ioeventfd=off", "-global",
+              "virtio-scsi-pci-base.ioeventfd=off", NULL);
 }
 
 void clock_choose(const char *qemu)

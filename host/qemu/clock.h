@@ -11,6 +11,9 @@
 void clock_choose(const char *qemu);
 /* Whether there are several CPUs on the instruction clock, and the plugin can give them turns. */
 bool clock_gives_turns(const char *qemu);
+/* Whether the plugin can have a disk take a fixed time on that clock; and what QEMU then needs. */
+bool clock_times_disks(const char *qemu);
+void clock_add_disk_arguments(Words *command);
 
 /* What an instruction takes, by --speed or by the user's own -icount. It is 0 where that is not
  * fixed, as on the wall clock. */

@@ -50,8 +50,8 @@ static bool loads(const char *qemu, PluginSupport *support)
     plugin_add(command, "probe=on");
 
     int status = ask(command, NULL);
-    support->gives_turns = status == PCSAMP_PROBE_GIVES_TURNS;
-    return support->gives_turns || status == PCSAMP_PROBE_LOADED;
+    support->steadies = status == PCSAMP_PROBE_STEADIES;
+    return support->steadies || status == PCSAMP_PROBE_LOADED;
 }
 
 static PluginSupport probe(const char *qemu)

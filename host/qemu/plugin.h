@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *obstacle; /* why it cannot be loaded, or NULL */
-    bool gives_turns;     /* to several CPUs on the instruction clock */
+    bool steadies; /* it can give CPUs turns, and disks a fixed time, on the instruction clock */
 } PluginSupport;
 
 /* Tries it in that QEMU, the first time. */

@@ -30,6 +30,18 @@ char *qemu_for(const Image *image)
                                      : qemu_find(image_architecture(image));
 }
 
+bool qemu_has_disk(const Image *image)
+{
+    static const char *const options[] = {"-drive", "-blockdev", "-hda", "-hdb", "-hdc",
+                                          "-hdd",   "-cdrom",    "-fda", "-fdb"};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if (qemu_was_given(options[i]))
+            return true;
+    return image->kind == IMAGE_DISK || image->kind == IMAGE_FLOPPY || image->kind == IMAGE_CD ||
+           image->kind == IMAGE_UEFI || qemu_bare_word();
+}
+
 static int open_fifo(const char *name)
 {
     const char *path = workspace_path(name);
@@ -189,14 +201,22 @@ static void add_memory_and_process(Words *command, const Boot *boot, Qemu *qemu)
     }
 }
 
-/* It may be wanted for a recording, for the turns of several CPUs, or for both. */
+/* It may be wanted for a recording, for the turns of several CPUs, and for the time of disks. */
 static void add_plugin(Words *command, const Boot *boot)
 {
-    g_autofree char *both = g_strjoin(",", "turns=on", boot->plugin_arguments, NULL);
-    const char *arguments = clock_gives_turns(command->pdata[0]) ? both : boot->plugin_arguments;
+    const char *qemu = command->pdata[0];
+    g_autoptr(GString) arguments = g_string_new("");
 
-    if (arguments)
-        plugin_add(command, arguments);
+    if (boot->plugin_arguments)
+        g_string_append_printf(arguments, ",%s", boot->plugin_arguments);
+    if (clock_gives_turns(qemu))
+        g_string_append(arguments, ",turns=on");
+    if (qemu_has_disk(boot->image) && clock_times_disks(qemu)) {
+        g_string_append(arguments, ",disks=on");
+        clock_add_disk_arguments(command);
+    }
+    if (arguments->len)
+        plugin_add(command, arguments->str + 1);
 }
 
 static Words *describe_our_machine(const Boot *boot, Qemu *qemu)

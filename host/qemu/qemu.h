@@ -51,5 +51,6 @@ Qemu qemu_start(const Boot *boot);
 bool qemu_skips_halts(const Boot *boot);
 /* Whether the machine's time is to be held to the wall clock. */
 bool qemu_is_paced(void);
+bool qemu_has_disk(const Image *image);
 
 #endif

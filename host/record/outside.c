@@ -49,16 +49,13 @@ static Boot prepare(const Image *image, const RecordSettings *settings)
     return boot;
 }
 
-static bool has_disk(const Image *image)
+/* NVMe leaves it to QEMU's main thread to begin a request, so that is timed only roughly. */
+static bool has_untimed_disk(const Image *image)
 {
-    static const char *const options[] = {"-drive", "-blockdev", "-hda", "-hdb", "-hdc",
-                                          "-hdd",   "-cdrom",    "-fda", "-fdb"};
+    g_autofree char *qemu = qemu_for(image);
 
-    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
-        if (qemu_was_given(options[i]))
-            return true;
-    return image->kind == IMAGE_DISK || image->kind == IMAGE_FLOPPY || image->kind == IMAGE_CD ||
-           image->kind == IMAGE_UEFI || qemu_bare_word();
+    return qemu_has_disk(image) &&
+           (!clock_times_disks(qemu) || qemu_was_given_with("-device", "nvme"));
 }
 
 /* A kernel gets piped input whenever the host happens to deliver it. */
@@ -108,7 +105,7 @@ static struct pcsamp_plugin_settings describe_run(const Image *image,
                              (settings->only ? PCSAMP_OUTSIDE_ONLY : 0) |
                              (settings->from_reset ? PCSAMP_OUTSIDE_FROM_RESET : 0) |
                              (instruction_time ? 0 : PCSAMP_OUTSIDE_WALL_CLOCK) |
-                             (has_disk(image) ? PCSAMP_OUTSIDE_DISK : 0) |
+                             (has_untimed_disk(image) ? PCSAMP_OUTSIDE_DISK : 0) |
                              (has_piped_input(image) ? PCSAMP_OUTSIDE_INPUT : 0),
                     .bits = image_architecture(image)->bits,
                     .instruction_time = instruction_time},

@@ -30,5 +30,5 @@ void start(void)
     first();
     a_function_whose_name_is_long();
     pointer();
-    __asm__ volatile("outb %b0, $0xf4; hlt" : : "a"(0));
+    __asm__ volatile("outb %b0, $0xf4" : : "a"(0));
 }

@@ -31,7 +31,6 @@ gdt:	.word	15
 	call	SECOND
 	xorl	%eax, %eax
 	outb	%al, $0xf4
-	hlt
 
 service:
 	ret

@@ -10,7 +10,6 @@ start:	mov	si, section.moved.start
 	call	copied
 	mov	al, 0
 	out	EXIT, al
-	hlt
 
 heavy:	mov	cx, 3000
 .again:	loop	.again
