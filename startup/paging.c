@@ -29,6 +29,8 @@ enum {
     CR4_LARGE_PAGES = 0x10,
     STACK_SHARE = 32, /* of all memory: 8 MiB of 256 */
     WIDE_GUARD_BYTES = 256 * 1024,
+    QEMU_FIRST_TLB_ENTRIES = 256,
+    QEMU_WANTED_TLB_ENTRIES = 4096,
 
     BREAKPOINT_INSTRUCTION = 0xcc
 };
@@ -116,6 +118,20 @@ static void map_all_memory(tutor_word end)
     *(tutor_word *)TUTOR_STACK_END = end;
 }
 
+/* QEMU's TLB covers 1 MiB at first, and doubles only if it is full when it is flushed. A program
+ * that never loads CR3 would spend most of the host's time on its misses. */
+static void grow_qemu_tlb(void)
+{
+    tutor_word mapped = (tutor_layout.guard_page - TABLE_SPAN) / PAGE_BYTES;
+
+    for (tutor_word entries = QEMU_FIRST_TLB_ENTRIES;
+         entries < QEMU_WANTED_TLB_ENTRIES && entries <= mapped; entries *= 2) {
+        for (tutor_word page = 0; page < entries; page++)
+            (void)*(const volatile char *)(TABLE_SPAN + page * PAGE_BYTES);
+        write_cr3(PAGE_DIRECTORY);
+    }
+}
+
 bool paging_is_stack_guard(tutor_word address)
 {
     tutor_word size = tutor_layout.has_all_memory ? WIDE_GUARD_BYTES : PAGE_BYTES;
@@ -137,4 +153,6 @@ void paging_init(tutor_word memory_end)
         split_code_from_data();
     write_cr3(PAGE_DIRECTORY);
     write_cr0(LAB_CR0);
+    if (tutor_layout.has_all_memory)
+        grow_qemu_tlb();
 }
