@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.checks import shares
-from bench.tables import Row, judged, least_cost, missed, print_table
+from bench.tables import Row, cost_of, judged, least_seconds, missed, print_table
 from harness import CROSS, PCSAMP, ROOT, compile_program, report, run
 
 BENCH = ROOT / "bench"
@@ -97,10 +97,9 @@ def group_rows(folder: Path, name: str, workloads: list[Workload], target: float
 
 def speed(folder: Path, workload: Workload) -> Row:
     program, native = build(folder, workload)
-    ours = least_cost(record(program), REPEATS).seconds
-    theirs = least_cost(["valgrind", "-q", "--tool=callgrind", "--cache-sim=yes",
-                         "--branch-sim=yes", f"--callgrind-out-file={folder}/out", native],
-                        REPEATS).seconds
+    callgrind = ["valgrind", "-q", "--tool=callgrind", "--cache-sim=yes", "--branch-sim=yes",
+                 f"--callgrind-out-file={folder}/out", native]
+    ours, theirs = least_seconds([record(program), callgrind], REPEATS)
     return [Path(workload.source).stem, f"{theirs:.2f} s", f"{ours:.2f} s",
             judged(f"{ours / theirs:.2f}", ours <= theirs / 2)]
 
@@ -108,7 +107,7 @@ def speed(folder: Path, workload: Workload) -> Row:
 def memory(folder: Path, workload: Workload) -> Row:
     longer = workload._replace(rounds=10 * workload.rounds)
     return [Path(workload.source).stem,
-            *(f"{least_cost(record(build(folder, each)[0]), 1).mebibytes:.0f}"
+            *(f"{cost_of(record(build(folder, each)[0])).mebibytes:.0f}"
               for each in (workload, longer))]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Sequence
 
 from bench import runs
-from bench.tables import Cost, Row, judged, least_cost, missed, print_table
+from bench.tables import Row, cost_of, judged, least_seconds, missed, print_table
 from harness import PCSAMP, PROGRAMS, ROOT, compile_program, report, run
 from kernels import make_iso
 from long_mode import TOOLS
@@ -79,20 +79,17 @@ def sampling_error(folder: Path, style: str, cpus: int) -> str:
     return judged(f"{error:.2f} in {ours.total():,} samples", error <= 0.65)
 
 
-def cost(mode: str, operands: Sequence[object], repeats: int) -> Cost:
-    return least_cost([PCSAMP, *MODES[mode], "--timeout", 600, *operands], repeats)
+def command(mode: str, *operands: object) -> list[object]:
+    return [PCSAMP, *MODES[mode], "--timeout", 600, *operands]
 
 
 def cpu_time(name: str, operands: Sequence[object], is_sapc: bool) -> Row:
-    plain = cost("run", operands, REPEATS)[0]
-    cells = [name, f"{plain:.2f} s"]
-    for mode, target in TIME_TARGETS.items():
-        if "nmi" in mode and not is_sapc:
-            cells.append("-")
-        else:
-            ratio = cost(mode, operands, REPEATS)[0] / plain
-            cells.append(judged(f"{ratio:.2f}", ratio <= target))
-    return cells
+    modes = [mode for mode in MODES if is_sapc or "nmi" not in mode]
+    seconds = dict(zip(modes, least_seconds([command(mode, *operands) for mode in modes], REPEATS)))
+    ratios = {mode: seconds[mode] / seconds["run"] for mode in modes}
+    return [name, f"{seconds['run']:.2f} s",
+            *(judged(f"{ratios[mode]:.2f}", ratios[mode] <= target) if mode in modes else "-"
+              for mode, target in TIME_TARGETS.items())]
 
 
 def fibonacci(folder: Path, depth: int) -> Path:
@@ -117,7 +114,7 @@ def cpu_times(folder: Path) -> list[Row]:
 
 
 def boot_time(name: str, *operands: object) -> Row:
-    plain, *recorded = (cost(mode, operands, REPEATS).seconds for mode in BOOT_MODES)
+    plain, *recorded = least_seconds([command(mode, *operands) for mode in BOOT_MODES], REPEATS)
     return [name, f"{plain:.2f} s", *(f"{seconds - plain:+.2f} s" for seconds in recorded)]
 
 
@@ -135,7 +132,8 @@ def boot_times(folder: Path) -> list[Row]:
 
 
 def memory(name: str, short: Path, long: Path) -> Row:
-    return [name, *(" to ".join(f"{cost(mode, [program], 1)[1]:.0f}" for program in (short, long))
+    return [name, *(" to ".join(f"{cost_of(command(mode, program)).mebibytes:.0f}"
+                                for program in (short, long))
                     for mode in MEMORY_MODES)]
 
 

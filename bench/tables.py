@@ -22,16 +22,19 @@ def judged(text: str, is_met: bool) -> str:
     return text if is_met else text + " (missed)"
 
 
-def least_cost(command: Sequence[object], repeats: int) -> Cost:
-    costs = []
-    for _ in range(repeats):
-        process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
-                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise RuntimeError(f"{command} failed")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(costs)
+def cost_of(command: Sequence[object]) -> Cost:
+    process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"{command} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def least_seconds(commands: Sequence[Sequence[object]], repeats: int) -> list[float]:
+    """Each has its turn in every round, so that a slow spell of the host strikes them alike."""
+    rounds = [[cost_of(command).seconds for command in commands] for _ in range(repeats)]
+    return [min(seconds) for seconds in zip(*rounds)]
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
