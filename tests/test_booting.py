@@ -32,6 +32,17 @@ def test_gdb_stops_in_a_long_mode_kernel(name, kernel):
     assert "in system_call" in shown and "= 0xffffffff" in shown
 
 
+@pytest.mark.parametrize("flags", ["ax", "a"])
+def test_gdb_stops_at_the_start_of_a_kernel_with_no_main(flags, tmp_path):
+    (tmp_path / "k.S").write_text(f'.section .setup, "{flags}"; .long 0x1badb002, 0, -0x1badb002\n'
+                                  ".globl _start; _start: xor %al, %al; out %al, $0xf4")
+    run(CROSS + "gcc", "-m32", "-c", "k.S", cwd=tmp_path)
+    run(CROSS + "ld", "-m", "elf_i386", "-n", "--section-start=.setup=0x100000", "k.o",
+        cwd=tmp_path)
+    assert "= 0x10000c" in pcsamp("debug", "--batch", "--ex", "print/x $eip", "a.out",
+                                  cwd=tmp_path).stdout
+
+
 @pytest.mark.parametrize("way, bits, address, height", [
     ("PVH", 32, 0x200000, 0), ("PVH", 64, 0x200000, 0), ("ADDRESSES", 32, 0x100000, 0xc0000000),
     ("ADDRESSES", 64, 0x100000, 0xffffffff80000000), ("NO_HEADER", 32, 0x100000, 0)])

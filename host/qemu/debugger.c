@@ -37,7 +37,7 @@ static char *find_gdb(void)
 
 static void add_first_stop(Words *gdb, const Image *image)
 {
-    static const char *const names[] = {"main", "kmain", "kernel_main", "_start"};
+    static const char *const names[] = {"main", "kmain", "kernel_main"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (image_defines(image, names[i])) {
@@ -47,7 +47,10 @@ static void add_first_stop(Words *gdb, const Image *image)
             return;
         }
     }
-    if (image_is_sapc(image))
+    /* By its address: gdb takes it for data if its section is not flagged as code. */
+    if (image_defines(image, "_start"))
+        words_add(gdb, "-ex", "tbreak *&_start", "-ex", "continue", NULL);
+    else if (image_is_sapc(image))
         words_add(gdb, "-ex", "tbreak *" G_STRINGIFY(PROGRAM_ENTRY), "-ex", "continue", NULL);
 }
 
