@@ -2,7 +2,7 @@
 
 No test needs a mark. Scripts stand in for those programs, and a test that starts one is skipped. To
 save its setup, a test is not even begun if its parameters, its fixtures, its code or the functions
-of tests/ that those call have such a command as a string.
+of ours that those call have such a command as a string.
 """
 import inspect
 import os
@@ -13,9 +13,22 @@ import pytest
 
 PROGRAMS = ["qemu-system-i386", "qemu-system-x86_64", "bochs", "chromium", "firefox-esr"]
 COMMANDS = {*PROGRAMS, "run", "record", "debug", "make", "gdb", "tmux"}
-TESTS = str(Path(__file__).parent)
+PROJECT = str(Path(__file__).parent.parent)
 started = None  # a file that the scripts make
 refusals = []  # a shared fixture raises its one exception for every test
+
+
+def names_in(code):
+    inner = (names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def globals_of(function):
+    """Those that it names, with what it may name in their modules."""
+    names = names_in(function.__code__)
+    found = [function.__globals__.get(name) for name in names]
+    return found + [vars(each).get(name) for each in found if inspect.ismodule(each)
+                    for name in names]
 
 
 def parts_of(thing):
@@ -26,8 +39,8 @@ def parts_of(thing):
     if isinstance(thing, CodeType):
         return thing.co_consts
     function = inspect.unwrap(thing) if callable(thing) else None
-    if inspect.isfunction(function) and function.__code__.co_filename.startswith(TESTS):
-        return [function.__code__, *map(function.__globals__.get, function.__code__.co_names)]
+    if inspect.isfunction(function) and function.__code__.co_filename.startswith(PROJECT):
+        return [function.__code__, *globals_of(function)]
     return []
 
 
