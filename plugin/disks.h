@@ -1,5 +1,4 @@
-/* Has each request to a disk take a fixed time on the instruction clock, whatever the host takes.
- */
+/* Has each request to a disk take a fixed time on the instruction clock, however slow the host. */
 #ifndef PLUGIN_DISKS_H
 #define PLUGIN_DISKS_H
 

@@ -1,4 +1,4 @@
-/* QEMU leaves both to its main thread, which races with the CPUs. */
+/* QEMU leaves halts and power-offs to its main thread, which races with the CPUs. */
 #include "plugin/stops.h"
 
 #include <glib.h>

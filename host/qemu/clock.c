@@ -68,8 +68,7 @@ bool clock_gives_turns(const char *qemu)
     return qemu_has_several_cpus() && plugin_can_steady(qemu);
 }
 
-/* A thread of a disk's own is beyond the plugin's reach, and QEMU's replay times requests itself.
- */
+/* A disk's own thread is beyond the plugin's reach, and QEMU's replay times requests itself. */
 bool clock_times_disks(const char *qemu)
 {
     return !qemu_was_given_with("-object", "iothread") &&

@@ -62,8 +62,7 @@ typedef struct Block {
 unsigned blocks_translate(QemuBlock *translation, Block ***pieces);
 /* More of its instructions have begun than ever before. */
 void block_note_run(Block *block, unsigned begun);
-/* It has run straight after one that loads the stack pointer, and QEMU has only cut the two apart.
- */
+/* It has run straight after one that loads the stack pointer: QEMU has only cut the two apart. */
 void block_follow_load(Block *block);
 /* The same code at another address. */
 Block *block_moved(const Block *block, uint64_t address);

@@ -92,8 +92,7 @@ void stack_note_space(Stack *stack, const Block *block)
     stack->space = space;
 }
 
-/* Of the frame and those that have jumped on to it, the one whose function has the block; or NULL.
- */
+/* Of the frame and those that jumped on to it, the one whose function has the block; or NULL. */
 static Frame *frame_running(Frame *frame, const Block *block)
 {
     while (!frame->callee || !block_is_in_function(block, frame->callee)) {
