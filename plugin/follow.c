@@ -452,11 +452,18 @@ void follow_forgone_turn(unsigned cpu, uint64_t instructions, bool has_run)
 }
 
 /* Beside us, a CPU on a thread of its own may be in the middle of a block. */
+static bool can_count_last_block(const Cpu *cpu)
+{
+    if (!is_parallel)
+        return true;
+    if (cpu->block->flow == FLOW_HALT)
+        return cpu->is_halted && cpu->account.instructions;
+    return settings.outside.instruction_time != 0;
+}
+
 void follow_last_blocks(void)
 {
     for (Cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
-        if (cpu->block && (!is_parallel || (cpu->block->flow == FLOW_HALT
-                                                ? cpu->is_halted && cpu->account.instructions
-                                                : settings.outside.instruction_time != 0)))
+        if (cpu->block && can_count_last_block(cpu))
             count(cpu, cpu->block->always_begun + (unsigned)*qemu_counters[cpu - cpus]);
 }

@@ -1,5 +1,5 @@
 /* A profile's generated code with one name for each address, for formats that have no time in
- * them. Only i386 programs announce such code, so its addresses have 32 bits. */
+ * them. Programs announce such code by the low 32 bits of its address. */
 #ifndef PROFILE_GENERATED_SYMBOLS_H
 #define PROFILE_GENERATED_SYMBOLS_H
 
