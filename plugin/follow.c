@@ -181,7 +181,7 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *tra
 
 static inline void move_on(Cpu *cpu, Block *to, bool exactly)
 {
-    const Block *from = cpu->block;
+    Block *from = cpu->block;
 
     cpu->block = to;
     flow_follow_near(&cpu->stack, from, to);

@@ -46,11 +46,14 @@ def test_totals_survive_tail_calls_and_recursion(flags, mode, tmp_path):
     assert any("[recursion]" in stack for stack in stacks) == ("-DTANGLE" in flags)
 
 
-@pytest.mark.parametrize("target, below, between", [
-    ("main", 0, ""), ("main", 1000, ""), (".Lagain", 1000, ""), (".Lagain", 0, "sti")])
-def test_a_jump_back_into_a_caller_ends_the_calls_inside_it(target, below, between, tmp_path):
-    kernel = link_bare(tmp_path / "k.elf", SOURCES / "jumps_back.S", f"-DTARGET={target}",
-                       f"-DBELOW={below}", f"-DBETWEEN={between}", address="100000")
+@pytest.mark.parametrize("below, code", [
+    (0, "mov %esi, %esp; jmp main"), (1000, "mov %esi, %esp; jmp main"),
+    (1000, "mov %esi, %esp; jmp .Lagain"), (0, "mov %esi, %esp; sti; jmp .Lagain"),
+    (1000, "lea (%esi), %esp; jmp .Lagain"), (1000, "mov %ebp, %esp; jmp *%edi"),
+    (0, "pop %eax; pop %eax; jmp 1f; 1: xor %eax, %eax; jz .Lagain")])
+def test_a_jump_back_into_a_caller_ends_the_calls_inside_it(below, code, tmp_path):
+    kernel = link_bare(tmp_path / "k.elf", SOURCES / "jumps_back.S", f"-DJUMP_BACK={code}",
+                       f"-DBELOW={below}", address="100000")
     pcsamp("record", "--timeout", 60, "--exact", "-o", tmp_path / "capture", kernel)
     assert set(folded(kernel, tmp_path / "capture")) == {
         "_start", "_start;main", "_start;main;work", "_start;main;outer",

@@ -88,7 +88,7 @@ static void find_shortcuts(Block *block)
                     !(block->controls & (CONTROL_POPF | CONTROL_SS));
 
     block->shortcuts[0] = is_plain && block->flow != FLOW_JUMP ? block->end : NOWHERE;
-    block->shortcuts[1] = is_plain ? block->target : NOWHERE;
+    block->shortcuts[1] = is_plain && block->ends_no_call ? block->target : NOWHERE;
 }
 
 static void *page_key(uint64_t address)
@@ -370,6 +370,12 @@ void block_note_run(Block *block, unsigned begun)
     block->ever_begun = (uint16_t)CLAMP(begun, block->ever_begun, block->length);
     page_note_run(block->page, start,
                   MIN(start + block->offsets[block->ever_begun], PCSAMP_PAGE_SIZE));
+    find_shortcuts(block);
+}
+
+void block_note_plain_jump(Block *block)
+{
+    block->ends_no_call = true;
     find_shortcuts(block);
 }
 

@@ -27,6 +27,7 @@ typedef struct Block {
     bool is_destination;    /* and by an instruction that can lead anywhere */
     bool is_plain_handler;  /* and by any trap that did not switch tasks */
     bool is_tail_call;      /* its jump has been seen to leave the return address on top */
+    bool ends_no_call;      /* its direct jump has been seen not to lead back into a caller */
     bool is_predicted;      /* with --cycles: it ends in a near transfer, and no rep */
     uint32_t function_size; /* if it is a function's entry */
     /* These stand for all blocks that begin, and that end, in the same instruction. */
@@ -62,6 +63,7 @@ typedef struct Block {
 unsigned blocks_translate(QemuBlock *translation, Block ***pieces);
 /* More of its instructions have begun than ever before. */
 void block_note_run(Block *block, unsigned begun);
+void block_note_plain_jump(Block *block);
 /* It has run straight after one that loads the stack pointer: QEMU has only cut the two apart. */
 void block_follow_load(Block *block);
 /* The same code at another address. */

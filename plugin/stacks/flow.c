@@ -171,6 +171,15 @@ G_GNUC_NO_INLINE static void follow_known_jump(Stack *stack, const Block *from, 
         follow_whole_block(stack, from, to);
 }
 
+/* Any instruction may have raised the stack pointer before it. A direct one is looked at once. */
+G_GNUC_NO_INLINE static void follow_new_jump(Stack *stack, Block *from, const Block *to)
+{
+    if (!stack_jump_to_caller(stack, to) && from->target != NOWHERE) {
+        HOLD_LOCK();
+        block_note_plain_jump(from);
+    }
+}
+
 /* For a call or a jump: whether it has plainly led there, and ends nothing. */
 static bool is_plain(const Stack *stack, const Block *from, const Block *to)
 {
@@ -184,7 +193,7 @@ static bool is_plain(const Stack *stack, const Block *from, const Block *to)
                                         (call->kind != FRAME_CALL && may_end_trap(stack, to)));
 }
 
-void flow_follow_near(Stack *stack, const Block *from, const Block *to)
+void flow_follow_near(Stack *stack, Block *from, const Block *to)
 {
     stack->step.has_slot = false;
     if (from->flow == FLOW_RETURN) {
@@ -196,5 +205,7 @@ void flow_follow_near(Stack *stack, const Block *from, const Block *to)
         stack_call(stack, from, to);
     } else if (block_is_entry(to) && !block_is_in_function(from, to)) {
         follow_known_jump(stack, from, to);
+    } else if (to->address == from->target ? !from->ends_no_call : from->flow == FLOW_JUMP) {
+        follow_new_jump(stack, from, to);
     }
 }

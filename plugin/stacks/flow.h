@@ -11,6 +11,6 @@ void flow_follow(Stack *stack, const Block *to);
 
 /* The same, but quicker, for a whole block that ends in a near call, return or jump which has had
  * its effect, and that leaves the stack pointer alone otherwise. */
-void flow_follow_near(Stack *stack, const Block *from, const Block *to);
+void flow_follow_near(Stack *stack, Block *from, const Block *to);
 
 #endif

@@ -253,6 +253,18 @@ void stack_jump(Stack *stack, const Block *from, const Block *to, uint64_t sp)
     }
 }
 
+bool stack_jump_to_caller(Stack *stack, const Block *to)
+{
+    Frame *top = stack->top;
+
+    if (top->call->loader || !top->callee || !top->callee->function_size || frame_running(top, to))
+        return false;
+
+    uint64_t sp = machine_sp(to);
+    const Frame *dead = frame_below(top, sp);
+    return dead && frame_running(dead->parent, to) && stack_unwind(stack, sp, to);
+}
+
 bool stack_return_nearby(Stack *stack, const Block *to)
 {
     const Frame *call = stack->top->call;

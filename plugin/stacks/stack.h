@@ -97,6 +97,8 @@ bool stack_return(Stack *stack, const Block *to);
 bool stack_return_nearby(Stack *stack, const Block *to);
 /* After a jump, with the stack pointer at `sp`, or 0 if that is not known. */
 void stack_jump(Stack *stack, const Block *from, const Block *to, uint64_t sp);
+/* False, with nothing changed, unless the jump has led into a caller, above the calls inside it. */
+bool stack_jump_to_caller(Stack *stack, const Block *to);
 /* The stack has shrunk to `sp` with no return, as by longjmp. That is believed only if one of its
  * functions made a call from about there, or had that part of the stack and holds the block, which
  * may be NULL. Returns the outermost call that has ended; or NULL, if this is another stack. */

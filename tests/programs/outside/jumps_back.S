@@ -1,4 +1,4 @@
-/* Functions that load the stack pointer, and jump back into main or to its start. Each of the three
+/* Functions that raise the stack pointer, and jump back into main or to its start. Each of the three
  * does so in turn, from BELOW bytes under the place where main had the stack pointer. */
 .macro function name
 	.globl	\name
@@ -18,6 +18,8 @@ function _start
 
 function main
 	movl	%esp, %esi
+	movl	%esp, %ebp
+	movl	$.Lagain, %edi
 	movb	$0xff, %al
 	outb	%al, $0x21
 .Lagain:
@@ -42,9 +44,7 @@ function outer
 
 .irp name, first, second, third
 function \name
-	movl	%esi, %esp
-	BETWEEN
-	jmp	TARGET
+	JUMP_BACK
 	.size	\name, . - \name
 .endr
 

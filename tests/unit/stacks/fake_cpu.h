@@ -81,6 +81,11 @@ const Block *block_call_before(const Block *block)
         cpu.blocks, key_of(block->address - INSTRUCTION, FLOW_CALL, false, block->is_user));
 }
 
+void block_note_plain_jump(Block *block)
+{
+    block->ends_no_call = true;
+}
+
 /* ---- The CPU ---- */
 
 static uint32_t code(char name)
