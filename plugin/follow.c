@@ -55,9 +55,15 @@ static inline bool count_quickly(Cpu *cpu, unsigned begun, bool exactly)
 {
     CountKey key = key_of(cpu, cpu->stack.top->context, begun);
 
-    if (G_UNLIKELY(cpu->executed + begun > cpu->next_tick) ||
-        (exactly && is_recording && !counts_add_again(&cpu->counts, &key, cpu->stack.is_entered)))
+    if (G_UNLIKELY(cpu->executed + begun > cpu->next_tick))
         return false;
+    if (exactly && is_recording) {
+        Count *count = counts_find_next(&cpu->counts, &key);
+
+        if (!count)
+            return false;
+        counts_add_again(&cpu->counts, count, cpu->stack.is_entered);
+    }
     cpu->executed += begun;
     cpu->stack.is_entered = false;
     return true;
@@ -195,9 +201,8 @@ G_GNUC_NO_INLINE static void count_and_move_on(Cpu *cpu, unsigned begun, Block *
     move_on(cpu, to, is_exact);
 }
 
-/* The commonest calls, returns and jumps need few checks. */
-G_ALWAYS_INLINE static inline void follow_transfer(Cpu *cpu, unsigned begun, Block *translated,
-                                                   bool exactly)
+/* The commonest calls, returns and jumps need few checks. NULL for any other. */
+static inline Block *near_destination(Cpu *cpu, Block *translated)
 {
     const Block *from = cpu->block;
     Block *to = known_destination(cpu, translated);
@@ -205,8 +210,18 @@ G_ALWAYS_INLINE static inline void follow_transfer(Cpu *cpu, unsigned begun, Blo
                                             : from->flow == FLOW_BRANCH || from->flow == FLOW_JUMP;
 
     if (G_UNLIKELY(!to || !is_near || from->loads_sp || triggers_recording(to) || cpu->turns_on_at))
+        return NULL;
+    return to;
+}
+
+G_ALWAYS_INLINE static inline void follow_transfer(Cpu *cpu, unsigned begun, Block *translated,
+                                                   bool exactly)
+{
+    Block *to = near_destination(cpu, translated);
+
+    if (!to)
         follow_any_way(cpu, begun, translated);
-    else if (begun == from->ever_begun && count_quickly(cpu, begun, exactly))
+    else if (begun == cpu->block->ever_begun && count_quickly(cpu, begun, exactly))
         move_on(cpu, to, exactly);
     else
         count_and_move_on(cpu, begun, to);
@@ -298,24 +313,80 @@ G_GNUC_NO_INLINE static void follow_and_time(unsigned index, Block *to)
 {
     Cpu *cpu = &cpus[index];
 
-    cpu->untimed = cpu->block;
+    cpu->untimed = cpu->core ? cpu->block : NULL;
     cpu->timed = cpu->executed;
     follow_block(index, to, true);
     if (cpu->untimed)
         time_run(cpu, cpu->block);
 }
 
+/* The model saves work on a run whose count it knows beforehand. */
+static inline Count *find_running_count(void)
+{
+    CountKey key = key_of(cpus, cpus->stack.top->context, cpus->block->length);
+
+    return cpus->counts.running = is_recording && cpus->block->is_predicted && cpus->core
+                                      ? counts_find_next(&cpus->counts, &key)
+                                      : NULL;
+}
+
+G_GNUC_NO_INLINE static void follow_any_timed_way(Block *to)
+{
+    cpus->counts.running = NULL;
+    follow_and_time(0, to);
+    find_running_count();
+}
+
+static inline void count_running(Count *count)
+{
+    counts_add_again(&cpus->counts, count, cpus->stack.is_entered);
+    cpus->executed += count->key.instructions;
+    cpus->stack.is_entered = false;
+    *qemu_counters[0] = 0;
+}
+
+G_GNUC_NO_INLINE static void follow_timed_transfer(Count *count, Block *translated)
+{
+    Block *to = near_destination(cpus, translated);
+
+    if (!to) {
+        follow_any_timed_way(translated);
+        return;
+    }
+    count_running(count);
+    move_on(cpus, to, true);
+
+    const Block *from = count->key.block;
+    Count *next = find_running_count();
+    if (is_shortcut(from, to))
+        count->shortcuts[to->address != from->end] = next;
+    timing_add_run(cpus, from, from->length, count, to);
+}
+
+static inline Count *shortcut_to(const Count *count, const Block *to)
+{
+    for (unsigned i = 0; i < 2; i++)
+        if (count->shortcuts[i] && count->shortcuts[i]->key.block == to)
+            return count->shortcuts[i];
+    return NULL;
+}
+
 static void follow_timed_block(unsigned index G_GNUC_UNUSED, void *block)
 {
-    const Block *from = cpus->block;
+    Count *count = cpus->counts.running, *next;
+    Block *to = block;
 
-    if (from && from->is_predicted && from->always_begun + *qemu_counters[0] == from->length &&
-        is_shortcut(from, block) && is_recording && count_quickly(cpus, from->length, true)) {
-        *qemu_counters[0] = 0;
-        cpus->block = block;
-        timing_add_branch(0, cpus->counts.latest, block);
+    if (G_UNLIKELY(!count ||
+                   cpus->block->always_begun + *qemu_counters[0] != count->key.instructions ||
+                   cpus->executed + count->key.instructions > cpus->next_tick)) {
+        follow_any_timed_way(to);
+    } else if (to->triggers || !(next = shortcut_to(count, to))) {
+        follow_timed_transfer(count, to);
     } else {
-        follow_and_time(0, block);
+        count_running(count);
+        cpus->counts.running = next;
+        cpus->block = to;
+        timing_add_branch(cpus, count, to);
     }
 }
 

@@ -2,28 +2,40 @@
 
 #include <glib.h>
 
+enum {
+    HOST_LINE = 64
+};
+
 Cache cache_new(unsigned entries, unsigned least_ways)
 {
     unsigned sets = 1U << (g_bit_storage(entries / least_ways) - 1);
-    uint64_t *keys = g_new(uint64_t, entries);
+    uint32_t *tags = g_aligned_alloc(entries, sizeof *tags, HOST_LINE);
 
-    return (Cache){memset(keys, 0xff, entries * sizeof *keys), sets - 1, entries / sets};
+    return (Cache){memset(tags, 0xff, entries * sizeof *tags), sets - 1, entries / sets};
 }
 
 void cache_free(Cache *cache)
 {
-    g_free(cache->keys);
+    g_aligned_free(cache->tags);
 }
 
-bool cache_use(Cache *cache, uint64_t key)
+/* Half the size of a key, so that a set fits one line of the host's own cache. */
+static uint32_t tag_of(uint64_t key)
 {
-    uint64_t *set = &cache->keys[(key & cache->set_mask) * cache->ways], moved = key;
+    return (uint32_t)key + (uint32_t)(key >> 32) * 0x9e3779b9U;
+}
 
-    for (unsigned way = 0; way < cache->ways; way++) {
-        uint64_t held = set[way];
+G_ALWAYS_INLINE inline bool cache_use(Cache *cache, uint64_t key)
+{
+    const uint32_t tag = tag_of(key), ways = cache->ways;
+    uint32_t *set = &cache->tags[(key & cache->set_mask) * ways], moved = tag;
+
+#pragma GCC unroll 4
+    for (unsigned way = 0; way < ways; way++) {
+        uint32_t held = set[way];
 
         set[way] = moved;
-        if (held == key)
+        if (held == tag)
             return true;
         moved = held;
     }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t *keys; /* set by set, the latest first */
+    uint32_t *tags; /* set by set, the latest first */
     uint32_t set_mask, ways;
 } Cache;
 

@@ -4,7 +4,6 @@
 
 enum {
     CONFIDENCE_MAX = 3,
-    INDEX_SHIFT = 48,
     TAG_SHIFT = 32
 };
 
@@ -25,58 +24,90 @@ static uint64_t hash_of_path(const Predictor *predictor, unsigned table, uint64_
 {
     uint64_t before = predictor->paths[(uint8_t)(predictor->taken - histories[table].length)];
 
-    return (predictor->paths[predictor->taken] - before * histories[table].power + end) * MIX;
+    return predictor->paths[predictor->taken] + end * MIX - before * histories[table].power;
 }
 
-static void train(Prediction *entry, uint32_t target)
+static Prediction *entry_of(Predictor *predictor, unsigned table, uint64_t hash)
 {
-    if (entry->target == target)
+    return &predictor->by_path[table][hash / (UINT64_MAX / PREDICTOR_ENTRIES + 1)];
+}
+
+static uint16_t tag_of(uint64_t hash)
+{
+    return (uint16_t)(hash >> TAG_SHIFT);
+}
+
+/* Whether it was right. */
+static bool train(Prediction *entry, uint32_t target)
+{
+    if (entry->target == target) {
         entry->confidence =
             entry->confidence < CONFIDENCE_MAX ? entry->confidence + 1 : CONFIDENCE_MAX;
-    else if (entry->confidence > 0)
+        return true;
+    }
+    if (entry->confidence > 0)
         entry->confidence--;
     else
         entry->target = target;
+    return false;
 }
 
-/* The longest path that has been right before decides. A miss claims an entry for a longer one. */
+/* A miss claims the weakest entry of the longer paths, which are those from that table on. */
+__attribute__((noinline)) static bool learn_miss(Predictor *predictor, unsigned shortest,
+                                                 uint64_t end, uint32_t target)
+{
+    Prediction *weakest = NULL;
+    uint16_t tag = 0;
+
+    for (unsigned table = shortest; table < PREDICTOR_TABLES; table++) {
+        uint64_t hash = hash_of_path(predictor, table, end);
+        Prediction *entry = entry_of(predictor, table, hash);
+
+        if (entry->tag != tag_of(hash) && (!weakest || entry->confidence < weakest->confidence)) {
+            weakest = entry;
+            tag = tag_of(hash);
+        }
+    }
+    if (weakest && weakest->confidence > 0)
+        weakest->confidence--;
+    else if (weakest)
+        *weakest = (Prediction){target, tag, 0, 0};
+    return false;
+}
+
+/* The longest path that has been right before decides. */
 __attribute__((noinline)) static bool predict_by_path(Predictor *predictor, Prediction *own,
                                                       uint64_t end, uint32_t target)
 {
-    Prediction *entry, *unused = NULL, *decides = own;
-    uint16_t unused_tag = 0;
-    unsigned table = PREDICTOR_TABLES;
-
-    while (table-- > 0 && decides == own) {
+    for (unsigned table = PREDICTOR_TABLES; table-- > 0;) {
         uint64_t hash = hash_of_path(predictor, table, end);
-        uint16_t tag = (uint16_t)(hash >> TAG_SHIFT);
+        Prediction *entry = entry_of(predictor, table, hash);
 
-        entry = &predictor->by_path[table][(hash >> INDEX_SHIFT) % PREDICTOR_ENTRIES];
-        if (entry->tag != tag) {
-            if (!unused || entry->confidence <= unused->confidence) {
-                unused = entry;
-                unused_tag = tag;
-            }
-        } else if (entry->confidence > 0) {
-            decides = entry;
-        } else {
+        if (entry->tag == tag_of(hash) && entry->confidence > 0)
+            return train(entry, target) || learn_miss(predictor, table + 1, end, target);
+        if (entry->tag == tag_of(hash))
             train(entry, target);
-        }
     }
+    return train(own, target) || learn_miss(predictor, 0, end, target);
+}
 
-    bool is_right = decides->target == target;
-    train(decides, target);
-    if (!is_right && unused && unused->confidence > 0)
-        unused->confidence--;
-    else if (!is_right && unused)
-        *unused = (Prediction){target, unused_tag, 0, 0};
-    return is_right;
+static uint16_t own_tag(uint64_t end)
+{
+    return (uint16_t)(end / BRANCHES_KNOWN + 1);
+}
+
+bool predictor_is_sure(const Predictor *predictor, uint64_t end, uint64_t target)
+{
+    const Prediction *own = &predictor->by_branch[end % BRANCHES_KNOWN];
+
+    return own->tag == own_tag(end) ? !own->doubt && own->target == (uint32_t)target
+                                    : target == end;
 }
 
 bool predict_branch(Predictor *predictor, uint64_t end, uint64_t target)
 {
     Prediction *own = &predictor->by_branch[end % BRANCHES_KNOWN];
-    uint16_t tag = (uint16_t)(end / BRANCHES_KNOWN + 1);
+    uint16_t tag = own_tag(end);
 
     if (own->tag != tag) {
         if (target != end) /* a branch is unknown until it is taken */

@@ -31,6 +31,8 @@ typedef struct {
 /* A branch is known by its end. Each learns where it led, and tells if that was foreseen. */
 bool predict_branch(Predictor *predictor, uint64_t end, uint64_t target);
 bool predict_return(Predictor *predictor, uint64_t target);
+/* Whether a branch is foreseen, with nothing to learn from it. */
+bool predictor_is_sure(const Predictor *predictor, uint64_t end, uint64_t target);
 
 void predictor_see_call(Predictor *predictor, uint64_t end);
 void predictor_see_taken(Predictor *predictor, uint64_t end, uint64_t target);

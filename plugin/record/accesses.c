@@ -6,7 +6,6 @@
 #define LOCAL_APIC_PAGE 0xfee00000U
 
 enum {
-    ACCESSES_AT_FIRST = 256,
     PAGE_BITS = 12,
     /* Tags have the bits above a page's number. */
     SIZE_SHIFT = 58,
@@ -15,23 +14,21 @@ enum {
 
 void accesses_open(Accesses *accesses)
 {
-    accesses->first = accesses->next = g_new(Access, ACCESSES_AT_FIRST);
-    accesses->last = accesses->first + ACCESSES_AT_FIRST - 1;
     memory_open(&accesses->memory, settings.cache_bytes);
     accesses_remap(accesses, true, true);
 }
 
-static void append(Accesses *accesses, Access access)
+/* An access is filled in where it will lie, since a copy would stall the host. */
+static Access *draft(Accesses *accesses, Access access)
 {
-    if (accesses->next == accesses->last) {
-        size_t count = (size_t)(accesses->next - accesses->first);
+    accesses->list[accesses->count] = access;
+    return &accesses->list[accesses->count];
+}
 
-        accesses->first = g_renew(Access, accesses->first, 2 * count + 1);
-        accesses->next = accesses->first + count;
-        accesses->last = accesses->next + count;
-    }
-    *accesses->next++ = access;
-    accesses->has_slow |= access.is_slow != 0;
+static void keep_draft(Accesses *accesses)
+{
+    if (accesses->list[accesses->count++].is_slow)
+        accesses->listed |= LISTED_MISS;
 }
 
 static uint64_t *latest_line(Shortcuts *shortcuts, uint64_t address)
@@ -69,10 +66,10 @@ static Access describe(unsigned instruction, uint32_t description, uint64_t addr
 bool accesses_add_quickly(Accesses *accesses, unsigned instruction, uint32_t description,
                           uint64_t address)
 {
-    if (*latest_line(&accesses->data, address) != address / LINE_BYTES ||
-        accesses->next == accesses->last)
+    if (*latest_line(&accesses->data, address) != address / LINE_BYTES)
         return false;
-    *accesses->next++ = describe(instruction, description, address);
+    if (G_UNLIKELY(accesses->listed & LISTED_HITS))
+        accesses->list[accesses->count++] = describe(instruction, description, address);
     return true;
 }
 
@@ -97,42 +94,44 @@ void accesses_add(Accesses *accesses, const Block *block, unsigned instruction,
                   uint32_t description, uint64_t address)
 {
     const KnownPage *page = known_page(&accesses->data, address);
-    Access access = describe(instruction, description, address);
+    Access *access = draft(accesses, describe(instruction, description, address));
 
     if (page->tag == tag_of(accesses, address) ||
-        learn_page(accesses, &access, description, address)) {
-        memory_access(&accesses->memory, &access, page->in_tlb, address + page->offset,
+        learn_page(accesses, access, description, address)) {
+        memory_access(&accesses->memory, access, page->in_tlb, address + page->offset,
                       block->address + instruction);
         *latest_line(&accesses->data, address) = address / LINE_BYTES;
     }
-    append(accesses, access);
+    if (access->is_slow || accesses->listed & LISTED_HITS)
+        keep_draft(accesses);
 }
 
 const Access *accesses_end(Accesses *accesses)
 {
-    *accesses->next = (Access){.instruction = NO_INSTRUCTION};
-    return accesses->first;
+    accesses->list[accesses->count] = (Access){.instruction = NO_INSTRUCTION};
+    return accesses->list;
 }
 
 G_GNUC_NO_INLINE static void fetch_line(Accesses *accesses, uint64_t address)
 {
     KnownPage *page = known_page(&accesses->code, address);
-    Access access = {(uint32_t)address, .kind = ACCESS_FETCH};
+    Access *access = draft(accesses, (Access){(uint32_t)address, .kind = ACCESS_FETCH});
 
     if (page->tag != tag_of(accesses, address))
         *page = look_up_page(accesses, address);
-    memory_access(&accesses->memory, &access, page->in_tlb, address + page->offset, 0);
+    memory_access(&accesses->memory, access, page->in_tlb, address + page->offset, 0);
+    accesses->fetches++;
     *latest_line(&accesses->code, address) = address / LINE_BYTES;
-    if (access.is_slow)
-        append(accesses, access);
+    if (access->is_slow)
+        keep_draft(accesses);
 }
 
 void accesses_fetch(Accesses *accesses, const Block *block)
 {
     uint64_t line = block->address / LINE_BYTES;
 
-    accesses->next = accesses->first;
-    accesses->has_slow = false;
+    accesses->count = 0;
+    accesses->listed = LISTED_HITS;
     do {
         if (G_UNLIKELY(*latest_line(&accesses->code, line * LINE_BYTES) != line))
             fetch_line(accesses, line * LINE_BYTES);
@@ -142,6 +141,7 @@ void accesses_fetch(Accesses *accesses, const Block *block)
 void accesses_remap(Accesses *accesses, bool flushes_tlb, bool flushes_global_pages)
 {
     accesses->epoch += (uint64_t)1 << EPOCH_SHIFT;
+    accesses->fetches++;
     if (flushes_tlb)
         accesses->tlb_epoch = accesses->epoch;
     if (flushes_global_pages)

@@ -25,13 +25,21 @@ typedef struct {
     KnownPage pages[PAGES_KNOWN];
 } Shortcuts;
 
+/* What the list of the running block's accesses holds. */
+typedef enum {
+    LISTED_MISS = 1, /* at least one */
+    LISTED_HITS = 2  /* all of them, which only a run that is timed needs */
+} Listed;
+
 typedef struct {
-    Access *first, *next, *last; /* of the running block; the last is kept for their end */
-    bool has_slow;
+    uint16_t count;   /* only hundreds of xsaves in one block could make it wrap */
+    uint8_t listed;   /* Listed, as bits */
+    uint64_t fetches; /* of lines, and remaps: while it stands, fetched code is still at hand */
     /* A flush only begins an epoch, in which the old tags no longer match. */
     uint64_t epoch, tlb_epoch, global_epoch;
     Shortcuts data, code;
     Memory memory;
+    Access list[UINT16_MAX + 1]; /* of the running block */
 } Accesses;
 
 void accesses_open(Accesses *accesses);

@@ -33,12 +33,12 @@ static Count **place_of(const Counts *counts, const CountKey *key)
 static void make_table(Counts *counts, size_t capacity)
 {
     counts->capacity = capacity;
-    counts->latest = NULL;
+    counts->latest = counts->running = NULL;
     counts->rows = g_renew(Count, counts->rows, capacity / 2);
     g_free(counts->table);
     counts->table = g_new0(Count *, capacity);
     for (Count *row = counts->rows; row < counts->rows + counts->size; row++) {
-        row->next[0] = row->next[1] = NULL;
+        row->next[0] = row->next[1] = row->shortcuts[0] = row->shortcuts[1] = NULL;
         *place_of(counts, &row->key) = row;
     }
 }
@@ -55,23 +55,21 @@ G_GNUC_NO_INLINE static Count *add_row(Counts *counts, const CountKey *key)
     return count;
 }
 
-static void add_run(Counts *counts, Count *count, bool is_call)
+void counts_add_again(Counts *counts, Count *count, bool is_call)
 {
     count->runs++;
-    count->calls += is_call;
+    if (is_call)
+        count->calls++;
     counts->latest = count;
 }
 
-G_ALWAYS_INLINE inline bool counts_add_again(Counts *counts, const CountKey *key, bool is_call)
+G_ALWAYS_INLINE inline Count *counts_find_next(const Counts *counts, const CountKey *key)
 {
     Count *count = counts->latest ? counts->latest->next[0] : NULL;
 
     if (count && (count->key.block != key->block || count->key.context != key->context))
         count = counts->latest->next[1];
-    if (!count || !are_of_one_stack(&count->key, key))
-        return false;
-    add_run(counts, count, is_call);
-    return true;
+    return count && are_of_one_stack(&count->key, key) ? count : NULL;
 }
 
 void counts_add(Counts *counts, const CountKey *key, bool is_call)
@@ -85,7 +83,7 @@ void counts_add(Counts *counts, const CountKey *key, bool is_call)
         counts->latest->next[1] = counts->latest->next[0];
         counts->latest->next[0] = count;
     }
-    add_run(counts, count, is_call);
+    counts_add_again(counts, count, is_call);
 }
 
 uint64_t counts_send(Counts *counts, const Span *span)

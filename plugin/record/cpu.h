@@ -21,6 +21,7 @@ typedef struct {
     uint64_t executed;         /* instructions, before that block */
     uint64_t next_tick;        /* the instruction that is sampled next */
     const Labels *labels;
+    struct Core *core; /* the model of --cycles, once it has started; or NULL */
     Counts counts;
     uint64_t time, reading; /* its own clock, and the count or time that it last went by */
     Stack stack;

@@ -19,7 +19,7 @@ enum {
 
 G_STATIC_ASSERT((int)RUNS_WATCHED <= (int)WINDOW_RUNS);
 
-typedef struct {
+typedef struct Core {
     int gap; /* runs until the next window; negative inside it */
     bool was_interrupted, continues_string;
     uint64_t space;
@@ -37,16 +37,15 @@ typedef enum {
     MISPREDICTED
 } Outcome;
 
-static Core cores[PCSAMP_CPU_MAX];
-static bool has_started;
-
 void timing_start(void)
 {
     for (unsigned cpu = 0; is_timed && cpu < cpu_count; cpu++) {
-        accesses_open(&cores[cpu].accesses);
-        cores[cpu].random = g_rand_new_with_seed(settings.run.seed);
+        Core *core = g_new0(Core, 1);
+
+        accesses_open(&core->accesses);
+        core->random = g_rand_new_with_seed(settings.run.seed);
+        g_atomic_pointer_set(&cpus[cpu].core, core);
     }
-    has_started = is_timed;
 }
 
 /* A device's access may be restarted in a block of its own, so QEMU's counter tells whose it is. */
@@ -54,14 +53,16 @@ G_GNUC_NO_INLINE static void add_any_access(unsigned cpu, uint32_t access, uint6
 {
     const Block *block = cpus[cpu].block;
 
-    if (has_started)
-        accesses_add(&cores[cpu].accesses, block,
-                     block->always_begun + (unsigned)*qemu_counters[cpu] - 1, access, address);
+    accesses_add(&cpus[cpu].core->accesses, block,
+                 block->always_begun + (unsigned)*qemu_counters[cpu] - 1, access, address);
 }
 
 static inline void add_access(unsigned cpu, uint32_t access, uint64_t address, void *instruction)
 {
-    if (!accesses_add_quickly(&cores[cpu].accesses, GPOINTER_TO_UINT(instruction), access, address))
+    Core *core = cpus[cpu].core;
+
+    if (core &&
+        !accesses_add_quickly(&core->accesses, GPOINTER_TO_UINT(instruction), access, address))
         add_any_access(cpu, access, address);
 }
 
@@ -185,7 +186,7 @@ G_GNUC_NO_INLINE static void time_run(Core *core, Count *count, Outcome outcome)
 
 static inline void add_to_count(Core *core, Count *count, Outcome outcome)
 {
-    if (G_UNLIKELY(core->accesses.has_slow || outcome == MISPREDICTED))
+    if (G_UNLIKELY(core->accesses.listed & LISTED_MISS || outcome == MISPREDICTED))
         count_misses(core, count, outcome);
     if (G_UNLIKELY(--core->gap < 0 || count->runs <= count->timed_until))
         time_run(core, count, outcome);
@@ -220,31 +221,68 @@ G_GNUC_NO_INLINE static void add_any_run(Core *core, const Stack *stack, const B
     core->space = stack->space;
 }
 
-G_ALWAYS_INLINE inline void timing_add_branch(unsigned cpu, Count *count, const Block *next)
+static inline bool may_be_timed(const Core *core, const Count *running)
 {
-    Core *core = &cores[cpu];
+    return core->gap <= 0 || running->runs < running->timed_until;
+}
 
-    if (G_UNLIKELY(!has_started))
-        return;
+G_GNUC_NO_INLINE static void add_any_branch(const Cpu *cpu, Count *count, const Block *next)
+{
+    Core *core = cpu->core;
+    Count *running = cpu->counts.running;
+
     add_to_count(core, count, predict(&core->predictor, count->key.block, next->address));
     core->was_interrupted = core->continues_string = false;
     accesses_fetch(&core->accesses, next);
+    if (running) {
+        running->fetched = core->accesses.fetches;
+        if (!may_be_timed(core, running))
+            core->accesses.listed &= LISTED_MISS;
+    }
 }
 
-void timing_add_run(const Cpu *cpu, const Block *block, unsigned instructions, Count *count,
-                    const Block *next)
+G_GNUC_NO_INLINE static void predict_untimed(Core *core, Count *count, uint64_t target)
 {
-    Core *core = &cores[cpu->stack.cpu];
+    if (predict(&core->predictor, count->key.block, target) == MISPREDICTED)
+        count_misses(core, count, MISPREDICTED);
+}
+
+/* Most runs are not timed and miss no cache, so only the predictor has work. */
+G_ALWAYS_INLINE inline void timing_add_branch(const Cpu *cpu, Count *count, const Block *next)
+{
+    Core *core = cpu->core;
+    const Count *running = cpu->counts.running;
+    const Block *block = count->key.block;
+
+    if (G_UNLIKELY(core->accesses.listed || !running ||
+                   running->fetched != core->accesses.fetches)) {
+        add_any_branch(cpu, count, next);
+        return;
+    }
+    core->gap--;
+    if (may_be_timed(core, running))
+        core->accesses.listed = LISTED_HITS;
+    if (block->flow != FLOW_BRANCH ||
+        !predictor_is_sure(&core->predictor, block->end, next->address))
+        predict_untimed(core, count, next->address);
+    else if (next->address != block->end)
+        predictor_see_taken(&core->predictor, block->end, next->address);
+}
+
+G_ALWAYS_INLINE inline void timing_add_run(const Cpu *cpu, const Block *block,
+                                           unsigned instructions, Count *count, const Block *next)
+{
+    Core *core = cpu->core;
     bool has_branched =
         block->is_predicted && instructions == block->length && !enters_handler(&cpu->stack);
 
     if (G_LIKELY(has_branched && count)) {
-        timing_add_branch(cpu->stack.cpu, count, next);
-    } else if (has_started) {
-        if (has_branched)
-            predict(&core->predictor, block, next->address);
-        else
-            add_any_run(core, &cpu->stack, block, instructions, count);
-        accesses_fetch(&core->accesses, next);
+        timing_add_branch(cpu, count, next);
+        return;
     }
+    if (has_branched)
+        predict(&core->predictor, block, next->address);
+    else
+        add_any_run(core, &cpu->stack, block, instructions, count);
+    accesses_fetch(&core->accesses, next);
 }

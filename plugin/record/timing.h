@@ -14,6 +14,6 @@ void timing_watch_block(Block *block, QemuBlock *translation, unsigned first);
 void timing_add_run(const Cpu *cpu, const Block *block, unsigned instructions, Count *count,
                     const Block *next);
 /* Likewise for a whole run that was counted, and has led straight to `next`. */
-void timing_add_branch(unsigned cpu, Count *count, const Block *next);
+void timing_add_branch(const Cpu *cpu, Count *count, const Block *next);
 
 #endif
