@@ -179,7 +179,12 @@ def test_a_timer_that_weighs_much_is_warned_of(patterns, tmp_path):
         int main(void) { PCsamp_on(); for (int i = 0; i < 2000000; i++); PCsamp_off(); }""")
     program = compile_program(tmp_path, tmp_path / "p.c")
     record_cycles(program, tmp_path / "p.pcs")
-    assert report(program, tmp_path / "p.pcs")["warning_ids"] == ["frequent-interrupts"]
+    found = report(program, tmp_path / "p.pcs")
+    assert found["warning_ids"] == ["frequent-interrupts"]
+    handler = next(row["total"] for row in found["rows"] if row["name"] == "pcsamp_irq0")
+    share = handler / 3e9 / found["account"]["duration"]
+    assert f"{share:.2%} of a 3 GHz CPU" in found["warnings"][0]
+    assert "GHz" not in report(program, tmp_path / "p.pcs", "--to", "0.02")["warnings"][-1]
     assert not report(program, tmp_path / "p.pcs", "--ignore", "pcsamp_irq0")["warning_ids"]
     assert not report(*patterns)["warning_ids"]
 
