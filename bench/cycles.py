@@ -25,9 +25,10 @@ class Workload(NamedTuple):
     round: str = "timed_round"
 
 
+# Each runs some hundreds of millions of instructions, so that QEMU's start is a small part.
 BOUND = Workload("timed/bound.c", 3)
-REALISTIC = [Workload("timed/store.c", 4),
-             Workload("workloads/compressor.c", 100, "compressor_round"),
+REALISTIC = [Workload("timed/store.c", 10),
+             Workload("workloads/compressor.c", 350, "compressor_round"),
              Workload("workloads/interpreter.c", 600, "interpreter_round")]
 SMALL = [Workload("timed/numbers.c", 600), Workload("timed/text.c", 600)]
 
@@ -80,11 +81,13 @@ def error_row(name: str, errors: list[float]) -> Row:
 
 
 def bound_rows(folder: Path) -> list[Row]:
-    """A chase's share goes by the latency of the host's memory, so the rest is shown alone too."""
+    """A chase's share goes by the latency of the host's memory, which the model must not follow,
+    and which on a shared host varies by half from day to day. So only the rest is judged."""
     found = profiles(folder, BOUND)
-    name, counted, modelled, again = error_row("bound (target: 5)", worst_errors(found))
-    return [[name, counted, judged(modelled, float(modelled) <= 5), again],
-            error_row("bound, without its pointer chase", worst_errors(found, "chase"))]
+    name, counted, modelled, again = error_row("bound, without its pointer chase (target: 5)",
+                                               worst_errors(found, "chase"))
+    return [error_row("bound", worst_errors(found)),
+            [name, counted, judged(modelled, float(modelled) <= 5), again]]
 
 
 def group_rows(folder: Path, name: str, workloads: list[Workload], target: float) -> list[Row]:

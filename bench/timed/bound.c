@@ -13,6 +13,8 @@ static unsigned char shuffled[CHOICES], sorted[CHOICES];
 
 DISTINCT static void fill(void)
 {
+    touch_pages(links, sizeof links);
+    touch_pages(grid, sizeof grid);
     /* Any such generator with these remainders visits every link. */
     for (unsigned i = 0; i < LINKS; i++)
         links[i * 8] = (i * 1664525 + 1013904223) % LINKS * 8;

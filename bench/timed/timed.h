@@ -17,6 +17,9 @@ static inline unsigned next_random(void)
     return state;
 }
 
+/* The host's page faults then fall in a function that is not compared. The model has none. */
+void touch_pages(volatile void *memory, unsigned size);
+
 /* Each program's. */
 void timed_round(void);
 
