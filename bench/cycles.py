@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from harness import CROSS, PCSAMP, ROOT, compile_program, report, run
 BENCH = ROOT / "bench"
 FLAGS = ["-O2", "-g", "-march=i586", "-mtune=generic", "-fno-pie", "-fno-stack-protector",
          "-fcf-protection=none", f"-I{ROOT}"]
-NATIVE_SECONDS = 3
+NATIVE_SECONDS = 10
 REPEATS = 3
 
 
@@ -50,24 +50,31 @@ def without_clone(name: str) -> str:
     return re.split("[. ]", name)[0]
 
 
-def native_samples(native: Path) -> Counter[str]:
+def native_runs(native: Path) -> list[Counter[str]]:
+    """The samples of its quickest quarter: a busy neighbour slows some code more than the rest."""
     data = native.with_suffix(".perf")
     run("perf", "record", "-q", "-e", "cpu-clock:u", "-F", 10000, "-o", data, "--",
         "timeout", NATIVE_SECONDS, "sh", "-c", 'while "$0"; do :; done', native, status=124)
-    lines = run("perf", "script", "-i", data, "--comms", native.name, "-F", "ip,sym").stdout
-    return Counter(without_clone(line.split()[-1]) for line in lines.splitlines())
+    lines = run("perf", "script", "-i", data, "--comms", native.name, "-F", "pid,ip,sym").stdout
+    by_process = defaultdict[str, Counter[str]](Counter)
+    for words in map(str.split, lines.splitlines()):
+        by_process[words[0]][without_clone(words[-1])] += 1
+    whole = sorted(list(by_process.values())[:-1], key=Counter.total)  # the last was cut short
+    return whole[:len(whole) // 4 + 1]
 
 
 def profiles(folder: Path, workload: Workload) -> list[Counter[str]]:
-    """The truth, then instructions, cycles, and a second native run."""
+    """The truth, then instructions, cycles, and the slower of two native profiles."""
     program, native = build(folder, workload)
+    before = native_runs(native)
     run(*record(program, folder / "capture"), timeout=600)
     instructions, cycles = Counter[str](), Counter[str]()
     for row in report(program, folder / "capture", "--no-inline")["rows"]:
         if (row["file"] or "").endswith(workload.source):  # the C libraries differ
             instructions[without_clone(row["name"])] += row["instructions"]
             cycles[without_clone(row["name"])] += row["self"]
-    return [native_samples(native), instructions, cycles, native_samples(native)]
+    quicker, slower = sorted([before, native_runs(native)], key=lambda runs: runs[-1].total())
+    return [sum(quicker, Counter[str]()), instructions, cycles, sum(slower, Counter[str]())]
 
 
 def worst_errors(found: list[Counter[str]], left_out: str = "") -> list[float]:
