@@ -21,10 +21,6 @@ typedef struct BlockBackend Disk;
 typedef struct {
     uint64_t opaque[16]; /* QEMU's has 6 */
 } Timer;
-typedef struct Notifier {
-    void (*notify)(struct Notifier *notifier, void *data);
-    void *links[2];
-} Notifier;
 
 /* No part of the interface, but a QEMU that was built with modules exports them. */
 WEAK Disk *blk_all_next(Disk *disk);
@@ -38,7 +34,7 @@ WEAK void timer_init_full(Timer *timer, void *lists, int clock, int scale, int a
 WEAK void timer_mod_ns(Timer *timer, int64_t time);
 WEAK void qemu_clock_enable(int clock, bool is_enabled);
 WEAK bool all_cpu_threads_idle(void);
-WEAK void main_loop_poll_add_notifier(Notifier *notifier);
+WEAK void main_loop_poll_add_notifier(QemuNotifier *notifier);
 /* QEMU 9 renamed its big lock. */
 WEAK void bql_lock_impl(const char *file, int line);
 WEAK void bql_unlock(void);
@@ -147,7 +143,7 @@ static gboolean hold(GSource *source G_GNUC_UNUSED, GSourceFunc callback G_GNUC_
 }
 
 /* As each round of the main loop begins, and again before the clock may skip. */
-static void on_main_loop(Notifier *notifier G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
+static void on_main_loop(QemuNotifier *notifier G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
 {
     static GSourceFuncs functions = {.check = should_hold, .dispatch = hold};
     static GSource *source;
@@ -173,7 +169,7 @@ bool disks_can_be_timed(void)
 
 void disks_open(void)
 {
-    static Notifier notifier = {.notify = on_main_loop};
+    static QemuNotifier notifier = {.notify = on_main_loop};
 
     main_loop_poll_add_notifier(&notifier);
 }

@@ -68,6 +68,8 @@ WEAK void icount_update(struct CPUState *cpu);
 WEAK int qemu_shutdown_requested_get(void);
 WEAK void cpu_stop_current(void);
 WEAK void cpu_exit(struct CPUState *cpu);
+WEAK void rcu_add_force_rcu_notifier(QemuNotifier *notifier);
+WEAK void rcu_remove_force_rcu_notifier(QemuNotifier *notifier);
 WEAK int cpu_memory_rw_debug(struct CPUState *cpu, uint64_t address, void *bytes, size_t size,
                              bool is_write);
 WEAK void cpu_physical_memory_rw(uint64_t address, void *bytes, uint64_t size, bool is_write);
@@ -256,7 +258,22 @@ void qemu_stop_if_switched_off(void)
 
 bool qemu_can_end_turns(void)
 {
-    return cpu_exit && has_gdb_registers();
+    return cpu_exit && rcu_add_force_rcu_notifier && has_gdb_registers();
+}
+
+static void ignore_notice(QemuNotifier *notifier G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+}
+
+/* QEMU's thread that frees memory can end a turn to shorten its own wait, at a moment that goes by
+ * the host's clock. Our turns end soon anyway, so remove its notifier, which follows a new one. */
+void qemu_keep_turns_whole(void)
+{
+    static QemuNotifier ours = {.notify = ignore_notice};
+
+    rcu_add_force_rcu_notifier(&ours);
+    if (ours.next)
+        rcu_remove_force_rcu_notifier(ours.next);
 }
 
 void qemu_end_turn(void)

@@ -29,6 +29,11 @@ enum {
     QEMU_GUEST_CLOCK
 };
 
+typedef struct QemuNotifier {
+    void (*notify)(struct QemuNotifier *notifier, void *data);
+    struct QemuNotifier *next, **link_to_it;
+} QemuNotifier;
+
 typedef void QemuCallback(unsigned cpu, void *data);
 typedef void QemuAccessCallback(unsigned cpu, uint32_t access, uint64_t address, void *data);
 
@@ -143,6 +148,8 @@ void qemu_stop_if_switched_off(void);
 bool qemu_can_end_turns(void);
 /* The calling CPU yields to the next once its block is over. */
 void qemu_end_turn(void);
+/* To be called once, on the CPUs' thread. */
+void qemu_keep_turns_whole(void);
 
 /* Where several CPUs take turns on one thread, as under -icount, QEMU from 10.0 on tells a callback
  * which CPU translated the block, not which one runs it; and its inline counters crash. */

@@ -43,6 +43,8 @@ G_GNUC_NO_INLINE static void begin_turn(unsigned cpu)
 {
     static unsigned turns_to_wait;
 
+    if (!cpus_seen)
+        qemu_keep_turns_whole();
     cpus_seen = MAX(cpus_seen, cpu + 1);
     if (running != NOBODY)
         turns_to_wait = cpus_seen - 1;

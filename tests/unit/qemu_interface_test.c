@@ -73,6 +73,21 @@ int qemu_plugin_read_register(void *handle, GByteArray *bytes)
     return 1;
 }
 
+/* QEMU's list for the CPUs' thread begins with the notifier that ends a turn. */
+static QemuNotifier turn_ender, *notifiers = &turn_ender;
+
+void rcu_add_force_rcu_notifier(QemuNotifier *notifier)
+{
+    notifier->next = notifiers;
+    notifiers->link_to_it = &notifier->next;
+    notifiers = notifier;
+}
+
+void rcu_remove_force_rcu_notifier(QemuNotifier *notifier)
+{
+    *notifier->link_to_it = notifier->next;
+}
+
 static void note_translation(QemuBlock *block)
 {
     translated = block;
@@ -113,10 +128,20 @@ static void a_later_version_is_not_known(void **state G_GNUC_UNUSED)
     assert_false(qemu_is_known(&(QemuInfo){"i386", 7, 8, true, 1, 1}));
 }
 
+static void freeing_memory_ends_no_turn(void **state G_GNUC_UNUSED)
+{
+    qemu_keep_turns_whole();
+    for (QemuNotifier *each = notifiers; each; each = each->next) {
+        assert_ptr_not_equal(each, &turn_ender);
+        each->notify(each, NULL);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_version_gives_blocks_and_registers),
-                                       cmocka_unit_test(a_later_version_is_not_known)};
+                                       cmocka_unit_test(a_later_version_is_not_known),
+                                       cmocka_unit_test(freeing_memory_ends_no_turn)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
