@@ -10,7 +10,7 @@
 #include "plugin/stacks/suspended.h"
 
 enum {
-    CACHED_STEPS = 1024,
+    CACHED_STEPS = 8192,
     REPEATS_MAX = 1 << 14, /* contexts that repeat a call of their own stack */
     DEEP = 64
 };
@@ -209,15 +209,15 @@ G_GNUC_NO_INLINE static const Transition *find_transition(const Context *from)
 
 G_GNUC_NO_INLINE static void give_context(Frame *frame, unsigned cpu)
 {
-    static const Transition *cache[PCSAMP_CPU_MAX][CACHED_STEPS];
+    static Transition cache[PCSAMP_CPU_MAX][CACHED_STEPS];
     Context from = describe(frame);
 
     from.parent = frame->parent ? frame->parent->context : NULL;
 
-    const Transition **cached = &cache[cpu][hash_context(&from) % CACHED_STEPS];
-    if (!*cached || !contexts_are_equal(&(*cached)->from, &from))
-        *cached = find_transition(&from);
-    frame->context = (*cached)->to;
+    Transition *cached = &cache[cpu][hash_context(&from) % CACHED_STEPS];
+    if (!cached->to || !contexts_are_equal(&cached->from, &from))
+        *cached = *find_transition(&from);
+    frame->context = cached->to;
 }
 
 /* Frames that were made while the recording was off have none yet, and may be very many. */

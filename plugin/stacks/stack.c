@@ -127,6 +127,14 @@ static bool is_frame_of(const Frame *frame, const Frame *parent, const Block *si
     return frame->parent == parent && frame->block == site && frame->callee == callee;
 }
 
+static inline Frame *cached_frame(Stack *stack, const Frame *parent, const Block *site,
+                                  const Block *callee)
+{
+    Frame *frame = parent->level < LEVELS_CACHED ? *cache_for(stack, parent, site, callee) : NULL;
+
+    return frame && is_frame_of(frame, parent, site, callee) ? frame : NULL;
+}
+
 static inline Frame *make_frame(Stack *stack, FrameKind kind, Frame *parent, const Block *site,
                                 const Block *callee)
 {
@@ -167,11 +175,9 @@ G_GNUC_NO_INLINE static void push_new_call(Stack *stack, FrameKind kind, Block *
 static inline void push_call(Stack *stack, FrameKind kind, Block *site, const Block *callee,
                              uint64_t slot)
 {
-    Frame *frame =
-        stack->top->level < LEVELS_CACHED ? *cache_for(stack, stack->top, site, callee) : NULL;
+    Frame *frame = cached_frame(stack, stack->top, site, callee);
 
-    if (frame && is_frame_of(frame, stack->top, site, callee) && frame->slot == slot &&
-        frame->kind == kind)
+    if (frame && frame->slot == slot && frame->kind == kind)
         enter(stack, frame);
     else
         push_new_call(stack, kind, site, callee, slot);
@@ -219,13 +225,12 @@ static bool repeats_tail_call(const Frame *frame, const Block *site)
 static void push_tail_call(Stack *stack, const Block *site, const Block *to)
 {
     Frame *top = stack->top, *lasting = top->is_repeat ? top->parent : top;
-    Frame *frame = *cache_for(stack, lasting, site, to);
+    Frame *frame = cached_frame(stack, lasting, site, to);
 
     if (top->is_repeat && lasting->kind == FRAME_TAIL_CALL &&
         is_frame_of(lasting, lasting->parent, site, to)) {
         frame = lasting;
-    } else if (!frame || !is_frame_of(frame, lasting, site, to) || frame->kind != FRAME_TAIL_CALL ||
-               (top->is_repeat && !frame->is_repeat)) {
+    } else if (!frame || frame->kind != FRAME_TAIL_CALL || (top->is_repeat && !frame->is_repeat)) {
         bool is_repeat = repeats_tail_call(lasting, site);
 
         frame = make_frame(stack, FRAME_TAIL_CALL, is_repeat ? lasting : top, site, to);
