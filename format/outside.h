@@ -75,6 +75,7 @@ enum {
     PCSAMP_EVENT_MAX = 32,
     PCSAMP_EVENT_NAME_MAX = 32, /* small letters, digits and '_' */
     PCSAMP_CACHE_LEVELS = 3,
+    PCSAMP_MODEL_GHZ = 3, /* the core whose cycles are estimated */
     PCSAMP_PAGE_SIZE = 4096,
     PCSAMP_BLOCK_MAX = 512,     /* instructions */
     PCSAMP_INSTRUCTION_MAX = 15 /* bytes */

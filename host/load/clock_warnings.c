@@ -9,7 +9,6 @@
 #define NOTABLE_SHARE      0.01
 #define NOTABLE_LATE       0.02
 #define NOTABLE_INTERRUPTS 0.05
-#define MODEL_GHZ          3 /* as in plugin/model/costs.h */
 
 #define SEE_MASKED_CODE                                                                            \
     "PCSAMP_CLOCK_NMI sees such code, and under QEMU so does `pcsamp record --clock outside`"
@@ -217,8 +216,9 @@ void warn_of_frequent_interrupts(Profile *profile)
         *profile->filters
             ? g_strdup("")
             : g_strdup_printf(" (at this rate they would take %.2f%% of a %d GHz CPU)",
-                              100 * (double)cycles / (MODEL_GHZ * 1e9 * profile->account.duration),
-                              MODEL_GHZ);
+                              100 * (double)cycles /
+                                  (PCSAMP_MODEL_GHZ * 1e9 * profile->account.duration),
+                              PCSAMP_MODEL_GHZ);
     warnings_add(profile->warnings, "frequent-interrupts",
                  "interrupt handlers have %.0f%% of the cycles, but QEMU's clock is that of a slow "
                  "CPU, so a timer strikes far more often for the same work than on a real one%s; "

@@ -1,5 +1,5 @@
-/* What everything costs on the model's core, which is like Intel's Ice Lake or AMD's Zen 3 at
- * 3 GHz. Latencies are in cycles, and rounded. Their sources:
+/* What everything costs on the model's core, which is like Intel's Ice Lake or AMD's Zen 3.
+ * Latencies are in cycles, and rounded. Their sources:
  *
  * [L] LLVM's scheduling models of those two, X86SchedIceLake.td and X86ScheduleZnver3.td.
  * [7] 7-cpu.com's measurements of Broadwell and Skylake, desktops and servers.
@@ -10,6 +10,7 @@
 #ifndef PLUGIN_COSTS_H
 #define PLUGIN_COSTS_H
 
+#include "format/outside.h"
 #include "plugin/model/operation.h"
 
 enum {
@@ -38,11 +39,11 @@ enum {
     SECOND_TLB_LATENCY = 7,
     PAGE_WALK = 30,
 
-    STRING_START = 30, /* [M] of a rep */
-    STRING_BYTES = 32, /* [-] that rep movs and rep stos write in a cycle */
-    INTERRUPT = 200,   /* [-] to enter a handler; its iret is below */
-    IO = 3000,         /* [P] a microsecond */
-    LOCAL_APIC = 100   /* [-] it is part of the core, so no bus is crossed */
+    STRING_START = 30,            /* [M] of a rep */
+    STRING_BYTES = 32,            /* [-] that rep movs and rep stos write in a cycle */
+    INTERRUPT = 200,              /* [-] to enter a handler; its iret is below */
+    IO = 1000 * PCSAMP_MODEL_GHZ, /* [P] a microsecond */
+    LOCAL_APIC = 100              /* [-] it is part of the core, so no bus is crossed */
 };
 
 typedef struct {
