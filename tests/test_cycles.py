@@ -61,6 +61,13 @@ def test_misses_cost_what_cannot_be_overlapped(patterns):
     assert rows["chase"]["slow_because"] == "memory"
 
 
+def test_a_loop_that_is_timed_now_and_then_costs_as_much_as_when_timed_throughout(tmp_path):
+    program = compile_program(tmp_path, "-O2", SOURCES / "turns.c")
+    record_cycles(program, tmp_path / "p.pcs")
+    rows = functions(program, tmp_path / "p.pcs")
+    assert rows["many"]["total"] == approx(1000 * rows["few"]["total"], rel=0.008)
+
+
 def test_only_random_branches_are_mispredicted(patterns):
     rows = functions(*patterns)
     assert rows["at_random"]["branch_misses"] == approx(TURNS / 2, rel=0.03)

@@ -12,8 +12,8 @@
 
 enum {
     WINDOW_RUNS = 128,
-    MEAN_GAP = 15 * WINDOW_RUNS,
-    STANDS_FOR_MAX = 23,
+    WARMING_RUNS = 48, /* that begin a window, and only bring the pipeline up to date */
+    MEAN_GAP_MAX = 31 * WINDOW_RUNS,
     CYCLES_FOR_RUN = 64 /* slow runs shorten the gap, so that a loop of I/O is soon watched */
 };
 
@@ -22,7 +22,7 @@ G_STATIC_ASSERT((int)RUNS_WATCHED <= (int)WINDOW_RUNS);
 typedef struct Core {
     int gap; /* runs until the next window; negative inside it */
     bool was_interrupted, continues_string;
-    uint64_t space;
+    uint64_t space, windows;
     GRand *random;
     Accesses accesses;
     Predictor predictor;
@@ -149,13 +149,29 @@ static inline Outcome predict(Predictor *predictor, const Block *block, uint64_t
     return is_foreseen ? BRANCHED : MISPREDICTED;
 }
 
+/* It grows, so that a short recording has enough windows too. */
+static int mean_gap(const Core *core)
+{
+    return (int)MIN(WINDOW_RUNS + core->windows / 2, MEAN_GAP_MAX);
+}
+
 static void watch_window(Core *core, RunPlace place, const BlockRun *run)
 {
     laps_watch(&core->laps, place, run);
     if (core->gap <= -WINDOW_RUNS) {
-        core->gap = g_rand_int_range(core->random, MEAN_GAP / 2, MEAN_GAP * 3 / 2);
+        core->gap = g_rand_int_range(core->random, mean_gap(core) / 2, mean_gap(core) * 3 / 2);
+        core->windows++;
         laps_start_again(&core->laps);
     }
+}
+
+/* How many runs a timed one stands for. Any more would favour what comes first in a window. */
+static uint64_t weight_of(const Core *core, const Count *count)
+{
+    if (count->runs > count->timed_until && core->gap >= -WARMING_RUNS)
+        return 0;
+    return MIN(count->runs - count->runs_sent - count->estimates->timed,
+               (unsigned)mean_gap(core) / (WINDOW_RUNS - WARMING_RUNS));
 }
 
 G_GNUC_NO_INLINE static void time_run(Core *core, Count *count, Outcome outcome)
@@ -164,8 +180,7 @@ G_GNUC_NO_INLINE static void time_run(Core *core, Count *count, Outcome outcome)
     const BlockRun run = {key->block->operations, key->instructions, accesses_end(&core->accesses),
                           core->continues_string};
     Estimates *estimates = estimates_of(count);
-    Bill bill = {estimates->counters,
-                 MIN(count->runs - count->runs_sent - estimates->timed, STANDS_FOR_MAX)};
+    Bill bill = {estimates->counters, weight_of(core, count)};
     Pipeline *pipeline = &core->pipeline;
     uint64_t start = pipeline->retired;
 
