@@ -5,15 +5,9 @@
 #include "plugin/record/masking.h"
 #include "plugin/record/recording.h"
 #include "plugin/record/timing.h"
-#include "plugin/record/trace.h"
 #include "plugin/stacks/flow.h"
 #include "plugin/stacks/suspended.h"
 #include "plugin/stacks/vectors.h"
-
-static inline CountKey key_of(const Cpu *cpu, Context *context, unsigned begun)
-{
-    return (CountKey){cpu->block, context, cpu->stack.task, cpu->labels, begun, false};
-}
 
 /* A run of a block. Its key has no instructions unless it is to be counted exactly. */
 typedef struct {
@@ -32,7 +26,7 @@ static inline Run end_run(Cpu *cpu, unsigned begun)
     }
     cpu->executed += begun;
     if (is_exact && is_recording && begun)
-        run.key = key_of(cpu, context_of_count(stack->top, stack->cpu), begun);
+        run.key = key_of_run(cpu, context_of_count(stack->top, stack->cpu), begun);
     stack->is_entered &= begun == 0;
     if (G_UNLIKELY(cpu->executed > cpu->next_tick))
         accounts_tick(cpu, begun);
@@ -53,19 +47,14 @@ static inline void count(Cpu *cpu, unsigned begun)
 /* For a whole block. False, with nothing counted, if that would take a call. */
 static inline bool count_quickly(Cpu *cpu, unsigned begun, bool exactly)
 {
-    CountKey key = key_of(cpu, cpu->stack.top->context, begun);
+    CountKey key = key_of_run(cpu, cpu->stack.top->context, begun);
+    Count *count = NULL;
 
     if (G_UNLIKELY(cpu->executed + begun > cpu->next_tick))
         return false;
-    if (exactly && is_recording) {
-        Count *count = counts_find_next(&cpu->counts, &key);
-
-        if (!count)
-            return false;
-        counts_add_again(&cpu->counts, count, cpu->stack.is_entered);
-    }
-    cpu->executed += begun;
-    cpu->stack.is_entered = false;
+    if (exactly && is_recording && !(count = counts_find_next(&cpu->counts, &key)))
+        return false;
+    count_whole_run(cpu, count, begun);
     return true;
 }
 
@@ -185,7 +174,7 @@ G_GNUC_NO_INLINE static void follow_any_way(Cpu *cpu, unsigned begun, Block *tra
         recording_trigger(cpu, to);
 }
 
-static inline void move_on(Cpu *cpu, Block *to, bool exactly)
+G_ALWAYS_INLINE inline void follow_move_on(Cpu *cpu, Block *to, bool exactly)
 {
     Block *from = cpu->block;
 
@@ -198,11 +187,10 @@ static inline void move_on(Cpu *cpu, Block *to, bool exactly)
 G_GNUC_NO_INLINE static void count_and_move_on(Cpu *cpu, unsigned begun, Block *to)
 {
     count(cpu, begun);
-    move_on(cpu, to, is_exact);
+    follow_move_on(cpu, to, is_exact);
 }
 
-/* The commonest calls, returns and jumps need few checks. NULL for any other. */
-static inline Block *near_destination(Cpu *cpu, Block *translated)
+G_ALWAYS_INLINE inline Block *follow_near_destination(Cpu *cpu, Block *translated)
 {
     const Block *from = cpu->block;
     Block *to = known_destination(cpu, translated);
@@ -217,12 +205,12 @@ static inline Block *near_destination(Cpu *cpu, Block *translated)
 G_ALWAYS_INLINE static inline void follow_transfer(Cpu *cpu, unsigned begun, Block *translated,
                                                    bool exactly)
 {
-    Block *to = near_destination(cpu, translated);
+    Block *to = follow_near_destination(cpu, translated);
 
     if (!to)
         follow_any_way(cpu, begun, translated);
     else if (begun == cpu->block->ever_begun && count_quickly(cpu, begun, exactly))
-        move_on(cpu, to, exactly);
+        follow_move_on(cpu, to, exactly);
     else
         count_and_move_on(cpu, begun, to);
 }
@@ -251,14 +239,8 @@ G_GNUC_NO_INLINE static void follow_first_block(Cpu *cpu, Block *to)
         recording_trigger(cpu, to);
 }
 
-static inline bool is_shortcut(const Block *from, const Block *to)
-{
-    return !to->triggers &&
-           (to->address == from->shortcuts[0] || to->address == from->shortcuts[1]);
-}
-
 /* Each way out of here is a tail call, which spares the usual way the saving of registers. */
-static inline void follow_block(unsigned index, Block *to, bool exactly)
+G_ALWAYS_INLINE inline void follow_block(unsigned index, Block *to, bool exactly)
 {
     Cpu *cpu = &cpus[index];
     const Block *from = cpu->block;
@@ -274,7 +256,7 @@ static inline void follow_block(unsigned index, Block *to, bool exactly)
     *progress = 0;
     if (G_UNLIKELY(begun != from->length))
         follow_any_way(cpu, begun, to);
-    else if (!is_shortcut(from, to))
+    else if (!block_is_shortcut(from, to))
         (exactly ? follow_exact_transfer : follow_sampled_transfer)(cpu, begun, to);
     else if (G_LIKELY(count_quickly(cpu, begun, exactly)))
         cpu->block = to;
@@ -282,34 +264,7 @@ static inline void follow_block(unsigned index, Block *to, bool exactly)
         follow_shortcut(cpu, begun, to);
 }
 
-static void follow_block_of_any_cpu(unsigned cpu, void *block)
-{
-    follow_block(qemu_running_cpu(cpu), block, is_exact);
-}
-
-static void follow_sampled_block(unsigned cpu G_GNUC_UNUSED, void *block)
-{
-    follow_block(0, block, false);
-}
-
-static void follow_exact_block(unsigned cpu G_GNUC_UNUSED, void *block)
-{
-    follow_block(0, block, true);
-}
-
-/* Samples alone could not tell how many instructions the function of --only has run. */
-static void follow_block_for_only(unsigned index, void *block)
-{
-    Cpu *cpu = &cpus[qemu_running_cpu(index)];
-    uint64_t before = cpu->executed;
-    bool counts = is_recording && keeps_one_function() && cpu->block &&
-                  is_chosen(context_of_count(cpu->stack.top, cpu->stack.cpu), cpu->block);
-
-    follow_block_of_any_cpu(index, block);
-    cpu->chosen_instructions += counts ? cpu->executed - before : 0;
-}
-
-G_GNUC_NO_INLINE static void follow_and_time(unsigned index, Block *to)
+G_GNUC_NO_INLINE void follow_and_time(unsigned index, Block *to)
 {
     Cpu *cpu = &cpus[index];
 
@@ -318,145 +273,6 @@ G_GNUC_NO_INLINE static void follow_and_time(unsigned index, Block *to)
     follow_block(index, to, true);
     if (cpu->untimed)
         time_run(cpu, cpu->block);
-}
-
-/* The model saves work on a run whose count it knows beforehand. */
-static inline Count *find_running_count(void)
-{
-    CountKey key = key_of(cpus, cpus->stack.top->context, cpus->block->length);
-
-    return cpus->counts.running = is_recording && cpus->block->is_predicted && cpus->core
-                                      ? counts_find_next(&cpus->counts, &key)
-                                      : NULL;
-}
-
-G_GNUC_NO_INLINE static void follow_any_timed_way(Block *to)
-{
-    cpus->counts.running = NULL;
-    follow_and_time(0, to);
-    find_running_count();
-}
-
-static inline void count_running(Count *count)
-{
-    counts_add_again(&cpus->counts, count, cpus->stack.is_entered);
-    cpus->executed += count->key.instructions;
-    cpus->stack.is_entered = false;
-    *qemu_counters[0] = 0;
-}
-
-G_GNUC_NO_INLINE static void follow_timed_transfer(Count *count, Block *translated)
-{
-    Block *to = near_destination(cpus, translated);
-
-    if (!to) {
-        follow_any_timed_way(translated);
-        return;
-    }
-    count_running(count);
-    move_on(cpus, to, true);
-
-    const Block *from = count->key.block;
-    Count *next = find_running_count();
-    if (is_shortcut(from, to))
-        count->shortcuts[to->address != from->end] = next;
-    timing_add_run(cpus, from, from->length, count, to);
-}
-
-static inline Count *shortcut_to(const Count *count, const Block *to)
-{
-    for (unsigned i = 0; i < 2; i++)
-        if (count->shortcuts[i] && count->shortcuts[i]->key.block == to)
-            return count->shortcuts[i];
-    return NULL;
-}
-
-static void follow_timed_block(unsigned index G_GNUC_UNUSED, void *block)
-{
-    Count *count = cpus->counts.running, *next;
-    Block *to = block;
-
-    if (G_UNLIKELY(!count ||
-                   cpus->block->always_begun + *qemu_counters[0] != count->key.instructions ||
-                   cpus->executed + count->key.instructions > cpus->next_tick)) {
-        follow_any_timed_way(to);
-    } else if (to->triggers || !(next = shortcut_to(count, to))) {
-        follow_timed_transfer(count, to);
-    } else {
-        count_running(count);
-        cpus->counts.running = next;
-        cpus->block = to;
-        timing_add_branch(cpus, count, to);
-    }
-}
-
-static void follow_timed_block_of_any_cpu(unsigned cpu, void *block)
-{
-    follow_and_time(qemu_running_cpu(cpu), block);
-}
-
-/* Another thread may be sending this one's estimates. */
-static void follow_timed_block_on_thread(unsigned cpu, void *block)
-{
-    HOLD_LOCK();
-
-    follow_timed_block_of_any_cpu(cpu, block);
-}
-
-static QemuCallback *untraced_callback(void)
-{
-    if (is_timed)
-        return !is_parallel                        ? follow_timed_block
-               : settings.outside.instruction_time ? follow_timed_block_of_any_cpu
-                                                   : follow_timed_block_on_thread;
-    if (settings.outside.flags & PCSAMP_OUTSIDE_ONLY && !is_exact)
-        return follow_block_for_only;
-    return is_parallel ? follow_block_of_any_cpu
-           : is_exact  ? follow_exact_block
-                       : follow_sampled_block;
-}
-
-static QemuCallback *follow_untraced_block;
-
-G_GNUC_NO_INLINE static void follow_and_trace(unsigned index, void *block)
-{
-    Cpu *cpu = &cpus[qemu_running_cpu(index)];
-    const Block *from = cpu->block;
-
-    follow_untraced_block(index, block);
-    trace_follow(cpu, from);
-}
-
-/* A shortcut changes nothing that is traced. */
-static void follow_sampled_and_traced_block(unsigned index, void *block)
-{
-    const Block *from = cpus->block;
-
-    if (from && from->always_begun + *qemu_counters[0] == from->length && is_shortcut(from, block))
-        follow_sampled_block(0, block);
-    else
-        follow_and_trace(index, block);
-}
-
-QemuCallback *follow_block_callback(void)
-{
-    follow_untraced_block = untraced_callback();
-    if (!(settings.outside.flags & PCSAMP_OUTSIDE_TRACED))
-        return follow_untraced_block;
-    return follow_untraced_block == follow_sampled_block ? follow_sampled_and_traced_block
-                                                         : follow_and_trace;
-}
-
-void follow_piece(unsigned cpu, void *translated)
-{
-    uint64_t address = cpus[qemu_running_cpu(cpu)].block->end;
-    Block *piece = translated;
-
-    if (piece->address != address) { /* its page is mapped twice */
-        HOLD_LOCK();
-        piece = block_moved(piece, address);
-    }
-    follow_block_callback()(cpu, piece);
 }
 
 /* QEMU 7.2 goes on calling an instruction's callback for later accesses that are not its own. */

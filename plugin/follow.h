@@ -2,12 +2,18 @@
 #ifndef PLUGIN_FOLLOW_H
 #define PLUGIN_FOLLOW_H
 
-#include "plugin/code/blocks.h"
+#include "plugin/record/cpu.h"
+
+/* That block begins on that CPU. The second also runs the model of --cycles on the one before. */
+void follow_block(unsigned index, Block *to, bool exactly);
+void follow_and_time(unsigned index, Block *to);
+
+/* The commonest calls, returns and jumps need few checks. NULL for any other. */
+Block *follow_near_destination(Cpu *cpu, Block *translated);
+/* To such a destination, once the run has been counted. */
+void follow_move_on(Cpu *cpu, Block *to, bool exactly);
 
 /* QEMU's callbacks. The data is the Block. */
-QemuCallback *follow_block_callback(void);
-/* As a block begins in the middle of one of QEMU's. */
-void follow_piece(unsigned cpu, void *translated);
 QemuAccessCallback *follow_access_callback(const Block *block);
 QemuCallback follow_far_transfer, follow_halt;
 QemuAccessCallback follow_lidt;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "plugin/callbacks.h"
 #include "plugin/code/triggers.h"
 #include "plugin/disks.h"
 #include "plugin/follow.h"
@@ -86,13 +87,14 @@ static void translate(QemuBlock *translation)
     Block **blocks;
     unsigned count = blocks_translate(translation, &blocks), done = 0;
 
-    qemu_plugin_register_vcpu_tb_exec_cb(translation, follow_block_callback(),
-                                         qemu_register_flags(), blocks[0]);
+    qemu_plugin_register_vcpu_tb_exec_cb(translation, callback_for_blocks(), qemu_register_flags(),
+                                         blocks[0]);
     for (unsigned i = 0; i < count; done += blocks[i++]->length) {
         recording_see_block(blocks[i]);
         if (i > 0)
             qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(translation, done),
-                                                   follow_piece, qemu_register_flags(), blocks[i]);
+                                                   callback_for_piece, qemu_register_flags(),
+                                                   blocks[i]);
         watch_controls(translation, done, blocks[i]);
         if (is_timed)
             timing_watch_block(blocks[i], translation, done);

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import made_up
-from harness import PROGRAMS, compile_program, pcsamp, report, run
+from harness import PROGRAMS, ROOT, compile_program, pcsamp, report, run
 from kernels import build_kernel
 from test_exports import pprof, read_callgrind
 from walkers import build_walkers, record
@@ -170,6 +170,18 @@ def test_a_kernel_with_tasks_runs_as_under_exact(tmp_path, style, cpus):
     assert ours == approx({row["name"]: row["self"] for row in exact if row["self"] > 1000}, abs=40)
     assert all(row["self"] > row["instructions"] / 8 for row in timed if row["name"] in ours)
     assert sum(row["tlb_misses"] for row in timed) > 10
+
+
+def test_deep_stacks_with_calls_through_pointers_equal_those_of_exact(tmp_path):
+    program = compile_program(tmp_path, "-O2", "-DROUND=interpreter_round", "-DROUNDS=3",
+                              f"-I{ROOT}", ROOT / "bench/timed/main.c",
+                              ROOT / "bench/workloads/interpreter.c")
+    for option in "exact", "cycles":
+        pcsamp("record", f"--{option}", "-o", tmp_path / option, program)
+        pcsamp("export", "--event", "instructions", "-o", tmp_path / f"{option}.folded",
+               tmp_path / option)
+    exact, timed = ((tmp_path / f"{name}.folded").read_text() for name in ("exact", "cycles"))
+    assert timed == exact and ";choose;" in exact
 
 
 @pytest.mark.parametrize("options, cure", [

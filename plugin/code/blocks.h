@@ -91,6 +91,12 @@ static inline bool block_is_in_function(const Block *block, const Block *entry)
     return block->address - entry->address < entry->function_size;
 }
 
+static inline bool block_is_shortcut(const Block *from, const Block *to)
+{
+    return !to->triggers &&
+           (to->address == from->shortcuts[0] || to->address == from->shortcuts[1]);
+}
+
 static inline bool block_targets(const Block *block, uint64_t address)
 {
     enum {

@@ -16,10 +16,12 @@ typedef struct {
 typedef struct Count {
     CountKey key;
     uint64_t runs, calls;
-    struct Count *next[2];       /* those of whole blocks that came after it last */
-    uint64_t timed_until;        /* with --cycles: all runs up to this one are timed */
-    uint64_t fetched;            /* the model's `fetches` after its block was last fetched */
-    struct Count *shortcuts[2];  /* those that its block's shortcuts have led to; or NULL */
+    struct Count *next[2];      /* those of whole blocks that came after it last */
+    uint64_t timed_until;       /* with --cycles: all runs up to this one are timed */
+    uint64_t fetched;           /* the model's `fetches` after its block was last fetched */
+    struct Count *shortcuts[2]; /* those that its block's shortcuts have led to; or NULL */
+    const Block *callee;        /* that its block called last; or NULL */
+    Context *callee_context;
     struct Estimates *estimates; /* since they were last sent; or NULL */
     uint64_t runs_sent, calls_sent;
     bool is_stale; /* no runs have been sent since the last sweep */

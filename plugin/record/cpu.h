@@ -49,4 +49,18 @@ typedef struct {
 extern Cpu cpus[PCSAMP_CPU_MAX];
 extern unsigned cpu_count;
 
+static inline CountKey key_of_run(const Cpu *cpu, Context *context, unsigned begun)
+{
+    return (CountKey){cpu->block, context, cpu->stack.task, cpu->labels, begun, false};
+}
+
+/* For one that passes no tick. Its count is NULL unless it is counted exactly. */
+static inline void count_whole_run(Cpu *cpu, Count *count, unsigned length)
+{
+    if (count)
+        counts_add_again(&cpu->counts, count, cpu->stack.is_entered);
+    cpu->executed += length;
+    cpu->stack.is_entered = false;
+}
+
 #endif

@@ -193,7 +193,7 @@ static bool is_plain(const Stack *stack, const Block *from, const Block *to)
                                         (call->kind != FRAME_CALL && may_end_trap(stack, to)));
 }
 
-void flow_follow_near(Stack *stack, Block *from, const Block *to)
+G_ALWAYS_INLINE inline void flow_follow_near(Stack *stack, Block *from, const Block *to)
 {
     stack->step.has_slot = false;
     if (from->flow == FLOW_RETURN) {
