@@ -5,18 +5,19 @@ import re
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 from bench.checks import shares
-from bench.tables import Row, cost_of, judged, least_seconds, missed, print_table
+from bench.tables import Row, cost_of, judged, missed, print_table
 from harness import CROSS, PCSAMP, ROOT, compile_program, report, run
 
 BENCH = ROOT / "bench"
 FLAGS = ["-O2", "-g", "-march=i586", "-mtune=generic", "-fno-pie", "-fno-stack-protector",
          "-fcf-protection=none", f"-I{ROOT}"]
 NATIVE_SECONDS = 10
-REPEATS = 3
 
 
 class Workload(NamedTuple):
@@ -105,11 +106,23 @@ def group_rows(folder: Path, name: str, workloads: list[Workload], target: float
              judged(f"{modelled / counted:.2f}", modelled / counted <= target), ""]]
 
 
+def seconds_side_by_side(short: list[object], long: list[object]) -> tuple[float, float]:
+    """Mean CPU times. A shared host's speed changes by half within a run, so the two share one
+    core, and the short one is repeated until the long one ends: a slow spell strikes them alike."""
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    times: list[float] = []
+    with ThreadPoolExecutor() as pool:
+        other = pool.submit(cost_of, [*pinned, *long])
+        while not other.done():
+            times.append(cost_of([*pinned, *short]).seconds)
+    return mean(times), other.result().seconds
+
+
 def speed(folder: Path, workload: Workload) -> Row:
     program, native = build(folder, workload)
     callgrind = ["valgrind", "-q", "--tool=callgrind", "--cache-sim=yes", "--branch-sim=yes",
                  f"--callgrind-out-file={folder}/out", native]
-    ours, theirs = least_seconds([record(program), callgrind], REPEATS)
+    ours, theirs = seconds_side_by_side(record(program), callgrind)
     return [Path(workload.source).stem, f"{theirs:.2f} s", f"{ours:.2f} s",
             judged(f"{ours / theirs:.2f}", ours <= theirs / 2)]
 
