@@ -5,7 +5,8 @@
 #define NAMES_LINE "# pcsampler names: "
 
 enum {
-    BYTES_A_LINE = 105, /* which make 159 characters */
+    BYTES_A_LINE = 105,    /* which make 159 characters */
+    ZLIB_RATIO_MAX = 1032, /* two bits stand for 258 bytes at most */
     TEXT_MAX = 128 << 20
 };
 
@@ -35,10 +36,11 @@ bool stored_names_read_line(const char *line, GByteArray *packed)
 
 char *stored_names_unpack(const GByteArray *packed)
 {
-    g_autofree char *text = g_malloc0(TEXT_MAX + 1); /* only what is written takes memory */
-    uLongf size = TEXT_MAX;
+    uLongf size = MIN((uLongf)packed->len * ZLIB_RATIO_MAX, TEXT_MAX);
+    g_autofree char *text = g_malloc(size + 1); /* only what is written takes memory */
 
-    return uncompress((Bytef *)text, &size, packed->data, packed->len) == Z_OK
-               ? g_steal_pointer(&text)
-               : NULL;
+    if (uncompress((Bytef *)text, &size, packed->data, packed->len) != Z_OK)
+        return NULL;
+    text[size] = '\0';
+    return g_steal_pointer(&text);
 }
