@@ -40,6 +40,13 @@ def test_a_caller_whose_overlay_was_switched_out_is_not_named_after_the_new_one(
     assert ";blue;manager" not in folded
 
 
+def test_callers_that_take_turns_at_one_address_keep_their_names(tmp_path):
+    program = compile_program(tmp_path, "-O0", PROGRAMS / "moving/one_return_address.c")
+    pcsamp("record", "--clock", "nmi", "-o", tmp_path / "capture", program)
+    folded = pcsamp("export", "--format", "folded", program, tmp_path / "capture").stdout
+    assert set(re.findall(r"(\w+);spin ", folded)) == {"first", "second", "red", "blue"}
+
+
 def test_the_latest_window_holds_and_a_remap_under_way_leaves_both_candidates(tmp_path):
     script = remap(Script(), WINDOW, 8, "(unsigned)puts + 0").do("ON").do("SAMPLE", WINDOW, 1)
     script.do("BEGIN").do("SAMPLE", WINDOW + 1, 1).do("SAMPLE", 0x100100, 1)

@@ -161,6 +161,17 @@ def test_programs_at_one_address_are_named_by_task(tmp_path):
     assert column(kernel.report(text, "--user")) == {"[unknown: user code]": 5}
 
 
+def test_one_return_address_is_named_by_each_task(tmp_path):
+    kernel, user = linked(address=0xc0100000), linked()
+    options = []
+    for name in ["sh", "ls"]:
+        options += ["--elf", f"{name}={shutil.copy(user.path, tmp_path / name)}"]
+    samples = [Sample(kernel.at["alpha"], (user.at["beta"] + 1,), task) for task in (1, 1, 2)]
+    text = kernel.capture(samples, labels=[(10, "sh"), (11, "ls")])
+    assert column(kernel.report(text, *options), "total") == {
+        "alpha": 3, "beta (sh)": 2, "beta (ls)": 1}
+
+
 def test_a_kernel_at_another_address():
     program = linked()
     moved = [Sample(program.at["beta"] + 0x400000)]

@@ -1,5 +1,17 @@
 #include "load/address_locator.h"
 
+enum {
+    KNOWN_CALLS = 1 << 16,
+    CALL_BYTES = 4 /* few calls lie closer together */
+};
+
+/* A return address in an address space. Stacks repeat the same few, and each takes long to find. */
+typedef struct {
+    const GPtrArray *modules; /* which tell the task and the mode */
+    guint32 epoch, windows, return_address;
+    const Location *location;
+} KnownCall;
+
 struct AddressLocator {
     StackBuilder *builder;
     const Programs *programs;
@@ -7,6 +19,7 @@ struct AddressLocator {
     GHashTable *searches[2];    /* for kernel and user mode: a task to the modules to search */
     const AddressKey *previous; /* the last that was located, or NULL */
     const Caller *previous_callers[PCSAMP_DEPTH_MAX]; /* its own, outermost first */
+    KnownCall *known_calls;                           /* by a part of the address */
 };
 
 AddressLocator *address_locator_new(StackBuilder *builder, const Programs *programs,
@@ -14,7 +27,8 @@ AddressLocator *address_locator_new(StackBuilder *builder, const Programs *progr
 {
     AddressLocator *locator = g_new(AddressLocator, 1);
 
-    *locator = (AddressLocator){builder, programs, .map = map};
+    *locator = (AddressLocator){builder, programs, .map = map,
+                                .known_calls = g_new0(KnownCall, KNOWN_CALLS)};
     for (gsize i = 0; i < G_N_ELEMENTS(locator->searches); i++)
         locator->searches[i] =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -25,6 +39,7 @@ void address_locator_free(AddressLocator *locator)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(locator->searches); i++)
         g_hash_table_unref(locator->searches[i]);
+    g_free(locator->known_calls);
     g_free(locator);
 }
 
@@ -43,6 +58,19 @@ static const GPtrArray *modules_to_search(AddressLocator *locator, const Label *
 static Address widen(const AddressLocator *locator, guint32 address)
 {
     return address_from_32_bits(locator->builder->profile->architecture, address);
+}
+
+static const Location *locate_call(AddressLocator *locator, const AddressSpace *space,
+                                   guint32 return_address)
+{
+    KnownCall *known = &locator->known_calls[return_address / CALL_BYTES % KNOWN_CALLS];
+
+    if (known->return_address != return_address || known->modules != space->modules ||
+        known->epoch != space->epoch || known->windows != space->windows)
+        *known = (KnownCall){
+            space->modules, space->epoch, space->windows, return_address,
+            locate_caller(locator->builder->locator, space, widen(locator, return_address))};
+    return known->location;
 }
 
 /* How many of its outermost callers it has in common with the row before it. */
@@ -67,8 +95,10 @@ static const Caller *locate_callers(AddressLocator *locator, const AddressKey *r
     /* With no callers asked for, every stack is cut. */
     guint flaws = row->depth ? PCSAMP_SAMPLE_CORRUPT | PCSAMP_SAMPLE_CUT : PCSAMP_SAMPLE_CORRUPT;
 
-    for (guint i = row->depth; i-- > shared;)
-        locations[i] = locate_caller(builder->locator, space, widen(locator, row->callers[i]));
+    for (guint i = row->depth; i-- > shared;) {
+        locations[i] = locate_call(locator, space, row->callers[i]);
+        __builtin_prefetch(&locations[i]->continues_function); /* for add_caller */
+    }
 
     const Caller *caller = shared ? locator->previous_callers[shared - 1]
                                   : add_root(builder, row->key.fields[PCSAMP_FIELD_FLAGS] & flaws);
